@@ -1,0 +1,80 @@
+"""Where things are: directions, positions and shapes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import Self
+
+from . import _checks as check
+from ._checks import MAX_CELL, Cell
+from ._errors import InvalidType, InvalidValue
+
+
+class Direction(tuple[int, int], Enum):
+    """One step on the grid, usable as the vector `(dx, dy)`. y grows downward."""
+
+    UP = (0, -1)
+    DOWN = (0, 1)
+    LEFT = (-1, 0)
+    RIGHT = (1, 0)
+
+    @property
+    def opposite(self) -> "Direction":
+        """The direction that points the other way."""
+        return Direction((-self[0], -self[1]))
+
+    def __repr__(self) -> str:
+        return f"Direction.{self.name}"
+
+
+def checked_direction(name: str, value: object) -> Direction:
+    if not isinstance(value, Direction):
+        raise InvalidType(f"{name} must be a Direction, such as Direction.UP, not {value!r}")
+    return value
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Position:
+    """The cell that an entity is in. On its own it blocks nothing. Unpacks as `x, y`."""
+
+    x: int
+    y: int
+
+    def __init__(self, x: int, y: int) -> None:
+        if not (type(x) is type(y) is int and abs(x) <= MAX_CELL >= abs(y)):
+            x, y = check.cell("position", (x, y))
+        _set_x(self, x)
+        _set_y(self, y)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter((self.x, self.y))
+
+
+# Games make positions by the thousand, and this is twice as fast as object.__setattr__.
+_set_x = vars(Position)["x"].__set__
+_set_y = vars(Position)["y"].__set__
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Shape:
+    """The cells of a body, field or sensor, as offsets from its position.
+
+    They need not touch. They are kept sorted and without repeats, so equal shapes compare equal.
+    """
+
+    cells: tuple[Cell, ...]
+
+    def __init__(self, cells: Iterable[Iterable[int]]) -> None:
+        if not isinstance(cells, Iterable):
+            raise InvalidType(f"a shape takes a list of (x, y) offsets, not {cells!r}")
+        offsets = sorted(dict.fromkeys(check.cell("shape cell", cell) for cell in cells))
+        if not offsets:
+            raise InvalidValue("a shape needs at least one cell, but is empty")
+        check.settle(self, cells=tuple(offsets))
+
+    @classmethod
+    def rectangle(cls, width: int, height: int) -> Self:
+        """A filled rectangle whose top-left cell is the position."""
+        columns = range(check.whole("width", width, 1, MAX_CELL))
+        rows = range(check.whole("height", height, 1, MAX_CELL))
+        return cls((x, y) for x in columns for y in rows)

@@ -1,0 +1,81 @@
+"""What moves and what moves it."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from . import _checks as check
+from ._checks import ALL
+from ._errors import InvalidValue
+from ._grid import Direction, checked_direction
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Body:
+    """Fills the entity's cells, one body to a cell.
+
+    A `static` body never moves. `resistance` counts against every push. `weight` counts only
+    under gravity, and a body of weight 0 does not fall. Rays meet its cells if `layer & mask`.
+    """
+
+    static: bool = False
+    resistance: int = 0
+    weight: int = 1
+    layer: int = 1
+
+    def __post_init__(self) -> None:
+        check.settle(
+            self,
+            static=check.flag("static", self.static),
+            resistance=check.amount("resistance", self.resistance),
+            weight=check.amount("weight", self.weight),
+            layer=check.layers("layer", self.layer),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Force:
+    """Pushes its own entity every tick, or the entity `on`, so that a body can bear many."""
+
+    direction: Direction
+    strength: int = 1
+    _: KW_ONLY
+    on: int | None = None
+
+    def __post_init__(self) -> None:
+        checked_direction("direction", self.direction)
+        on = None if self.on is None else check.entity_id("on", self.on)
+        check.settle(self, strength=check.amount("strength", self.strength), on=on)
+
+
+@dataclass(frozen=True, slots=True)
+class ForceField:
+    """A belt or wind: one force on a body for each of the field's cells that the body covers."""
+
+    direction: Direction
+    strength: int = 1
+
+    def __post_init__(self) -> None:
+        checked_direction("direction", self.direction)
+        check.settle(self, strength=check.amount("strength", self.strength))
+
+
+@dataclass(frozen=True, slots=True)
+class Weld:
+    """Makes the bodies `a` and `b` move as one. It goes on an entity of its own."""
+
+    a: int
+    b: int
+
+    def __post_init__(self) -> None:
+        check.settle(self, a=check.entity_id("a", self.a), b=check.entity_id("b", self.b))
+        if self.a == self.b:
+            raise InvalidValue(f"a weld joins two bodies, but both ends are entity {self.a}")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sensor:
+    """A plate, goal or sink: reports the bodies with `layer & mask` that enter and leave it."""
+
+    mask: int = ALL
+
+    def __post_init__(self) -> None:
+        check.settle(self, mask=check.layers("mask", self.mask))

@@ -1,0 +1,1 @@
+"""The world, its storage and the questions that it answers."""
