@@ -1,0 +1,189 @@
+"""Sokoban collections: SOK text in its many dialects, SLC, and solutions in a file beside them."""
+
+import os
+import re
+from dataclasses import dataclass, field
+
+from .._errors import FileError
+from . import _limits as limits
+from . import _sokoban_board as board
+from ._level_file import LevelFile
+from ._run_length import expand, expanded_length
+from ._sok_layout import Span, split_boards
+from ._sok_notes import Moves, collection_title, find_moves, is_solution, read_notes, titles
+from ._source import FilePath, path_name, printable, quoted, read_text, stem
+from ._xml import parse_xml
+
+_XML = re.compile(r"\s*<(?:\?xml|!|SokobanLevels)")
+_NOT_A_MOVE = re.compile(r"[^lurdLURD0-9()]")
+
+
+@dataclass(frozen=True, slots=True)
+class SokobanLevel:
+    """A board with one player, as many goals as boxes, and walls around them.
+
+    `rows` use `#` wall, `@` player, `$` box, `.` goal, `+` player on a goal, `*` box on a goal and
+    spaces, with none at the end. `line` is where the board starts in its file. `solutions` are
+    expanded to one letter of `lurdLURD` a move, in the case written, and have not been replayed.
+    `title` is empty if the file gives none.
+    """
+
+    title: str
+    rows: tuple[str, ...]
+    width: int
+    height: int
+    line: int
+    solutions: tuple[str, ...] = ()
+
+
+def read_sokoban(path: FilePath) -> LevelFile[SokobanLevel]:
+    """Read a `.sok`, `.xsb`, `.txt` or `.slc` collection, and a `.sol` file of the same name.
+
+    Invalid boards and solutions are left out and listed in `errors`. Raises `FileError` if the
+    file cannot be read or has no valid board.
+    """
+    name = path_name(path)
+    return parse_sokoban(name, read_text(name))
+
+
+@dataclass(slots=True)
+class _Draft:
+    """A level as written. Each solution comes with the path of its file."""
+
+    title: str
+    board: Span
+    solutions: list[tuple[str, Span]] = field(default_factory=list)
+
+
+def parse_sokoban(path: str, text: str) -> LevelFile[SokobanLevel]:
+    title, drafts = _slc(path, text) if _XML.match(text) else _sok(path, text)
+    if not drafts:
+        raise FileError(path, "the file has no levels: no Sokoban board was found")
+    checker = _Checker(path)
+    try:
+        _add_solution_file(path, drafts)
+    except FileError as error:
+        checker.errors.append(error)
+    levels = tuple(level for draft in drafts if (level := checker.level(draft)))
+    if not levels:
+        raise next(error for error in checker.errors if error.path == path)
+    return LevelFile(path, title or stem(path), levels, tuple(checker.errors))
+
+
+def _sok(path: str, text: str) -> tuple[str, list[_Draft]]:
+    boards, gaps = split_boards(path, text)
+    notes = read_notes(gaps)
+    return collection_title(notes), [
+        _Draft(title, span, [(path, moves.span) for moves in after.solutions])
+        for title, span, after in zip(titles(notes), boards, notes[1:], strict=True)
+    ]
+
+
+def _slc(path: str, text: str) -> tuple[str, list[_Draft]]:
+    root = parse_xml(path, text)
+    count = limits.Budget(path, limits.LEVELS, "levels")
+    drafts = []
+    for collection in (root, *root.all("LevelCollection")):
+        for level in collection.all("Level"):
+            count.spend(1, level.line)
+            rows = level.all("L")
+            lines = [row.text.replace("\xa0", " ").strip("\n").rstrip() for row in rows]
+            span = Span(rows[0].line if rows else level.line, lines)
+            drafts.append(_Draft(printable(level.attributes.get("Id", "")), span))
+    title = root.first("Title")
+    return printable(title.text) if title else "", drafts
+
+
+def _add_solution_file(collection: str, drafts: list[_Draft]) -> None:
+    base, suffix = os.path.splitext(collection)
+    path = next(filter(os.path.exists, (base + end for end in (".sol", ".SOL", ".Sol"))), None)
+    if path is None or suffix.lower() == ".sol":
+        return
+    boards, gaps = split_boards(path, read_text(path))
+    if boards:
+        by_board = {_outline(draft.board): draft for draft in drafts}
+        for span, notes in zip(boards, read_notes(gaps)[1:], strict=True):
+            if draft := by_board.get(_outline(span)):
+                draft.solutions += [(path, moves.span) for moves in notes.solutions]
+        return
+    found = list(filter(is_solution, find_moves(gaps[0])))
+    for draft, moves in zip(_owners(path, found, drafts), found, strict=True):
+        draft.solutions.append((path, moves.span))
+
+
+def _outline(span: Span) -> tuple[str, ...]:
+    return tuple(line.replace("-", " ").replace("_", " ").strip() for line in span.lines)
+
+
+def _owners(path: str, found: list[Moves], drafts: list[_Draft]) -> list[_Draft]:
+    """The level of each solution in a file that has moves alone."""
+    if not found:
+        raise FileError(path, "the file has no moves")
+    if len(drafts) == 1:
+        return drafts * len(found)
+    by_title = {draft.title: draft for draft in drafts if draft.title}
+    if len(by_title) == len(drafts) and all(moves.heading in by_title for moves in found):
+        return [by_title[moves.heading] for moves in found]
+    if len(found) == len(drafts):
+        return drafts
+    raise FileError(
+        path,
+        f"cannot match {len(found)} solutions to {len(drafts)} levels: "
+        "put a blank line and its level's title above each",
+    )
+
+
+class _Checker:
+    """Turns drafts into levels. A bad part is noted; only the file's own limits raise."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.errors: list[FileError] = []
+        self.cells = limits.Budget(path, limits.FILE_CELLS, "cells")
+        self.moves = limits.Budget(path, limits.FILE_MOVES, "moves")
+
+    def level(self, draft: _Draft) -> SokobanLevel | None:
+        line = draft.board.line
+        for offset, row in enumerate(draft.board.lines):
+            if foreign := board.FOREIGN.search(row):
+                self.note(self.path, draft, f"{foreign[0]!r} is not a square", line + offset)
+                return None
+        try:
+            rows = self.rows(draft.board)
+        except FileError:
+            raise
+        except ValueError as error:
+            self.note(self.path, draft, str(error), line)
+            return None
+        solutions = tuple(filter(None, (self.solution(draft, *each) for each in draft.solutions)))
+        return SokobanLevel(draft.title, rows, max(map(len, rows)), len(rows), line, solutions)
+
+    def rows(self, span: Span) -> tuple[str, ...]:
+        length = board.board_length(span.lines)
+        self.cells.spend(length, span.line)
+        text = board.board_text(span.lines)
+        # A file does not say how wide its tabs are, but at a wrong width the walls do not meet.
+        for tab in (8, 4, 2) if "\t" in text else (8,):
+            rows = board.board_rows(text, tab)
+            board.check_pieces(text)
+            self.cells.spend(max(0, len(rows) * max(map(len, rows)) - length), span.line)
+            if board.is_enclosed(rows):
+                return rows
+        raise ValueError("the walls do not enclose the player")
+
+    def solution(self, draft: _Draft, path: str, span: Span) -> str | None:
+        # Lines are joined first, since programs wrap them even in the middle of a count.
+        code = re.sub(r"[\s*]|\{\}", "", "".join(span.lines))
+        try:
+            if foreign := _NOT_A_MOVE.search(code):
+                raise ValueError(f"{foreign[0]!r} is not a move")
+            length = expanded_length(code, limits.MOVES, "moves")
+        except ValueError as error:
+            self.note(path, draft, f"invalid solution: {error}", span.line)
+            return None
+        self.moves.spend(length, span.line if path == self.path else None)
+        return expand(code)
+
+    def note(self, path: str, draft: _Draft, cause: str, line: int) -> None:
+        prefix = f"level {quoted(draft.title)}: " if draft.title else ""
+        self.errors.append(FileError(path, prefix + cause, line))
