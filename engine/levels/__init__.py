@@ -2,5 +2,17 @@
 
 from ._level_file import LevelFile
 from ._sokoban import SokobanLevel, read_sokoban
+from ._tiled import read_tiled
+from ._tiled_data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 
-__all__ = ["LevelFile", "SokobanLevel", "read_sokoban"]
+__all__ = [
+    "LevelFile",
+    "ObjectLayer",
+    "SokobanLevel",
+    "Tile",
+    "TileLayer",
+    "TiledMap",
+    "TiledObject",
+    "read_sokoban",
+    "read_tiled",
+]

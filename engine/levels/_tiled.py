@@ -1,0 +1,146 @@
+"""Read the geometry of a Tiled map."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ...components import LineCollider
+from ...components._checks import Point
+from . import _limits as limits
+from ._source import FilePath, path_name, printable, quoted, read_text, stem
+from ._tiled_data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
+from ._tiled_grid import TILE_ID, filled_cells
+from ._tiled_record import Record, parse_record
+from ._tiled_shapes import Outline, shape_of
+from ._tiled_tileset import Library, Template, TileUse, class_of, tile_object
+
+
+def read_tiled(path: FilePath) -> TiledMap:
+    """Read an orthogonal Tiled map, XML or JSON, with its tilesets and templates.
+
+    Images are not opened. Raises `FileError` for a wrong file or another orientation.
+    """
+    name = path_name(path)
+    return parse_tiled(name, read_text(name))
+
+
+def parse_tiled(path: str, text: str) -> TiledMap:
+    root = parse_record(path, text, "map")
+    if "orientation" not in root and "tilewidth" not in root:
+        raise root.error("this is not a Tiled map: it has no orientation and no tile size")
+    if (orientation := root.text("orientation", "orthogonal")) != "orthogonal":
+        raise root.error(f"the map is {quoted(orientation)}, but only orthogonal maps can be read")
+    width, height = root.whole("width", None), root.whole("height", None)
+    reader = _Reader(root)
+    properties = root.properties()
+    title = printable(str(properties.get("title") or properties.get("name") or "")) or stem(path)
+    layers = tuple(reader.layers(root, (0.0, 0.0), True))
+    return TiledMap(title, width, height, reader.cell_size, properties, layers, path)
+
+
+class _Reader:
+    def __init__(self, root: Record) -> None:
+        self.cell_size = root.whole("tilewidth", None, low=1), root.whole("tileheight", None, low=1)
+        self.infinite = root.flag("infinite", False)
+        self.cells = limits.Budget(root.path, limits.FILE_CELLS, "cells")
+        self.library = Library(root.path)
+        self.tilesets = self.library.tilesets(root.children("tilesets"))
+        self.library.details.spend(self.tilesets.entry_count())
+        self.described = np.array([*self.tilesets.described(), 1 << 40])  # the last ends a search
+        self.tiles: dict[int, Tile] = {}
+
+    def layers(
+        self, group: Record, origin: Point, shown: bool
+    ) -> Iterator[TileLayer | ObjectLayer]:
+        for layer in group.children("layers"):
+            offset = origin[0] + layer.number("offsetx"), origin[1] + layer.number("offsety")
+            visible = shown and layer.flag("visible", True)
+            match layer.text("type", None):
+                case "group":
+                    yield from self.layers(layer, offset, visible)
+                case "tilelayer":
+                    yield self.tile_layer(layer, offset, visible)
+                case "objectgroup":
+                    objects = tuple(self.object(each, offset) for each in layer.children("objects"))
+                    yield ObjectLayer(layer.label("name"), visible, layer.properties(), objects)
+                case "imagelayer":
+                    pass
+                case other:
+                    raise layer.error(f"the layer type {quoted(other)} is not known")
+
+    def tile_layer(self, layer: Record, offset: Point, visible: bool) -> TileLayer:
+        name = layer.label("name")
+        if not (self.infinite or layer.fields.get("data") or layer.fields.get("chunks")):
+            raise layer.error(f"layer {quoted(name)} has no data")
+        cells, gids = filled_cells(layer, self.cells)
+        used = np.unique(gids)
+        # Sifted as arrays, since a layer may hold millions of different gids.
+        places = np.searchsorted(self.described, used & TILE_ID)
+        used = used[self.described[places] == used & TILE_ID]
+        self.library.details.spend(len(used), layer.line)
+        tiles = {gid: self.tile(gid, layer) for gid in used.tolist()}
+        (shift,) = self.in_cells([offset], layer)
+        properties = layer.properties()
+        return TileLayer(name, shift, visible, properties, tiles, cells.tobytes(), gids.tobytes())
+
+    def tile(self, gid: int, layer: Record) -> Tile:
+        if gid not in self.tiles:
+            use = self.tilesets[gid]
+            size = self.cell_size if use.tileset.drawn_at_grid_size else use.source.size
+            # A tile of another size than the grid's stands on its cell's bottom-left corner.
+            rise = self.cell_size[1] - size[1]
+            shapes = (use.fitted(shape, size).moved(0, rise) for shape in use.source.shapes)
+            colliders = self.colliders(shapes, layer)
+            self.tiles[gid] = Tile(use.source.class_name, use.source.properties, colliders)
+        return self.tiles[gid]
+
+    def object(self, own: Record, offset: Point) -> TiledObject:
+        template = self.library.template(own)
+        thing = template.applied(own) if template else own
+        use = self.tile_of(own, template)
+        if use:
+            kind, (outline, shapes) = "tile", tile_object(thing, use)
+        else:
+            (kind, outline), shapes = shape_of(thing), []
+        outline, *shapes = (shape.placed(thing).moved(*offset) for shape in (outline, *shapes))
+        properties: dict[str, Any] = {
+            **(use.source.properties if use else {}),
+            **(template.properties if template else {}),
+            **own.properties(),
+        }
+        self.library.details.spend(len(properties), own.line)
+        return TiledObject(
+            id=own.whole("id"),
+            name=thing.label("name"),
+            class_name=class_of(own) or class_of(thing) or (use.source.class_name if use else ""),
+            shape=kind,
+            visible=thing.flag("visible", True),
+            properties=properties,
+            outline=self.in_cells(outline.points, own),
+            colliders=() if kind == "text" else self.colliders(shapes or [outline], own),
+            line=own.line,
+        )
+
+    def tile_of(self, own: Record, template: Template | None) -> TileUse | None:
+        """A template's gid counts in the template's own tileset, not in the map's."""
+        if gid := own.whole("gid"):
+            return self.tilesets[gid]
+        if template and (gid := template.thing.whole("gid")):
+            return self.library.template_tilesets(template, own)[gid]
+        return None
+
+    def colliders(self, shapes: Iterable[Outline], owner: Record) -> tuple[LineCollider, ...]:
+        lines = []
+        for shape in shapes:
+            self.library.details.spend(len(shape.points), owner.line)
+            if len(shape.points) > 1:
+                lines.append(LineCollider(self.in_cells(shape.points, owner), closed=shape.closed))
+        return tuple(lines)
+
+    def in_cells(self, pixels: Iterable[Point], owner: Record) -> tuple[Point, ...]:
+        width, height = self.cell_size
+        points = tuple((x / width + 0.0, y / height + 0.0) for x, y in pixels)
+        if not all(abs(x) <= limits.COORDINATE >= abs(y) for x, y in points):
+            raise owner.error(f"a position is over the limit of {limits.COORDINATE:,} cells")
+        return points

@@ -1,0 +1,210 @@
+"""One view of Tiled's two formats: XML is given the layout of the JSON, and values are checked."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from .._errors import FileError
+from . import _limits as limits
+from ._source import printable, quoted
+from ._xml import Element, parse_xml
+
+T = TypeVar("T")
+
+_LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")
+_LISTS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": "chunks"}
+_BOOLEANS = {"0": False, "1": True, "false": False, "true": True}
+_MAX_NUMBER = 1e12
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A JSON object or an XML element. Only XML has lines, and gives its numbers as strings."""
+
+    path: str
+    fields: dict[str, Any]
+    line: int | None = None
+
+    def __contains__(self, key: str) -> bool:
+        return self.fields.get(key) is not None
+
+    def error(self, cause: str) -> FileError:
+        return FileError(self.path, cause, self.line)
+
+    def text(self, key: str, default: str | None = "") -> str:
+        return self._read(key, default, "text", _string)
+
+    def label(self, key: str) -> str:
+        return printable(self.text(key))
+
+    def number(self, key: str, default: float | None = 0.0) -> float:
+        return self._read(key, default, f"a number up to {_MAX_NUMBER:g}", _number)
+
+    def whole(self, key: str, default: int | None = 0, *, low: int = 0, high: int = 1 << 32) -> int:
+        value = self._read(key, default, "a whole number", _whole)
+        if not low <= value < high:
+            raise self.error(f"{key} must be from {low} to {high - 1}, not {value}")
+        return value
+
+    def flag(self, key: str, default: bool) -> bool:
+        return self._read(key, default, "true or false", _boolean)
+
+    def child(self, key: str) -> "Record":
+        """An empty record stands for one that is missing."""
+        return self._wrap(key, self.fields[key] if key in self else {})
+
+    def children(self, key: str) -> list["Record"]:
+        values = self.fields[key] if key in self else []
+        if not isinstance(values, list):
+            raise self.error(f"{key} must be a list, not {quoted(values)}")
+        return [self._wrap(key, value) for value in values]
+
+    def properties(self) -> dict[str, Any]:
+        if isinstance(old := self.fields.get("properties"), dict):  # before Tiled 1.2
+            return dict(old)
+        return {each.text("name", None): each._value() for each in self.children("properties")}
+
+    def _value(self) -> Any:
+        match self.fields.get("type"):
+            case "int" | "object":
+                return self._read("value", 0, "a whole number", _integer)
+            case "float":
+                return self._read("value", 0.0, "a number", float)
+            case "bool":
+                return self.flag("value", False)
+            case "class":
+                return self.properties() or dict(self.child("value").fields)
+            case "list":
+                return [item._value() for item in self.children("value")]
+        value = self.fields.get("value", "")
+        return value if self.line is None else self.text("value")
+
+    def _wrap(self, key: str, value: object) -> "Record":
+        if isinstance(value, Record):
+            return value
+        if not isinstance(value, dict):
+            raise self.error(f"{key} must hold named fields, not {quoted(value)}")
+        return Record(self.path, value, self.line)
+
+    def _read(self, key: str, default: T | None, kind: str, convert: Callable[[Any], T]) -> T:
+        value = self.fields.get(key)
+        if value is None:
+            if default is None:
+                raise self.error(f"{key} is missing")
+            return default
+        try:
+            return convert(value)
+        except (TypeError, ValueError, KeyError, OverflowError):
+            raise self.error(f"{key} must be {kind}, not {quoted(value)}") from None
+
+
+def parse_record(path: str, text: str, kind: str) -> Record:
+    """The root of a file that should hold a "map", a "tileset" or a "template"."""
+    if re.match(r"\s*<", text):
+        root = parse_xml(path, text)
+        record, found = _from_xml(path, root), root.tag
+    elif re.match(r"\s*\{", text):
+        record = Record(path, _parse_json(path, text))
+        found = record.text("type", kind)
+    else:
+        raise FileError(path, f"this is not a Tiled {kind}: it is neither XML nor a JSON object")
+    if found != kind:
+        raise record.error(f"this is not a Tiled {kind}, but a {quoted(found)}")
+    return record
+
+
+def _parse_json(path: str, text: str) -> dict[str, Any]:
+    # Counted first, because each of these costs far more as an object than as text.
+    limits.Budget(path, limits.ELEMENTS, "JSON objects").spend(text.count("{") + text.count("["))
+    limits.Budget(path, 10 * limits.ELEMENTS, "JSON strings").spend(text.count('"') // 2)
+    try:
+        fields: dict[str, Any] = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FileError(path, f"invalid JSON: {error.msg}", error.lineno) from None
+    except ValueError:
+        raise FileError(path, "invalid JSON: a number has too many digits") from None
+    except RecursionError:
+        fields = {}
+    else:
+        if not _is_too_deep(fields):
+            return fields
+    raise FileError(path, f"nesting is over the limit of {limits.NESTING}")
+
+
+def _is_too_deep(root: dict[str, Any]) -> bool:
+    level: list[Any] = [root]
+    for _ in range(limits.NESTING):
+        inside = (each.values() if type(each) is dict else each for each in level)
+        level = [value for values in inside for value in values if type(value) in (dict, list)]
+    return bool(level)
+
+
+def _from_xml(path: str, element: Element) -> Record:
+    fields: dict[str, Any] = dict(element.attributes)
+    lists: dict[str, list[Record]] = {}
+    for child in element.children:
+        record = _from_xml(path, child)
+        if child.tag == "properties":
+            fields["properties"] = record.fields.get("properties", [])
+        elif key := _list_name(element.tag, child.tag):
+            lists.setdefault(key, []).append(record)
+        elif child.tag == "data":
+            fields.update(record.fields)
+        elif child.tag in ("polygon", "polyline"):
+            fields[child.tag] = _points(record)
+        elif child.tag == "image":
+            fields["imagewidth"] = child.attributes.get("width")
+            fields["imageheight"] = child.attributes.get("height")
+        else:
+            fields[child.tag] = record
+    if element.tag in _LAYER_TAGS:
+        fields["type"] = "tilelayer" if element.tag == "layer" else element.tag
+    elif element.tag in ("data", "chunk"):
+        fields["data"] = element.text
+    elif element.tag == "property" and fields.get("type") not in ("class", "list"):
+        fields.setdefault("value", element.text)  # where text of several lines goes
+    return Record(path, fields | lists, element.line)
+
+
+def _list_name(parent: str, tag: str) -> str | None:
+    if parent == "template":
+        return None
+    if tag in _LAYER_TAGS:
+        return None if parent == "tile" else "layers"
+    return {"property": "properties", "item": "value"}.get(tag) or _LISTS.get(tag)
+
+
+def _points(record: Record) -> list[dict[str, str]]:
+    text = record.text("points")
+    if text.count(",") > limits.ELEMENTS:
+        raise record.error(f"the shape is over the limit of {limits.ELEMENTS:,} points")
+    pairs = (pair.partition(",") for pair in text.split(maxsplit=limits.ELEMENTS))
+    return [{"x": x, "y": y} for x, _, y in pairs]
+
+
+def _string(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value
+
+
+def _number(value: Any) -> float:
+    if not abs(number := float(value)) <= _MAX_NUMBER:
+        raise ValueError
+    return number
+
+
+def _whole(value: Any) -> int:
+    if not (number := _number(value)).is_integer():
+        raise ValueError
+    return int(number)
+
+
+def _integer(value: Any) -> int:
+    return _whole(value) if isinstance(value, float) else int(value)
+
+
+def _boolean(value: object) -> bool:
+    return _BOOLEANS[str(value).strip().lower()]

@@ -1,0 +1,234 @@
+"""Tilesets and templates: where they are kept, and where a tile's shapes come to lie."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ...components._checks import Point
+from .._errors import FileError
+from . import _limits as limits
+from ._source import quoted, read_text
+from ._tiled_grid import TILE_ID
+from ._tiled_record import Record, parse_record
+from ._tiled_shapes import Outline, box, shape_of
+
+T = TypeVar("T")
+
+_FLIP_X, _FLIP_Y, _FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+_ANCHORS = {
+    "unspecified": (0.0, 1.0),
+    "topleft": (0.0, 0.0),
+    "top": (0.5, 0.0),
+    "topright": (1.0, 0.0),
+    "left": (0.0, 0.5),
+    "center": (0.5, 0.5),
+    "right": (1.0, 0.5),
+    "bottomleft": (0.0, 1.0),
+    "bottom": (0.5, 1.0),
+    "bottomright": (1.0, 1.0),
+}
+_SHAPE_KEYS = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
+
+
+@dataclass(frozen=True, slots=True)
+class TileSource:
+    """A tile as its tileset has it. `shapes` are in the pixels of its image."""
+
+    size: Point
+    class_name: str
+    properties: dict[str, Any]
+    shapes: tuple[Outline, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Tileset:
+    tiles: dict[int, TileSource]
+    plain: TileSource  # stands for every tile without an entry
+    offset: Point = (0.0, 0.0)
+    anchor: Point = _ANCHORS["unspecified"]
+    drawn_at_grid_size: bool = False
+    keeps_aspect: bool = False
+
+
+NO_TILESET = Tileset({}, TileSource((1.0, 1.0), "", {}, ()))
+
+
+@dataclass(frozen=True, slots=True)
+class TileUse:
+    """A tile with its flips."""
+
+    tileset: Tileset
+    source: TileSource
+    gid: int
+
+    def fitted(self, shape: Outline, size: Point) -> Outline:
+        """A shape of the tile, drawn in a box of this size whose top-left corner is (0, 0)."""
+        (width, height), (image_width, image_height) = size, self.source.size
+        sx, sy = width / image_width, height / image_height
+        if self.tileset.keeps_aspect:
+            sx = sy = min(sx, sy)
+        shape = shape.moved(-image_width / 2, -image_height / 2).scaled(sx, sy)
+        centre = width / 2, height / 2
+        if self.gid & _FLIP_DIAGONAL:  # comes first, and leaves the bottom-left corner in place
+            shape = shape.at((y, x) for x, y in shape.points)
+            centre = height / 2, height - width / 2
+        shape = shape.scaled(-1 if self.gid & _FLIP_X else 1, -1 if self.gid & _FLIP_Y else 1)
+        dx, dy = self.tileset.offset
+        return shape.moved(centre[0] + dx * sx, centre[1] + dy * sy)
+
+
+class Tilesets:
+    """The tilesets of a map or a template, found by gid."""
+
+    def __init__(self, by_first_gid: dict[int, Tileset]) -> None:
+        self.by_first_gid = {0: NO_TILESET} | by_first_gid
+        self.first_gids = sorted(self.by_first_gid)
+
+    def __getitem__(self, gid: int) -> TileUse:
+        first = self.first_gids[bisect_right(self.first_gids, gid & TILE_ID) - 1]
+        tileset = self.by_first_gid[first]
+        return TileUse(tileset, tileset.tiles.get((gid & TILE_ID) - first, tileset.plain), gid)
+
+    def entry_count(self) -> int:
+        return sum(len(tileset.tiles) for tileset in self.by_first_gid.values())
+
+    def described(self) -> list[int]:
+        """The gids of the tiles that have an entry, in order."""
+        entries = self.by_first_gid.items()
+        return sorted(first + tile for first, tileset in entries for tile in tileset.tiles)
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    root: Record
+    thing: Record
+    properties: dict[str, Any]
+
+    def applied(self, thing: Record) -> Record:
+        """The object with the fields that it does not override."""
+        hidden = _SHAPE_KEYS if any(key in thing for key in _SHAPE_KEYS) else ()
+        inherited = {key: value for key, value in self.thing.fields.items() if key not in hidden}
+        return Record(thing.path, inherited | thing.fields, thing.line)
+
+
+class Library:
+    """The files that a map refers to. Each is read once, and together they share the limits."""
+
+    def __init__(self, path: str) -> None:
+        self.characters = limits.Budget(path, limits.FILE_BYTES, "characters in linked files")
+        self.details = limits.Budget(path, limits.DETAILS, "points and properties")
+        self.loaded: dict[tuple[str, str], Any] = {}
+        self.real_paths: dict[str, str] = {}
+
+    def tilesets(self, entries: list[Record]) -> Tilesets:
+        return Tilesets({each.whole("firstgid", 1, low=1): self._entry(each) for each in entries})
+
+    def template(self, thing: Record) -> Template | None:
+        if not thing.text("template"):
+            return None
+        return self._load(thing, "template", "template", _template)
+
+    def template_tilesets(self, template: Template, user: Record) -> Tilesets:
+        entry = template.root.child("tileset")
+        if "source" not in entry:
+            raise user.error(f"template {user.text('template')[-200:]} names no tileset file")
+        return self.tilesets([entry])
+
+    def _entry(self, entry: Record) -> Tileset:
+        if "source" not in entry:
+            return self._tileset(entry)
+        if entry.text("source").startswith(":/"):  # built into the editor
+            return NO_TILESET
+        return self._load(entry, "source", "tileset", self._tileset)
+
+    def _load(self, owner: Record, key: str, kind: str, build: Callable[[Record], T]) -> T:
+        name = owner.text(key)
+        path = os.path.join(os.path.dirname(owner.path), name.replace("\\", "/"))
+        try:
+            identity = kind, self._real_path(path)
+            if identity not in self.loaded:
+                text = read_text(path)
+                self.characters.spend(len(text))
+                self.loaded[identity] = build(parse_record(path, text, kind))
+        except FileError as error:
+            place = name[-200:] if error.line is None else f"{name[-200:]}:{error.line}"
+            raise owner.error(f"{kind} {place}: {error.cause}") from None
+        result: T = self.loaded[identity]
+        return result
+
+    def _real_path(self, path: str) -> str:
+        if path not in self.real_paths:
+            self.real_paths[path] = os.path.realpath(path) if os.path.exists(path) else path
+        return self.real_paths[path]
+
+    def _tileset(self, record: Record) -> Tileset:
+        size = record.whole("tilewidth") or 1.0, record.whole("tileheight") or 1.0
+        alignment = record.text("objectalignment", "unspecified")
+        if alignment not in _ANCHORS:
+            raise record.error(f"objectalignment {quoted(alignment)} is not known")
+        offset = record.child("tileoffset")
+        return Tileset(
+            {tile.whole("id", None): self._tile(tile, size) for tile in _tile_entries(record)},
+            TileSource(size, "", {}, ()),
+            (offset.number("x"), offset.number("y")),
+            _ANCHORS[alignment],
+            record.text("tilerendersize") == "grid",
+            record.text("fillmode") == "preserve-aspect-fit",
+        )
+
+    def _tile(self, tile: Record, size: Point) -> TileSource:
+        width = tile.whole("width") or tile.whole("imagewidth") or size[0]
+        height = tile.whole("height") or tile.whole("imageheight") or size[1]
+        group = tile.child("objectgroup")
+        dx, dy = group.number("offsetx"), group.number("offsety")
+        shapes = []
+        for thing in group.children("objects"):
+            if template := self.template(thing):
+                thing = template.applied(thing)
+            kind, shape = shape_of(thing)
+            self.details.spend(len(shape.points))
+            if kind not in ("point", "text") and "gid" not in thing:
+                shapes.append(shape.placed(thing).moved(dx, dy))
+        return TileSource((width, height), class_of(tile), tile.properties(), tuple(shapes))
+
+
+def class_of(record: Record) -> str:
+    """Tiled 1.9 alone writes `class`."""
+    return record.label("type") or record.label("class")
+
+
+def tile_object(thing: Record, use: TileUse) -> tuple[Outline, list[Outline]]:
+    """The box of a tile object and its tile's shapes, measured from the object's origin."""
+    width = thing.number("width") or use.source.size[0]
+    height = thing.number("height") or use.source.size[1]
+    dx, dy = -use.tileset.anchor[0] * width, -use.tileset.anchor[1] * height
+    outline, *shapes = (
+        use.fitted(shape, (width, height)).moved(dx, dy)
+        for shape in (box(*use.source.size), *use.source.shapes)
+    )
+    return outline, shapes
+
+
+def _template(root: Record) -> Template:
+    if "object" not in root:
+        raise root.error("object is missing")
+    thing = root.child("object")
+    if len(thing.fields) > limits.NESTING:  # they are copied for each use
+        raise thing.error(f"the object is over the limit of {limits.NESTING} fields")
+    return Template(root, thing, thing.properties())
+
+
+def _tile_entries(tileset: Record) -> list[Record]:
+    if not isinstance(tileset.fields.get("tiles", {}), dict):
+        return tileset.children("tiles")
+    # Before Tiled 1.2, JSON had tiles and their properties in two tables, by id.
+    tiles, properties = tileset.child("tiles"), tileset.child("tileproperties")
+    return [
+        Record(
+            tileset.path,
+            tiles.child(key).fields | {"id": key, "properties": properties.fields.get(key)},
+        )
+        for key in tiles.fields | properties.fields
+    ]
