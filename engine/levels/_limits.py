@@ -1,6 +1,6 @@
 """What a level file may hold. Each is checked before the memory is spent; see docs/levels.md."""
 
-from .._errors import FileError
+from .._errors import FileError, InvalidValue
 
 FILE_BYTES = 64 << 20
 TOML_BYTES = 8 << 20
@@ -34,9 +34,9 @@ class Budget:
 
 
 def check_size(width: int, height: int) -> None:
-    """Raise ValueError for a drawn map that is too large."""
+    """Refuse a drawn map that is too large."""
     if max(width, height) > SIDE or width * height > LEVEL_CELLS:
-        raise ValueError(
+        raise InvalidValue(
             f"a level of {width:,} x {height:,} cells is over the limit of "
             f"{LEVEL_CELLS:,} cells and {SIDE:,} a side"
         )

@@ -1,0 +1,42 @@
+"""Tell the formats apart."""
+
+import os
+import re
+
+from ._level_file import LevelFile
+from ._sokoban import SokobanLevel, parse_sokoban
+from ._source import FilePath, path_name, read_text
+from ._text_level import TextLevel
+from ._tiled import parse_tiled
+from ._tiled_data import TiledMap
+from ._toml import read_toml
+
+Level = SokobanLevel | TextLevel | TiledMap
+"""Any level. Each kind has a `title`, a `width` and a `height`."""
+
+_SOKOBAN_SUFFIXES = (".sok", ".xsb", ".slc")
+_TILED_SUFFIXES = (".tmx", ".tmj", ".json", ".tsx", ".tsj", ".tx", ".tj")
+_TILED = re.compile(r"""\A\s*\{\s*"|<map[\s>]""")
+_TOML = re.compile(r"""^[ \t]*+map[ \t]*=[ \t]*["']""", re.MULTILINE)
+
+
+def read_levels(path: FilePath) -> LevelFile[Level]:
+    """Read a file of any supported format, known by its extension or else by its content.
+
+    Raises `FileError` if it cannot be read or holds no level.
+    """
+    name = path_name(path)
+    suffix = os.path.splitext(name)[1].lower()
+    if suffix == ".toml":
+        return _alone(name, read_toml(name))
+    text = read_text(name)
+    if suffix not in _SOKOBAN_SUFFIXES:
+        if suffix in _TILED_SUFFIXES or _TILED.search(text, 0, 2000):
+            return _alone(name, parse_tiled(name, text))
+        if _TOML.search(text):
+            return _alone(name, read_toml(name))
+    return parse_sokoban(name, text)
+
+
+def _alone(path: str, level: Level) -> LevelFile[Level]:
+    return LevelFile(path, level.title, (level,))

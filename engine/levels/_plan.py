@@ -1,0 +1,88 @@
+"""The entities that a level calls for, worked out before any world is touched."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ...components import Body, Shape
+from ...components._checks import Cell
+from ._legend import Piece
+from ._named_components import resolved
+from ._text_level import TextLevel
+
+SOKOBAN_LEGEND: dict[str, object] = {
+    "#": Piece(Body(static=True), join="all"),
+    ".": Piece(),
+    "$": Piece(Body(resistance=1)),
+    "@": Piece(Body()),
+    "*": "$.",
+    "+": "@.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Entities with equal components: one in each of `cells`, or a single one without a position.
+
+    The caller finds them under each of `keys`.
+    """
+
+    keys: tuple[str, ...]
+    components: tuple[object, ...]
+    cells: Sequence[Cell] | None = None
+
+    def with_classes(self, classes: Mapping[str, type], path: str | None) -> "Batch":
+        components = tuple(resolved(each, classes, path) for each in self.components)
+        return replace(self, components=components)
+
+
+def plan_drawing(rows: Sequence[str], legend: Mapping[str, Piece | str]) -> Iterator[Batch]:
+    pieces = {key: entry for key, entry in legend.items() if isinstance(entry, Piece)}
+    cells: dict[str, list[Cell]] = {key: [] for key in pieces}
+    lists = {
+        key: [cells[part] for part in (entry if isinstance(entry, str) else key)]
+        for key, entry in legend.items()
+    }
+    for y, row in enumerate(rows):
+        for x, character in enumerate(row):
+            for found in lists.get(character, ()):
+                found.append((x, y))
+    for key, piece in pieces.items():
+        yield from plan_piece(key, piece, cells[key])
+
+
+def plan_lines(level: TextLevel) -> Iterator[Batch]:
+    return (Batch(("lines",), components) for components in level.lines)
+
+
+def plan_piece(key: str, piece: Piece, cells: Sequence[Cell]) -> Iterator[Batch]:
+    """`cells` go row by row. A piece without cells gives an empty batch, so it is still checked."""
+    if piece.join == "none" or not cells:
+        yield Batch((key,), piece.components, cells)
+    else:
+        for group in [cells] if piece.join == "all" else _touching(cells):
+            yield one_entity((key,), piece.components, group)
+
+
+def one_entity(
+    keys: tuple[str, ...], components: tuple[object, ...], cells: Sequence[Cell]
+) -> Batch:
+    """An entity that covers the cells, placed on the first."""
+    left, top = cells[0]
+    if len(cells) > 1:
+        components = (*components, Shape((x - left, y - top) for x, y in cells))
+    return Batch(keys, components, [(left, top)])
+
+
+def _touching(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
+    remaining = set(cells)
+    for first in cells:
+        if first not in remaining:
+            continue
+        remaining.remove(first)
+        group = [first]
+        for x, y in group:  # grows as it is read
+            for neighbour in ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)):
+                if neighbour in remaining:
+                    remaining.remove(neighbour)
+                    group.append(neighbour)
+        yield group

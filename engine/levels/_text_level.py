@@ -1,0 +1,137 @@
+"""A level drawn in characters, whether in code or in a TOML file."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...components import Direction, LineCollider
+from ...components._checks import settle
+from ...components._grid import checked_direction
+from .._errors import InvalidType, InvalidValue
+from . import _limits as limits
+from ._legend import Piece, as_components, character_legend, check_components
+from ._run_length import expand, expanded_length
+from ._source import printable, quoted
+
+RULES = ("alternate", "sum", "flow")
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class TextLevel:
+    """A drawn map and its legend.
+
+    Blank lines around `map` and its common indentation are dropped, which leaves `rows`. Spaces
+    are empty, and so are dots unless the legend has ".". The legend gives each other character a
+    component, a list of them, a `Piece`, or a string of other characters that share the cell:
+    `"*": "$."` is a box with a goal under it.
+
+    Each of `lines` is a `LineCollider` in the map's coordinates, or a list of components with
+    one. `rule` and `gravity` are for the caller to pass to `physics()`. `solution` is expanded to
+    one of `lurdLURD` a tick, or "." to wait. `game` and `hint` are for the game to use.
+    """
+
+    title: str
+    rows: tuple[str, ...]
+    width: int
+    height: int
+    legend: Mapping[str, Piece | str]
+    lines: tuple[tuple[object, ...], ...]
+    rule: str
+    gravity: Direction | None
+    solution: str
+    game: str
+    hint: str
+    path: str | None = field(compare=False)
+
+    def __init__(
+        self,
+        map: str,
+        legend: Mapping[str, object],
+        *,
+        title: str = "",
+        lines: Iterable[object] = (),
+        rule: str = "alternate",
+        gravity: Direction | None = None,
+        solution: str = "",
+        game: str = "",
+        hint: str = "",
+    ) -> None:
+        rows, entries = map_rows(map), character_legend(legend)
+        if stray := find_stray(rows, entries):
+            raise InvalidValue(stray[1])
+        if not isinstance(lines, Iterable):
+            raise InvalidType(f"lines must be a list of line colliders, not {quoted(lines)}")
+        settle(
+            self,
+            title=printable(checked_text("title", title)),
+            rows=rows,
+            width=max(len(row) for row in rows),
+            height=len(rows),
+            legend=entries,
+            lines=tuple(_line(entry) for entry in lines),
+            rule=checked_rule(rule),
+            gravity=None if gravity is None else checked_direction("gravity", gravity),
+            solution=expanded_solution(solution),
+            game=printable(checked_text("game", game)),
+            hint="\n".join(printable(s) for s in checked_text("hint", hint).strip().split("\n")),
+            path=None,
+        )
+
+
+def checked_text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InvalidType(f"{name} must be a string, not {quoted(value)}")
+    return value
+
+
+def checked_rule(rule: object) -> str:
+    if rule not in RULES:
+        raise InvalidValue(f'rule must be "alternate", "sum" or "flow", not {quoted(rule)}')
+    return str(rule)
+
+
+def map_rows(drawing: object) -> tuple[str, ...]:
+    text = checked_text("map", drawing).replace("\xa0", " ")
+    if not text.strip():
+        raise InvalidValue("the map is empty")
+    first = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
+    text = text[first:].rstrip()
+    limits.check_size(1, text.count("\n") + 1)
+    rows = [row.rstrip() for row in text.split("\n")]
+    indents = {row[: len(row) - len(row.lstrip())] for row in rows if row}
+    indent = min(indents, key=len)
+    if not all(each.startswith(indent) for each in indents):
+        indent = ""  # tabs and spaces are mixed, which `find_stray` reports
+    limits.check_size(max(len(row) for row in rows) - len(indent), len(rows))
+    return tuple(row[len(indent) :] for row in rows)
+
+
+def find_stray(rows: Sequence[str], legend: Mapping[str, object]) -> tuple[int, str] | None:
+    """The first row with a character that means nothing, and a message about it."""
+    known = {" ", ".", *legend}
+    for y, row in enumerate(rows):
+        if not known.issuperset(row):
+            x = next(x for x, character in enumerate(row) if character not in known)
+            if row[x] == "\t":
+                return y, f"the map has a tab at {x, y}, whose width is unknown: use spaces"
+            return y, f"the map has {row[x]!r} at {x, y}, which is not in the legend"
+    return None
+
+
+def expanded_solution(solution: object) -> str:
+    code = re.sub(r"\s+", "", checked_text("solution", solution))
+    if foreign := re.search(r"[^lurdLURD.0-9()]", code):
+        raise InvalidValue(f"the solution has {foreign[0]!r}: use L, U, R, D, or . to wait")
+    try:
+        expanded_length(code, limits.MOVES, "moves")
+    except ValueError as error:
+        raise InvalidValue(f"invalid solution: {error}") from None
+    return expand(code)
+
+
+def _line(entry: object) -> tuple[object, ...]:
+    components = as_components(entry)
+    if not any(isinstance(component, LineCollider) for component in components):
+        raise InvalidType(f"each of lines needs a LineCollider, but one is {quoted(entry)}")
+    check_components(components)
+    return components
