@@ -14,6 +14,7 @@ FILE_MOVES = 50_000_000
 ELEMENTS = 1_000_000
 DETAILS = 2_000_000
 NESTING = 64
+LABEL = 1000  # characters in a title or a name
 COORDINATE = 1 << 29  # half of the world's range, so that a cell plus an offset stays within it
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from . import _limits as limits
 from ._sok_layout import Span
 from ._source import printable
 
 _MOVES = re.compile(r"[lurdLURD0-9()\[\]{}*\s]+")
 _STEP = re.compile(r"[lurdLURD]")
-_HEADING = re.compile(r"(?:best |own )?solution\b[^:]*:?\s*", re.IGNORECASE)
+_HEADING = re.compile(r"(?:best |own )?solution\b[^:]*+:?\s*", re.IGNORECASE)
 _SAVED = re.compile(r"saved? ?game|snapshot", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:level|puzzle|maze|no\.?|#)?\s*[0-9]+\b", re.IGNORECASE)
 # Only well-known keys, since a title may have a colon too.
@@ -163,7 +164,7 @@ def _is_rather_a_title(moves: Moves, gap: Span) -> bool:
 
 
 def _text(line: str) -> str:
-    return printable(line.lstrip(";"))
+    return printable(line.lstrip(";")[: limits.LABEL])
 
 
 def _is_moves(line: str) -> bool:

@@ -25,8 +25,17 @@ def board_length(lines: Sequence[str]) -> int:
 
 def board_text(lines: Sequence[str]) -> str:
     """The board with its runs expanded, in the characters `#@+$*.`, spaces and tabs."""
+    if any("|" in line for line in lines):
+        lines = _unindented(lines)
     text = "\n".join(expand(line).removesuffix("|") for line in lines)
     return text.replace("|", "\n").translate(_USUAL)
+
+
+def _unindented(lines: Sequence[str]) -> list[str]:
+    """Indentation would shift only the first row of a line. Spaces may be its floor, though."""
+    margin = "\t" if any(" " in line.strip() for line in lines) else "\t "
+    indent = min(len(line) - len(line.lstrip(margin)) for line in lines)
+    return [line[indent:] for line in lines]
 
 
 def board_rows(text: str, tab: int) -> tuple[str, ...]:

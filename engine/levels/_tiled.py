@@ -10,7 +10,7 @@ from ...components._checks import Point
 from . import _limits as limits
 from ._source import FilePath, path_name, printable, quoted, read_text, stem
 from ._tiled_data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
-from ._tiled_grid import TILE_ID, filled_cells
+from ._tiled_grid import TILE_ID, filled_cells, stated_cells
 from ._tiled_record import Record, parse_record
 from ._tiled_shapes import Outline, shape_of
 from ._tiled_tileset import Library, Template, TileUse, class_of, tile_object
@@ -32,6 +32,7 @@ def parse_tiled(path: str, text: str) -> TiledMap:
     if (orientation := root.text("orientation", "orthogonal")) != "orthogonal":
         raise root.error(f"the map is {quoted(orientation)}, but only orthogonal maps can be read")
     width, height = root.whole("width", None), root.whole("height", None)
+    limits.Budget(path, limits.FILE_CELLS, "cells").spend(stated_cells(root))
     reader = _Reader(root)
     properties = root.properties()
     title = printable(str(properties.get("title") or properties.get("name") or "")) or stem(path)
@@ -43,7 +44,6 @@ class _Reader:
     def __init__(self, root: Record) -> None:
         self.cell_size = root.whole("tilewidth", None, low=1), root.whole("tileheight", None, low=1)
         self.infinite = root.flag("infinite", False)
-        self.cells = limits.Budget(root.path, limits.FILE_CELLS, "cells")
         self.library = Library(root.path)
         self.tilesets = self.library.tilesets(root.children("tilesets"))
         self.library.details.spend(self.tilesets.entry_count())
@@ -73,7 +73,7 @@ class _Reader:
         name = layer.label("name")
         if not (self.infinite or layer.fields.get("data") or layer.fields.get("chunks")):
             raise layer.error(f"layer {quoted(name)} has no data")
-        cells, gids = filled_cells(layer, self.cells)
+        cells, gids = filled_cells(layer)
         used = np.unique(gids)
         # Sifted as arrays, since a layer may hold millions of different gids.
         places = np.searchsorted(self.described, used & TILE_ID)

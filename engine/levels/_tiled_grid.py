@@ -8,6 +8,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from .._errors import FileError
 from . import _limits as limits
 from ._source import quoted
 from ._tiled_record import Record
@@ -16,16 +17,16 @@ TILE_ID = 0x0FFF_FFFF  # the bits of a gid that are not flips
 _CSV = re.compile(r"(?:\s*+[0-9]{1,10}+\s*+(?:,|\Z))*+\s*+", re.ASCII)
 
 
-def filled_cells(
-    layer: Record, budget: limits.Budget
-) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
+def stated_cells(group: Record) -> int:
+    """How many cells the layers in a map or group claim to have, without decoding any."""
+    return sum(
+        sum(map(_area, _chunks(layer))) + stated_cells(layer) for layer in group.children("layers")
+    )
+
+
+def filled_cells(layer: Record) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
     """The cells that hold a tile, row by row, and their gids."""
-    chunks = layer.children("chunks")
-    # An empty layer of an infinite map has a size, but neither chunks nor data.
-    if not chunks and layer.fields.get("data") not in (None, "", []):
-        chunks = [layer]
-    budget.spend(sum(_area(chunk) for chunk in chunks), layer.line)
-    parts = [_chunk(layer, chunk) for chunk in chunks]
+    parts = [_chunk(layer, chunk) for chunk in _chunks(layer)]
     if len(parts) == 1:
         return parts[0]
     cells = np.concatenate([np.empty((0, 2), np.int32), *(part[0] for part in parts)])
@@ -34,6 +35,11 @@ def filled_cells(
     keys = (cells[::-1, 1].astype(np.int64) << 32) + cells[::-1, 0]
     order = np.unique(keys, return_index=True)[1]
     return cells[::-1][order], gids[::-1][order]
+
+
+def _chunks(layer: Record) -> list[Record]:
+    # An empty layer of an infinite map has a size, but neither chunks nor data.
+    return layer.children("chunks") or ([layer] if layer.fields.get("data") else [])
 
 
 def _area(chunk: Record) -> int:
@@ -48,7 +54,7 @@ def _chunk(layer: Record, chunk: Record) -> tuple[NDArray[np.int32], NDArray[np.
     try:
         gids = _decode(layer, chunk.fields.get("data"), _area(chunk))
     except (ValueError, zlib.error, zstandard.ZstdError) as error:
-        cause = getattr(error, "cause", error)
+        cause = error.cause if isinstance(error, FileError) else error
         raise chunk.error(f"layer {quoted(layer.label('name'))}: {cause}") from None
     filled = np.flatnonzero(gids & TILE_ID).astype(np.int32)
     y, x = np.divmod(filled, max(1, chunk.whole("width")))

@@ -37,7 +37,7 @@ class Record:
         return self._read(key, default, "text", _string)
 
     def label(self, key: str) -> str:
-        return printable(self.text(key))
+        return printable(self.text(key)[: limits.LABEL])
 
     def number(self, key: str, default: float | None = 0.0) -> float:
         return self._read(key, default, f"a number up to {_MAX_NUMBER:g}", _number)

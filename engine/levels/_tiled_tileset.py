@@ -215,8 +215,10 @@ def _template(root: Record) -> Template:
     if "object" not in root:
         raise root.error("object is missing")
     thing = root.child("object")
-    if len(thing.fields) > limits.NESTING:  # they are copied for each use
-        raise thing.error(f"the object is over the limit of {limits.NESTING} fields")
+    # Each use reads the fields again, so a large template would multiply the work.
+    size = sum(10 + len(each) if isinstance(each, str) else 10 for each in thing.fields.values())
+    if size > 4 * limits.LABEL:
+        raise thing.error(f"the object is over the limit of {4 * limits.LABEL:,} characters")
     return Template(root, thing, thing.properties())
 
 

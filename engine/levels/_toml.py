@@ -35,7 +35,8 @@ def read_toml(path: FilePath) -> TextLevel:
     its game. Raises `FileError`, with the line, for a wrong value or an unknown key.
     """
     name = path_name(path)
-    return _Reader(name, read_text(name, limits.TOML_BYTES)).level()
+    text = read_text(name, limits.TOML_BYTES).replace("\xa0", " ")  # as pasted from a web page
+    return _Reader(name, text).level()
 
 
 class _Reader:
