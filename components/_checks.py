@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from numbers import Real
 from typing import Any
 
@@ -12,7 +13,9 @@ ALL = 0xFFFF_FFFF
 
 MAX_CELL = 1 << 30
 MAX_AMOUNT = (1 << 31) - 1  # so that sums over any number of bodies fit 64 bits
+MAX_ID = (1 << 56) - 1  # kernels pack a cause or a direction beside an id
 MAX_COORDINATE = 1e15  # beyond it, floats can no longer tell neighbouring cells apart
+MAX_FLOAT = sys.float_info.max
 
 Cell = tuple[int, int]
 Point = tuple[float, float]
@@ -52,7 +55,7 @@ def amount(name: str, value: Any) -> int:
 
 
 def entity_id(name: str, value: Any) -> int:
-    return whole(name, value, 0, (1 << 56) - 1)
+    return whole(name, value, 0, MAX_ID)
 
 
 def layers(name: str, value: Any) -> int:
@@ -88,7 +91,7 @@ def point(name: str, value: Any, limit: float = MAX_COORDINATE) -> Point:
     return x + 0.0, y + 0.0  # equal values must hash and save alike, so drop the sign of zero
 
 
-def vector(name: str, value: Any, limit: float = math.nextafter(math.inf, 0)) -> Point:
+def vector(name: str, value: Any, limit: float = MAX_FLOAT) -> Point:
     x, y = point(name, value, limit)
     if x == y == 0:
         raise InvalidValue(f"{name} {x, y} is zero, so it points nowhere")

@@ -1,0 +1,26 @@
+"""The ordered systems of a tick. Importing this needs no pygame."""
+
+from ..engine._claims import Claims
+from ..engine._schedule import Schedule
+from ._movement import MovementClaim
+from ._physics import physics
+from ._raycast import Raycast, trace_beams
+from ._scheduler import ForceScheduler, flow_order
+from ._sensors import update_sensors
+from ._settle import Settled, settle
+from ._warm_up import warm_up
+
+__all__ = [
+    "Claims",
+    "ForceScheduler",
+    "MovementClaim",
+    "Raycast",
+    "Schedule",
+    "Settled",
+    "flow_order",
+    "physics",
+    "settle",
+    "trace_beams",
+    "update_sensors",
+    "warm_up",
+]

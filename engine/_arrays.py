@@ -1,0 +1,60 @@
+"""Bring users' arrays to the one type and layout that the kernels are compiled for."""
+
+from typing import Any
+
+import numpy as np
+
+from ..components import Position
+from ..components import _checks as check
+from ._errors import InvalidType, InvalidValue
+from ._kernels.layout import MAX_CELL, Array
+
+
+def floats(name: str, values: Any) -> Array:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "biufO":
+            return np.asarray(array, np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidValue(f"{name} is not an array of numbers of one shape: {error}") from None
+    raise InvalidType(f"{name} must hold real numbers, not {array.dtype.name} values")
+
+
+def point_array(name: str, values: Any, limit: float = check.MAX_COORDINATE) -> Array:
+    array = floats(name, values)
+    if array.shape == (0,):
+        return array.reshape(0, 2)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise InvalidValue(f"{name} must have the shape (n, 2), not {array.shape}")
+    if len(array) and not -limit <= array.min() <= array.max() <= limit:
+        bad = int(np.argmin((np.abs(array) <= limit).all(axis=1)))
+        check.point(f"{name}[{bad}]", array[bad], limit)
+    return array
+
+
+def vector_array(name: str, values: Any, limit: float = check.MAX_FLOAT) -> Array:
+    array = point_array(name, values, limit)
+    nonzero = (array != 0).view(np.uint16)  # both coordinates in one test
+    if not nonzero.all():
+        bad = int(np.argmin(nonzero))
+        check.vector(f"{name}[{bad}]", array[bad])
+    return array
+
+
+def cell_array(name: str, values: Any) -> Array:
+    if not isinstance(values, np.ndarray) and hasattr(values, "__iter__"):
+        values = [tuple(cell) if isinstance(cell, Position) else cell for cell in values]
+    array = point_array(name, values, MAX_CELL)
+    cells = array.astype(np.int64)
+    if (cells != array).any():
+        bad = int(np.argmax((cells != array).any(axis=1)))
+        check.cell(f"{name}[{bad}]", array[bad])
+    return cells
+
+
+def same_length(**arrays: Array) -> int:
+    lengths = {name: len(array) for name, array in arrays.items()}
+    if len(set(lengths.values())) > 1:
+        shapes = ", ".join(f"{name} has the shape {array.shape}" for name, array in arrays.items())
+        raise InvalidValue(f"the arrays must be of one length, but {shapes}")
+    return max(lengths.values())

@@ -1,0 +1,97 @@
+"""Undo, redo and restart."""
+
+from collections import Counter, deque
+
+from ..components import _checks as check
+from ._errors import InvalidType
+from ._snapshots import Snapshot
+from ._world import World
+
+
+class History:
+    """Call `checkpoint()` just before each of the player's moves, and `undo()` returns there.
+
+    Ticks that pass between moves leave no trace, so undo is right on running belts too. The
+    oldest states are forgotten when those kept pass `max_bytes`, an estimate that leaves out the
+    level's start and counts shared parts once. The latest is always kept.
+    """
+
+    def __init__(self, world: World, *, max_bytes: int = 64 << 20) -> None:
+        self._max_bytes = check.whole("max_bytes", max_bytes, 0, 1 << 62)
+        self._world = world
+        self._start = world.snapshot()
+        self._past: deque[Snapshot] = deque()
+        self._future: deque[Snapshot] = deque()
+        self._holders = Counter(id(piece) for piece, _ in self._start._pieces())
+        self._nbytes = 0
+
+    @property
+    def undos(self) -> int:
+        """How many times `undo` can be called."""
+        return len(self._past)
+
+    @property
+    def redos(self) -> int:
+        """How many times `redo` can be called."""
+        return len(self._future)
+
+    @property
+    def nbytes(self) -> int:
+        """The estimate that `max_bytes` bounds."""
+        return self._nbytes
+
+    def checkpoint(self, snapshot: Snapshot | None = None) -> None:
+        """Remember the present, and forget what could be redone.
+
+        To leave out moves that come to nothing, take a snapshot first and pass it only if they don't.
+        """
+        if snapshot is not None and not isinstance(snapshot, Snapshot):
+            raise InvalidType(f"checkpoint takes a snapshot or nothing, not {snapshot!r}")
+        kept = snapshot or self._world.snapshot()
+        while self._future:
+            self._release(self._future.pop())
+        self._keep(kept, self._past)
+
+    def undo(self) -> bool:
+        """Return to the last checkpoint. False if there is none."""
+        return self._travel(self._past, self._future)
+
+    def redo(self) -> bool:
+        """Return to where the last undo was made from. False if there is none."""
+        return self._travel(self._future, self._past)
+
+    def restart(self) -> None:
+        """Return to the state in which the history began. It can be undone like a move."""
+        present = self._world.snapshot()
+        self._world.restore(self._start)
+        self.checkpoint(present)
+
+    def _travel(self, source: deque[Snapshot], other: deque[Snapshot]) -> bool:
+        if not source:
+            return False
+        present = self._world.snapshot()
+        self._world.restore(source[-1])
+        self._release(source.pop())
+        self._keep(present, other)
+        return True
+
+    def _keep(self, snapshot: Snapshot, stack: deque[Snapshot]) -> None:
+        stack.append(snapshot)
+        for piece, size in snapshot._pieces():
+            self._holders[id(piece)] += 1
+            self._nbytes += size if self._holders[id(piece)] == 1 else 0
+        while self._nbytes > self._max_bytes and len(self._past) + len(self._future) > 1:
+            furthest = self._past if len(self._past) >= len(self._future) else self._future
+            if furthest is stack and len(stack) == 1:
+                furthest = self._future if stack is self._past else self._past
+            self._release(furthest.popleft())
+
+    def _release(self, snapshot: Snapshot) -> None:
+        for piece, size in snapshot._pieces():
+            self._holders[id(piece)] -= 1
+            if not self._holders[id(piece)]:
+                del self._holders[id(piece)]
+                self._nbytes -= size
+
+    def __repr__(self) -> str:
+        return f"<History with {self.undos} undos and {self.redos} redos>"

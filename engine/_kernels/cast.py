@@ -1,0 +1,199 @@
+"""Cast rays and lines of sight, and turn a touch into a point, a normal and a distance."""
+
+import math
+from typing import NamedTuple
+
+from .exact import side
+from .grid import holder
+from .jit import entry, kernel, outlined
+from .layout import Array, Arrow, Scene
+from .line_grid import ends_of
+from .touch import (
+    ALONG,
+    AT_START,
+    CLOSE,
+    CORNER,
+    MISS,
+    Probe,
+    Touch,
+    compare,
+    gate_through,
+    heading,
+)
+from .walk import first_touch, shows_cells
+
+NAN = math.nan
+NOBODY = (0, 0)
+
+Found = tuple[int, tuple[float, float], tuple[float, float], float]
+"""The entity, the point, the normal and the distance."""
+
+
+class Filter(NamedTuple):
+    mask: int
+    ignore: Array
+
+
+class Results(NamedTuple):
+    entity: Array
+    point: Array
+    normal: Array
+    distance: Array
+
+
+@kernel
+def aim_along(dx: float, dy: float) -> Arrow:
+    """The same direction at a length whose square is in range. Powers of two scale exactly."""
+    while max(abs(dx), abs(dy)) > 1073741824.0:
+        dx, dy = dx / 1073741824.0, dy / 1073741824.0
+    while max(abs(dx), abs(dy)) < 1.0 / 1073741824.0:
+        dx, dy = dx * 1073741824.0, dy * 1073741824.0
+    return 0.0, 0.0, dx, dy
+
+
+@kernel
+def length_of(dx: float, dy: float) -> float:
+    return math.sqrt(dx * dx + dy * dy)
+
+
+@outlined
+def search(scene: Scene, probe: Probe, limit: float) -> Touch:
+    return first_touch(scene, probe, limit, None)
+
+
+@kernel
+def _point_of(scene: Scene, probe: Probe, touch: Touch) -> tuple[float, float, float]:
+    """t, x and y, exact wherever the scene gives them: at ends, corners and level lines."""
+    dx, dy = heading(probe)
+    gate, t = touch.gate, touch.t
+    if t == 0.0:
+        return 0.0, probe.x, probe.y
+    if AT_START <= touch.kind <= ALONG:
+        a = ends_of(scene.lines.segments[touch.item])
+        starts_at_gate = a[0] == gate[0] if gate[0] == gate[2] else a[1] == gate[1]
+        at_start = starts_at_gate if touch.kind == ALONG else touch.kind == AT_START
+        x, y = (a[0], a[1]) if at_start else (a[2], a[3])
+        return gate_through(probe, x, y)[0], x, y
+    x, y = probe.x + t * dx, probe.y + t * dy
+    if gate[0] == gate[2]:
+        t = (gate[0] - probe.x) / dx
+        x, y = gate[0], probe.y + t * dy
+    elif gate[1] == gate[3]:
+        t = (gate[1] - probe.y) / dy
+        x, y = probe.x + t * dx, gate[1]
+    if touch.kind == CORNER:
+        return t, float(math.floor(x + 0.5)), float(math.floor(y + 0.5))
+    return t, x, y
+
+
+@kernel
+def faces_at_corner(scene: Scene, probe: Probe, x: float, y: float) -> tuple[bool, bool]:
+    """Whether a ray that comes to this corner of the grid meets an upright face, and a level one."""
+    dx, dy = heading(probe)
+    ahead_x, behind_x = (int(x), int(x) - 1) if dx > 0.0 else (int(x) - 1, int(x))
+    ahead_y, behind_y = (int(y), int(y) - 1) if dy > 0.0 else (int(y) - 1, int(y))
+    return (
+        shows_cells(scene.rows, holder(scene.grid, ahead_x, behind_y), probe),
+        shows_cells(scene.rows, holder(scene.grid, behind_x, ahead_y), probe),
+    )
+
+
+@kernel
+def describe(scene: Scene, probe: Probe, touch: Touch, max_distance: float) -> Found:
+    dx, dy = heading(probe)
+    t, x, y = _point_of(scene, probe, touch) if touch.kind != MISS else (NAN, NAN, NAN)
+    distance = t * length_of(dx, dy)
+    if not distance <= max_distance:
+        return -1, (NAN, NAN), (NAN, NAN), math.inf
+    gate = touch.gate
+    if touch.kind == CORNER:
+        upright, level = faces_at_corner(scene, probe, x, y)
+        gate = (0.0, 0.0, 1.0, 0.0) if level and not upright else (0.0, 0.0, 0.0, 1.0)
+    turn = side(probe.aim, gate)
+    nx, ny = turn * (gate[1] - gate[3]), turn * (gate[2] - gate[0])
+    if touch.kind == ALONG or t == 0.0 or length_of(nx, ny) == 0.0:
+        nx, ny = -dx, -dy
+    size = length_of(nx, ny)
+    return touch.entity, (x, y), (nx / size + 0.0, ny / size + 0.0), distance
+
+
+@kernel
+def limit_of(probe: Probe, max_distance: float) -> float:
+    """A little past `max_distance`, since the distance as reported is what must be within it."""
+    dx, dy = heading(probe)
+    return max_distance / length_of(dx, dy) * CLOSE * CLOSE
+
+
+@kernel
+def _cast(scene: Scene, ray: Arrow, max_distance: float, only: Filter) -> Found:
+    probe = Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, NOBODY, only.ignore)
+    touch = first_touch(scene, probe, limit_of(probe, max_distance), None)
+    return describe(scene, probe, touch, max_distance)
+
+
+@entry
+def cast_one(scene: Scene, ray: Arrow, max_distance: float, only: Filter) -> Found:
+    return _cast(scene, ray, max_distance, only)
+
+
+@entry
+def cast_many(
+    scene: Scene,
+    rays: tuple[Array, Array, Array],
+    only: Filter,
+    out: Results,
+    start: int,
+    stop: int,
+) -> None:
+    """`rays` holds origins, directions, and either one distance or one for each ray."""
+    origins, directions, distances = rays
+    for i in range(start, stop):
+        ray = origins[i, 0], origins[i, 1], directions[i, 0], directions[i, 1]
+        found = _cast(scene, ray, distances[min(i, len(distances) - 1)], only)
+        out.entity[i], point, normal, out.distance[i] = found
+        out.point[i, 0], out.point[i, 1] = point
+        out.normal[i, 0], out.normal[i, 1] = normal
+
+
+@entry
+def collect_touches(
+    scene: Scene, ray: Arrow, max_distance: float, only: Filter, every: Array
+) -> int:
+    probe = Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, NOBODY, only.ignore)
+    every[0].part = 0
+    first_touch(scene, probe, limit_of(probe, max_distance), every)
+    return int(every[0].part) + 1
+
+
+@entry
+def describe_collected(
+    scene: Scene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
+) -> Found:
+    probe = Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, NOBODY, only.ignore)
+    kept = every[index]
+    touch = Touch(kept.t, ends_of(kept), kept.kind, kept.entity, kept.part, kept.on_face != 0)
+    return describe(scene, probe, touch, max_distance)
+
+
+@kernel
+def is_clear(scene: Scene, path: Arrow, only: Filter, skip: tuple[int, int]) -> bool:
+    """Whether the closed segment `path` touches nothing."""
+    if max(abs(path[2] - path[0]), abs(path[3] - path[1])) < 1e-100:
+        probe = Probe(path[0], path[1], (0.0, 0.0, 1.0, 0.0), only.mask, skip, only.ignore)
+        return search(scene, probe, 1e-300).kind == MISS
+    probe = Probe(path[0], path[1], path, only.mask, skip, only.ignore)
+    touch = search(scene, probe, CLOSE * CLOSE)
+    t, gate = gate_through(probe, path[2], path[3])
+    return touch.kind == MISS or compare(probe, touch.t, touch.gate, t, gate) > 0.0
+
+
+@entry
+def see_many(
+    scene: Scene, pairs: tuple[Array, Array, Array], only: Filter, out: Array, start: int, stop: int
+) -> None:
+    """`pairs` holds the two ends, and the two entities that each pair is to ignore."""
+    a, b, skip = pairs
+    for i in range(start, stop):
+        out[i] = is_clear(
+            scene, (a[i, 0], a[i, 1], b[i, 0], b[i, 1]), only, (skip[i, 0], skip[i, 1])
+        )

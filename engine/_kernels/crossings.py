@@ -1,0 +1,70 @@
+"""Find where segments meet, through the line index."""
+
+from .exact import side
+from .intersect import NONE, meet_segments, shared_box
+from .jit import entry, kernel
+from .layout import Array, Arrow, Lines, record
+from .line_grid import ends_of, entries_near, lines_near, next_grid
+
+CROSSING = record(a="i8", b="i8", x0="f8", y0="f8", x1="f8", y1="f8")
+
+
+@entry
+def cross_segments(lines: Lines, asking: Array, masks: Array, both: bool, out: Array) -> int:
+    """List where these segments meet other entities' segments. Returns how many, room or not.
+
+    There is one mask, or one for each. Unless `both`, only higher ids are met.
+    """
+    count = 0
+    for i in range(len(asking)):
+        a = ends_of(lines.segments[asking[i]])
+        mask, first = masks[min(i, len(masks) - 1)], count
+        index = next_grid(lines, 0, a)
+        while index < len(lines.nodes):
+            top, bottom = lines_near(lines.nodes[index], a)
+            for line in range(top, bottom):
+                start, stop = entries_near(lines, lines.nodes[index], a, line, False)
+                for k in range(start, stop):
+                    pair = asking[i], lines.entries[k].segment
+                    count = _cross_pair(lines.segments, pair, mask, both, out, first, count)
+            index = next_grid(lines, index + 1, a)
+    return count
+
+
+@kernel
+def _cross_pair(
+    segments: Array,
+    pair: tuple[int, int],
+    mask: int,
+    both: bool,
+    out: Array,
+    first: int,
+    count: int,
+) -> int:
+    a, b = segments[pair[0]], segments[pair[1]]
+    if not b.layer & mask or b.entity == a.entity or (b.entity < a.entity and not both):
+        return count
+    kind, _, _, ends = meet_segments(ends_of(a), ends_of(b))
+    if kind == NONE:
+        return count
+    if (
+        first < count <= len(out)
+        and out[count - 1].b == b.entity
+        and ends_of(out[count - 1]) == ends
+    ):
+        return count  # met again in the next cell; other repeats are dropped after sorting
+    if count < len(out):
+        out[count].a, out[count].b = a.entity, b.entity
+        out[count].x0, out[count].y0, out[count].x1, out[count].y1 = ends
+    return count + 1
+
+
+@entry
+def touch_box(segments: Array, box: Arrow, out: Array) -> None:
+    """A segment that overlaps the box misses it only if all four corners are on one side."""
+    for i in range(len(segments)):
+        a, total = ends_of(segments[i]), 0
+        left, top, right, bottom = shared_box(a, box)
+        for x, y in ((box[0], box[1]), (box[2], box[1]), (box[0], box[3]), (box[2], box[3])):
+            total += side(a, (a[0], a[1], x, y))
+        out[i] = left <= right and top <= bottom and abs(total) < 4

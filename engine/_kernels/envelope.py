@@ -1,0 +1,184 @@
+"""The nearest wall in each direction from a point, in time n log n.
+
+In each quarter turn a point (u, v) is seen at s = v/u with nearness w = 1/u. A straight wall is
+straight in (s, w) too, so what is visible is the upper envelope of those spans, which is found
+by merging halves. Walls that share a corner get the same s there, so nothing shows between them.
+"""
+
+from typing import NamedTuple
+
+from .exact import cross
+from .jit import entry, kernel
+from .layout import Array, Arrow, Record, record
+
+SPAN = record(
+    s0="f8", s1="f8", w0="f8", w1="f8",
+    wall="i4", flipped="i4", whole0="i4", whole1="i4",  # whole: that end is the wall's own
+)  # fmt: skip
+PIECE = record(start="f8", span="i8")
+CORNER = record(x="f8", y="f8", wall="i8")
+"""A corner of the polygon, and the wall that leads to it, or -1 for the edge of a shadow."""
+
+SAME = 1e-14
+NO_ROOM = -1
+
+
+class Room(NamedTuple):
+    spans: Array  # span 0 is open space
+    pieces: Array  # two buffers, each with many envelopes end to end
+    starts: Array  # where each envelope begins
+
+
+@entry
+def outline(
+    walls: Array, eye: tuple[float, float], view: tuple[float, float], room: Room, out: Array
+) -> int:
+    """List the corners within `view`, a range of s + 2·quarter. Returns how many, or NO_ROOM."""
+    count = 0
+    for quarter in range(int((view[0] + 1.0) / 2.0), 8):
+        low, high = max(view[0] - 2 * quarter, -1.0), min(view[1] - 2 * quarter, 1.0)
+        if low >= high:
+            break
+        spans = 0
+        for wall in range(len(walls)):
+            span = room.spans[spans + 1]
+            if _project(walls, wall, eye, quarter, span) and span.s1 > low and span.s0 < high:
+                spans += 1
+        buffer, size = _envelope(room, spans)
+        if size == NO_ROOM or count + 2 * size > len(out):
+            return NO_ROOM
+        pieces = room.pieces[buffer]
+        for k in range(size):
+            span = room.spans[pieces[k].span]
+            start, stop = max(pieces[k].start, low), min(_end_of(pieces, k, size), high)
+            if pieces[k].span and start < stop:
+                count = _add(out, count, _seen_at(walls, eye, quarter, span, start), -1, span.wall)
+                count = _add(
+                    out, count, _seen_at(walls, eye, quarter, span, stop), span.wall, span.wall
+                )
+    return count
+
+
+@kernel
+def _turned(x: float, y: float, quarters: int) -> tuple[float, float]:
+    x, y = (-x, -y) if quarters & 2 else (x, y)
+    return (y, -x) if quarters & 1 else (x, y)
+
+
+@kernel
+def _project(walls: Array, wall: int, eye: tuple[float, float], quarter: int, span: Record) -> bool:
+    """Fill in the part of a wall within a quarter. False if there is none, or it is edge-on."""
+    a: Arrow = walls[wall, 0], walls[wall, 1], walls[wall, 2], walls[wall, 3]
+    ua, va = _turned(a[0] - eye[0], a[1] - eye[1], quarter)
+    ub, vb = _turned(a[2] - eye[0], a[3] - eye[1], quarter)
+    if (max(ua + va, ub + vb) <= 0.0) | (max(ua - va, ub - vb) <= 0.0):
+        return False
+    area = cross((eye[0], eye[1], a[0], a[1]), a)
+    span.wall, span.flipped = wall, area < 0.0
+    if area < 0.0:
+        ua, va, ub, vb, area = ub, vb, ua, va, -area
+    if area == 0.0 or ub + vb <= 0.0 or ua - va <= 0.0:
+        return False
+    span.whole0, span.whole1 = ua + va >= 0.0, ub - vb >= 0.0
+    span.s0, span.w0 = (va / ua, 1.0 / ua) if span.whole0 else (-1.0, (ub + vb - (ua + va)) / area)
+    span.s1, span.w1 = (vb / ub, 1.0 / ub) if span.whole1 else (1.0, (ua - va - (ub - vb)) / area)
+    return bool(span.s0 < span.s1)
+
+
+@kernel
+def _nearness(span: Record, s: float) -> float:
+    share = (s - span.s0) / (span.s1 - span.s0)
+    return float(span.w0 * (1.0 - share) + span.w1 * share)
+
+
+@kernel
+def _end_of(pieces: Array, k: int, stop: int) -> float:
+    return float(pieces[k + 1].start) if k + 1 < stop else 1.0
+
+
+@kernel
+def _envelope(room: Room, lists: int) -> tuple[int, int]:
+    """Which buffer holds the envelope of the spans, and how many pieces it has."""
+    size = buffer = 0
+    for k in range(lists):
+        span, first = room.spans[k + 1], size
+        room.starts[k] = first
+        if span.s0 > -1.0:
+            size = _put(room.pieces[0], first, size, -1.0, 0)
+        size = _put(room.pieces[0], first, size, span.s0, k + 1)
+        if span.s1 < 1.0:
+            size = _put(room.pieces[0], first, size, span.s1, 0)
+    while lists > 1:
+        room.starts[lists], room.starts[lists + 1], size = size, size, 0
+        for k in range(0, lists, 2):
+            bounds = room.starts[k], room.starts[k + 1], room.starts[k + 2]
+            if size + 2 * (bounds[2] - bounds[0]) > room.pieces.shape[1]:
+                return 0, NO_ROOM
+            room.starts[k // 2] = size
+            size = _merge(room.spans, room.pieces[buffer], bounds, room.pieces[1 - buffer], size)
+        lists, buffer = (lists + 1) // 2, 1 - buffer
+    return buffer, size
+
+
+@kernel
+def _merge(spans: Array, pieces: Array, bounds: tuple[int, int, int], out: Array, size: int) -> int:
+    first, i, j, s = size, bounds[0], bounds[1], -1.0
+    while s < 1.0:
+        a, b = pieces[i].span, pieces[j].span if j < bounds[2] else 0
+        end_a, end_b = _end_of(pieces, i, bounds[1]), _end_of(pieces, j, bounds[2])
+        end = min(end_a, end_b)
+        if a and b:
+            before, after = _lead(spans[a], spans[b], s), _lead(spans[a], spans[b], end)
+            nearer, other = (a, b) if (before if before else after) >= 0.0 else (b, a)
+            crossing = end if before * after >= 0.0 else s + (end - s) * before / (before - after)
+            size = _put(out, first, size, s, nearer if crossing > s else other)
+            if s < crossing < end:
+                size = _put(out, first, size, crossing, other)
+        else:
+            size = _put(out, first, size, s, a + b)
+        i, j, s = i + int(end_a == end), j + int(end_b == end), end
+    return size
+
+
+@kernel
+def _lead(a: Record, b: Record, s: float) -> float:
+    """By how much `a` is nearer than `b`: 0 where only rounding parts them."""
+    near_a, near_b = _nearness(a, s), _nearness(b, s)
+    return near_a - near_b if abs(near_a - near_b) > SAME * near_a else 0.0
+
+
+@kernel
+def _put(pieces: Array, first: int, size: int, start: float, span: int) -> int:
+    if size > first and pieces[size - 1].span == span:
+        return size
+    pieces[size].start, pieces[size].span = start, span
+    return size + 1
+
+
+@kernel
+def _seen_at(
+    walls: Array, eye: tuple[float, float], quarter: int, span: Record, s: float
+) -> tuple[float, float]:
+    wall = walls[span.wall]
+    if (s == span.s0 and span.whole0) or (s == span.s1 and span.whole1):
+        return (wall[2], wall[3]) if (s == span.s1) != (span.flipped != 0) else (wall[0], wall[1])
+    dx, dy = _turned(1.0 / _nearness(span, s), s / _nearness(span, s), -quarter)
+    return wall[0] if wall[0] == wall[2] else eye[0] + dx, wall[1] if wall[1] == wall[3] else eye[
+        1
+    ] + dy
+
+
+@kernel
+def _add(out: Array, count: int, point: tuple[float, float], along: int, on: int) -> int:
+    """Add a corner, unless it repeats the last or only carries on along the same wall."""
+    if count:
+        last = out[count - 1]
+        gap = abs(point[0] - last.x) + abs(point[1] - last.y)
+        if last.wall == on:
+            if along < 0:
+                return count
+            count -= 1
+        elif gap <= SAME * (abs(last.x) + abs(last.y)):
+            return count
+    out[count].x, out[count].y, out[count].wall = point[0], point[1], along
+    return count + 1

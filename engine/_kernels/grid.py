@@ -1,0 +1,124 @@
+"""The unbounded occupancy grid: chunks of 16 by 16 cells, found through a hash table.
+
+The table also notes every larger block that holds a chunk, so that rays can skip empty space.
+Nothing is ever deleted from it: when the chunks run out, the grid is repacked without the empty
+ones. Chunk 0 stays empty, and stands in for each chunk that is missing.
+"""
+
+import numpy as np
+
+from .jit import entry, kernel, outlined
+from .layout import MAX_CELL, Array, Grid
+
+CHUNK_BITS = 4
+CHUNK_SIDE = 1 << CHUNK_BITS
+CHUNK_AREA = CHUNK_SIDE * CHUNK_SIDE
+BLOCK_BITS = 6  # each level of blocks is 64 times as wide as the one below
+TOP_BITS = CHUNK_BITS + 4 * BLOCK_BITS
+SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
+
+
+@kernel
+def scatter(x: int, y: int, size: int) -> int:
+    """A hash below `size` that spreads neighbours evenly, for 32-bit x and y."""
+    mixed = (int(x) & 0x7FFFFFFF) * 0x61C88647 + (int(y) & 0x7FFFFFFF) * 0x3EC0566F
+    return ((mixed & 0xFFFFFFFF) * size) >> 32
+
+
+@kernel
+def _slot_of(slots: Array, x: int, y: int, bits: int) -> tuple[int, int]:
+    """Where the block around a cell is, or would go, and its key."""
+    column, line = (int(x) + 2 * MAX_CELL) >> bits, (int(y) + 2 * MAX_CELL) >> bits
+    key = column << 34 | line << 5 | bits
+    slot = scatter(column, line, len(slots))
+    while slots[slot].key != key and slots[slot].key != 0:
+        slot = slot + 1 if slot + 1 < len(slots) else 0
+    return slot, key
+
+
+@kernel
+def block_at(grid: Grid, x: int, y: int, bits: int) -> int:
+    """A chunk within the block of side 2^bits around the cell, or 0."""
+    return int(grid.slots[_slot_of(grid.slots, x, y, bits)[0]].chunk)
+
+
+@kernel
+def cell_index(grid: Grid, x: int, y: int) -> int:
+    """Where the cell is in `grid.cells`: below CHUNK_AREA if its chunk is missing."""
+    within = (y & (CHUNK_SIDE - 1)) * CHUNK_SIDE + (x & (CHUNK_SIDE - 1))
+    return block_at(grid, x, y, CHUNK_BITS) * CHUNK_AREA + int(within)
+
+
+@kernel
+def holder(grid: Grid, x: int, y: int) -> int:
+    """The row of the body that fills the cell, or 0."""
+    return int(np.int64(grid.cells[cell_index(grid, x, y)]))
+
+
+@kernel
+def reserve(grid: Grid, x: int, y: int) -> int:
+    """As `cell_index`, but adds a missing chunk. Gives 0 if there is no room for it."""
+    index = cell_index(grid, x, y)
+    return index if index >= CHUNK_AREA else _add_chunk(grid, int(x), int(y))
+
+
+@outlined
+def _add_chunk(grid: Grid, x: int, y: int) -> int:
+    state = grid.state[0]
+    chunk = int(state.used)
+    if chunk == len(grid.corners):
+        return 0
+    state.used += 1
+    left, top = x & -CHUNK_SIDE, y & -CHUNK_SIDE
+    grid.corners[chunk, 0], grid.corners[chunk, 1] = left, top
+    state.left, state.right = min(state.left, left), max(state.right, left + CHUNK_SIDE - 1)
+    state.top, state.bottom = min(state.top, top), max(state.bottom, top + CHUNK_SIDE - 1)
+    for bits in range(CHUNK_BITS, TOP_BITS + 1, BLOCK_BITS):
+        slot, key = _slot_of(grid.slots, x, y, bits)
+        grid.slots[slot].key, grid.slots[slot].chunk = key, chunk
+    return chunk * CHUNK_AREA + (y - top) * CHUNK_SIDE + x - left
+
+
+@entry
+def add_chunks(grid: Grid, corners: Array) -> None:
+    for i in range(len(corners)):
+        _add_chunk(grid, corners[i, 0], corners[i, 1])
+
+
+@entry
+def entity_at(grid: Grid, rows: Array, x: int, y: int) -> int:
+    return int(rows[holder(grid, x, y)].entity)
+
+
+@entry
+def filled_cells(grid: Grid, box: tuple[int, int, int, int], out: Array) -> int:
+    """List (x, y, row) for the box, edges included. Returns how many there are, room or not.
+
+    It costs the chunks in the box or the chunks in use, whichever are fewer.
+    """
+    left, top = box[0] >> CHUNK_BITS, box[1] >> CHUNK_BITS
+    columns, lines = (box[2] >> CHUNK_BITS) - left + 1, (box[3] >> CHUNK_BITS) - top + 1
+    used = int(grid.state[0].used)
+    count = 0
+    for i in range(min(columns * lines, used)):
+        chunk = i
+        if columns * lines < used:
+            x, y = (left + i % columns) * CHUNK_SIDE, (top + i // columns) * CHUNK_SIDE
+            chunk = block_at(grid, x, y, CHUNK_BITS)
+        if chunk:
+            count = _list_chunk(grid, chunk, box, out, count)
+    return count
+
+
+@kernel
+def _list_chunk(
+    grid: Grid, chunk: int, box: tuple[int, int, int, int], out: Array, count: int
+) -> int:
+    left, top = int(grid.corners[chunk, 0]), int(grid.corners[chunk, 1])
+    for y in range(max(top, box[1]), min(top + CHUNK_SIDE, box[3] + 1)):
+        for x in range(max(left, box[0]), min(left + CHUNK_SIDE, box[2] + 1)):
+            row = grid.cells[chunk * CHUNK_AREA + (y - top) * CHUNK_SIDE + x - left]
+            if row and count < len(out):
+                out[count, 0], out[count, 1], out[count, 2] = x, y, row
+            count += int(row != 0)
+    return count

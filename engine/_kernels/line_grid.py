@@ -1,0 +1,171 @@
+"""Build and search the grids of the line index.
+
+A segment is entered in every cell that comes within MARGIN of it. Walks and searches in plain
+floats err by far less than that, so they cannot skip a segment that they touch.
+"""
+
+from .bodies import is_movable
+from .jit import entry, kernel
+from .layout import (
+    HAS_LINES,
+    LINES_LOG,
+    LOGGED,
+    Array,
+    Arrow,
+    Lines,
+    Record,
+)
+from .tiles import append
+
+MARGIN = 1.0 / 1024
+PADDING = 4 * MARGIN  # between a node's edge and its segments
+TRUSTED = 4294967296.0  # local coordinates up to here are good to a small part of MARGIN
+
+
+@kernel
+def ends_of(segment: Record) -> Arrow:
+    return segment.x0, segment.y0, segment.x1, segment.y1
+
+
+@kernel
+def to_local(node: Record, a: Arrow) -> Arrow:
+    return (
+        (a[0] - node.x) * node.scale + PADDING,
+        (a[1] - node.y) * node.scale + PADDING,
+        (a[2] - node.x) * node.scale + PADDING,
+        (a[3] - node.y) * node.scale + PADDING,
+    )
+
+
+@kernel
+def _span(a: float, b: float, cells: int) -> tuple[int, int]:
+    """The range of cells, out of `cells`, within MARGIN of the stretch from a to b."""
+    first = int(min(max(min(a, b) - MARGIN, 0.0), float(cells)))
+    return first, int(max(min(max(a, b) + MARGIN + 1.0, float(cells)), 0.0))
+
+
+@kernel
+def _columns_on_line(node: Record, a: Arrow, line: int) -> tuple[int, int]:
+    """The columns that a local segment passes within one line of cells."""
+    rise = a[3] - a[1]
+    if abs(rise) < MARGIN or max(abs(a[0]), abs(a[1]), abs(a[2]), abs(a[3])) > TRUSTED:
+        return _span(a[0], a[2], node.columns)
+    start = min(max((line - MARGIN - a[1]) / rise, 0.0), 1.0)
+    stop = min(max((line + 1 + MARGIN - a[1]) / rise, 0.0), 1.0)
+    return _span(a[0] + start * (a[2] - a[0]), a[0] + stop * (a[2] - a[0]), node.columns)
+
+
+@entry
+def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> None:
+    """Count each cell's segments into `starts`; or, given where each cell ends, fill it."""
+    node = lines.nodes[index]
+    for i in range(len(members) - 1, -1, -1):
+        a = to_local(node, ends_of(lines.segments[members[i]]))
+        top, bottom = _span(a[1], a[3], node.lines)
+        for line in range(top, bottom):
+            left, right = _columns_on_line(node, a, line)
+            for column in range(left, right):
+                cell = node.first + line * node.columns + column
+                lines.starts[cell] += 1 if counting else -1
+                if not counting:
+                    made = lines.entries[lines.starts[cell]]
+                    made.x0, made.y0, made.x1, made.y1 = a
+                    made.segment = members[i]
+
+
+@kernel
+def _misses(node: Record, a: Arrow) -> bool:
+    outside_x = max(a[0], a[2]) < 0.0 or min(a[0], a[2]) > node.width
+    return bool(outside_x or max(a[1], a[3]) < 0.0 or min(a[1], a[3]) > node.height)
+
+
+@kernel
+def next_grid(lines: Lines, index: int, box: Arrow) -> int:
+    """The first grid from this node on that overlaps the box, or the number of nodes."""
+    while index < len(lines.nodes):
+        node = lines.nodes[index]
+        if _misses(node, to_local(node, box)):
+            index = node.skip
+        elif node.columns:
+            break
+        else:
+            index += 1
+    return index
+
+
+@kernel
+def lines_near(node: Record, a: Arrow) -> tuple[int, int]:
+    local = to_local(node, a)
+    return _span(local[1], local[3], node.lines)
+
+
+@kernel
+def entries_near(lines: Lines, node: Record, a: Arrow, line: int, filled: bool) -> tuple[int, int]:
+    """The entries, on one line of cells, near a segment or near the `filled` box around it."""
+    local = to_local(node, a)
+    left, right = (
+        _span(local[0], local[2], node.columns) if filled else _columns_on_line(node, local, line)
+    )
+    first = node.first + line * node.columns
+    return lines.starts[first + left], lines.starts[first + right]
+
+
+@entry
+def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
+    """List the segments in or near the box, with repeats. Returns how many, room or not."""
+    count = 0
+    index = next_grid(lines, 0, box)
+    while index < len(lines.nodes):
+        top, bottom = lines_near(lines.nodes[index], box)
+        for line in range(top, bottom):
+            start, stop = entries_near(lines, lines.nodes[index], box, line, True)
+            for k in range(start, stop):
+                if lines.segments[lines.entries[k].segment].layer & mask:
+                    count = append(out, count, lines.entries[k].segment)
+        index = next_grid(lines, index + 1, box)
+    return count
+
+
+@entry
+def retire_segments(
+    segments: Array, rows: Array, outlines: Array, changed: Array
+) -> tuple[int, int]:
+    """Mark the segments of these rows as out of date. Returns how many, and how many are due."""
+    retired = due = 0
+    for row in changed:
+        outline = outlines[rows[row].outline]
+        for k in range(outline.indexed_at, outline.indexed_at + outline.indexed):
+            segments[k].row, segments[k].layer, segments[k].fence = 0, 0, 0
+        retired += int(outline.indexed)
+        outline.indexed = 0
+        due += int(outline.count) if rows[row].traits & HAS_LINES else 0
+    return retired, due
+
+
+@entry
+def renew_segments(
+    segments: Array, span: tuple[int, int], rows: Array, outlines: Array, own: Array, changed: Array
+) -> int:
+    """Close the gaps in a span of segments, add those of the changed rows, and return its end."""
+    end = span[0]
+    for k in range(span[0], span[1]):
+        if segments[k].row:
+            outline = outlines[rows[segments[k].row].outline]
+            if outline.indexed_at == k:
+                outline.indexed_at = end
+            segments[end] = segments[k]
+            end += 1
+    for row in changed:
+        body = rows[row]
+        body.traits &= ~(LOGGED << LINES_LOG)
+        if body.traits & HAS_LINES:
+            outline = outlines[body.outline]
+            outline.indexed_at, outline.indexed = end, outline.count
+            for k in range(outline.start, outline.start + outline.count):
+                made = segments[end]
+                made.x0, made.y0 = own[k, 0] + body.x, own[k, 1] + body.y
+                made.x1, made.y1 = own[k, 2] + body.x, own[k, 3] + body.y
+                made.entity, made.layer, made.row = body.entity, outline.layer, row
+                made.fence = outline.solid != 0 and not is_movable(body)
+                end += 1
+    return end

@@ -1,0 +1,87 @@
+"""Look up what lies under bodies, and pair it with the bodies that cover it."""
+
+from .grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, holder, scatter
+from .jit import entry, kernel
+from .layout import Array, Grid, Tiles
+
+
+@kernel
+def _first_tile(tiles: Tiles, x: int, y: int) -> int:
+    return int(tiles.heads[scatter(x, y, len(tiles.heads))])
+
+
+@entry
+def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
+    for i in range(start, stop):
+        tile = tiles.tiles[i]
+        bucket = scatter(tile.x, tile.y, len(tiles.heads))
+        tile.next, tiles.heads[bucket] = tiles.heads[bucket], i
+
+
+@entry
+def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
+    for i in range(start, stop):
+        tile = tiles.tiles[i]
+        bucket = scatter(tile.x, tile.y, len(tiles.heads))
+        earlier = tiles.heads[bucket]
+        if earlier == i:
+            tiles.heads[bucket] = tile.next
+        else:
+            while tiles.tiles[earlier].next != i:
+                earlier = tiles.tiles[earlier].next
+            tiles.tiles[earlier].next = tile.next
+        tile.entity = 0
+
+
+@entry
+def tiles_within(tiles: Tiles, used: int, box: tuple[int, int, int, int], out: Array) -> int:
+    """List the entity of each tile in the box. Returns how many there are, room or not."""
+    left, top, right, bottom = box
+    count = 0
+    if (right - left + 1.0) * (bottom - top + 1.0) > used:
+        for i in range(1, used):
+            tile = tiles.tiles[i]
+            if tile.entity and left <= tile.x <= right and top <= tile.y <= bottom:
+                count = append(out, count, tile.entity)
+        return count
+    for y in range(top, bottom + 1):
+        for x in range(left, right + 1):
+            i = _first_tile(tiles, x, y)
+            while i:
+                tile = tiles.tiles[i]
+                if tile.x == x and tile.y == y:
+                    count = append(out, count, tile.entity)
+                i = tile.next
+    return count
+
+
+@kernel
+def append(out: Array, count: int, value: int) -> int:
+    """Count on when `out` is full, so that the caller learns how much room to bring."""
+    if count < len(out):
+        out[count] = value
+    return count + 1
+
+
+@entry
+def covered_tiles(tiles: Tiles, used: int, grid: Grid, out: Array) -> int:
+    """List (tile, row) for each tile under a body, going by whichever of the two are fewer."""
+    count = 0
+    cells = grid.state[0].used * CHUNK_AREA
+    if used * 4 < cells:
+        for i in range(1, used):
+            tile = tiles.tiles[i]
+            out[count, 0], out[count, 1] = i, holder(grid, tile.x, tile.y)
+            count += int(tile.entity != 0) & int(out[count, 1] != 0)
+        return count
+    for index in range(CHUNK_AREA, cells):
+        if grid.cells[index]:
+            x = grid.corners[index // CHUNK_AREA, 0] + index % CHUNK_SIDE
+            y = grid.corners[index // CHUNK_AREA, 1] + (index % CHUNK_AREA >> CHUNK_BITS)
+            i = _first_tile(tiles, x, y)
+            while i:
+                if tiles.tiles[i].x == x and tiles.tiles[i].y == y:
+                    out[count, 0], out[count, 1] = i, grid.cells[index]
+                    count += 1
+                i = tiles.tiles[i].next
+    return count

@@ -1,0 +1,77 @@
+"""Choose the grids for a tier of the line index.
+
+One uniform grid is the fastest thing to walk, but a far-off segment would squeeze all the others
+into a few cells. So a set that crowds its grid is split in two, and each half gets its own.
+"""
+
+import math
+
+import numpy as np
+
+from ._kernels.layout import Array, Arrow
+from ._kernels.line_grid import PADDING
+from ._kernels.line_survey import count_crowding, survey
+
+CELLS_PER_SEGMENT = 1.5
+MOST_ENTRIES_PER_SEGMENT = 12.0  # long segments get a coarser grid, to keep memory linear
+MOST_CROWDING = 64.0  # how many others the average segment may share a cell with
+FINEST = float(1 << 30)
+
+Node = list[float]
+
+
+def plan_nodes(
+    segments: Array, start: int, stop: int, first_node: int, first_cell: int
+) -> tuple[list[tuple[float, ...]], list[tuple[int, Array]], int]:
+    """The nodes in depth-first order, the members of each grid, and where the cells end."""
+    nodes: list[Node] = []
+    grids = []
+    pending: list[Array | Node] = [np.arange(start, stop, dtype=np.int32)]
+    while pending:
+        members = pending.pop()
+        if isinstance(members, list):  # a node whose children are now all placed
+            members[-1] = first_node + len(nodes)
+            continue
+        box, length = survey(segments, members)
+        scale = _scale_for(box, length, len(members))
+        width = (box[2] - box[0]) * scale + 2 * PADDING
+        height = (box[3] - box[1]) * scale + 2 * PADDING
+        columns, lines = math.ceil(width), math.ceil(height)
+        halves = _halves_if_crowded(segments, members, box, scale, columns, lines)
+        if not halves:
+            grids.append((first_node + len(nodes), members))
+        cells = (0, 0) if halves else (columns, lines)
+        nodes.append([box[0], box[1], scale, 1 / scale, width, height, *cells, first_cell, 0])
+        first_cell += cells[0] * cells[1]
+        pending += [nodes[-1], *halves]
+    return [tuple(node) for node in nodes], grids, first_cell
+
+
+def _scale_for(box: Arrow, length: float, count: int) -> float:
+    """Cells per unit of length."""
+    width, height = box[2] - box[0], box[3] - box[1]
+    cells = CELLS_PER_SEGMENT * count
+    side = max(
+        math.sqrt(width * height / cells),
+        max(width, height) / cells,
+        length / (MOST_ENTRIES_PER_SEGMENT * count),
+    )
+    return min(1 / side, FINEST) if side else 1.0
+
+
+def _halves_if_crowded(
+    segments: Array, members: Array, box: Arrow, scale: float, columns: int, lines: int
+) -> list[Array]:
+    if len(members) <= MOST_CROWDING:
+        return []
+    counts = np.zeros((lines, columns), np.int32)
+    # Cells made coarse for long segments are crowded however the set is split.
+    unavoidable = max(1.0, len(members) / counts.size / 8)
+    if count_crowding(segments, members, box, scale, counts) <= MOST_CROWDING * unavoidable:
+        return []
+    # Splitting on the boxes' four edges parts long segments from short ones, too.
+    x0, y0, x1, y1 = (segments[name][members] for name in ("x0", "y0", "x1", "y1"))
+    edges = np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)
+    widest = max(edges, key=lambda edge: float(np.ptp(edge)))
+    low = widest <= (widest.min() + widest.max()) / 2
+    return [] if low.all() else [members[~low], members[low]]

@@ -1,0 +1,47 @@
+"""Spread a batch over threads. numba's own thread pools do not survive `fork` or user threads."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from ..components import _checks as check
+
+MOST_THREADS = 256
+_SLICE = 4096  # enough work to be worth handing to another thread
+
+_pool = ThreadPoolExecutor(MOST_THREADS, "jostle")  # it starts threads only as they are needed
+
+
+def _renew_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(MOST_THREADS, "jostle")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_pool)
+
+
+def in_slices(work: Callable[[int, int], None], count: int, threads: int | None) -> None:
+    """Call `work(start, stop)` to cover `range(count)`. By default, on every core."""
+    threads = _cores() if threads is None else check.whole("threads", threads, 1, MOST_THREADS)
+    threads = min(threads, count // _SLICE)
+    if threads < 2:
+        work(0, count)
+        return
+    work(0, 0)  # compile once, not once in each thread
+    size = max(_SLICE, count // (8 * threads))
+    starts = iter(range(0, count, size))
+
+    def take_slices() -> None:
+        for start in starts:
+            work(start, min(start + size, count))
+
+    others = [_pool.submit(take_slices) for _ in range(threads - 1)]
+    take_slices()
+    for other in others:
+        other.result()
+
+
+def _cores() -> int:
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    return min(len(usable) if usable else os.cpu_count() or 1, MOST_THREADS)

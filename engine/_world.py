@@ -1,0 +1,255 @@
+"""`World`: the one front to the engine. Each of its methods is another module's work."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, Self, TypeVar, overload
+
+import esper
+from numpy.typing import ArrayLike
+
+from ..components import ALL, Body, Direction, Position
+from ..components import _checks as check
+from ..components._checks import Cell
+from ..components._grid import checked_direction
+from . import _bulk, _queries, _rays, _snapshots, _tick
+from ._contacts import NO_CONTACTS
+from ._entities import Entities, cells_of
+from ._errors import InvalidType, NotFound
+from ._hashing import hash_state
+from ._pages import Pages
+from ._rays import Hit, Hits
+from ._report import Report
+from ._schedule import Push
+from ._snapshots import Snapshot
+from ._systems import Systems
+
+A, B, C, D = TypeVar("A"), TypeVar("B"), TypeVar("C"), TypeVar("D")
+_Without = Iterable[type] | type
+
+
+class World:
+    """Entities on an unbounded grid, and the systems that step them.
+
+    A world has an esper context of its own, or adopts the one named by `context`. Inside
+    `with world:` and during a step, plain esper calls see it. A call that raises changes nothing.
+    """
+
+    def __init__(
+        self, systems: Iterable[esper.Processor] = (), *, context: str | None = None
+    ) -> None:
+        self.systems = Systems(systems)
+        """The systems of a tick, in order."""
+        self.resources: dict[Any, Any] = {}
+        """Game state that belongs to no entity, such as a score. Snapshots and saves cover it."""
+        self._entities = Entities()
+        self._store = self._entities.store
+        self._pages = Pages(self._entities)
+        self._tick = 0
+        self._pushes: list[tuple[int, Direction, int]] = []
+        self._contacts = NO_CONTACTS
+        self._stepping = False
+        self._report = _tick.blank_report(self)
+        if context is not None:
+            if not isinstance(context, str):
+                raise InvalidType(f"context must be the name of an esper world, not {context!r}")
+            self._entities.adopt(context)
+
+    # Entities
+
+    def spawn(self, *components: object) -> int:
+        """Create an entity and return its id. A body on a taken cell raises `CellTaken`."""
+        return self._entities.spawn(components)
+
+    def spawn_many(
+        self, cells: ArrayLike | Iterable[Iterable[int]], *components: object
+    ) -> list[int]:
+        """Create an entity at each cell: all of them, or none.
+
+        Each gets every component given, or its own copy of one that is mutable. A list in place
+        of a component gives each entity its own value.
+        """
+        return _bulk.spawn_many(self._entities, cells, components)
+
+    def despawn(self, entity: int) -> None:
+        """Delete an entity at once."""
+        self._entities.despawn(entity)
+
+    def add(self, entity: int, *components: object) -> None:
+        """Add components, replacing any of the same types. A new `Position` teleports."""
+        self._entities.add(entity, components)
+
+    def remove(self, entity: int, type: type[A]) -> A:
+        """Take a component off an entity, and return it."""
+        component = self.get(entity, type)
+        self._entities.remove(entity, type)
+        return component
+
+    def get(self, entity: int, type: type[A]) -> A:
+        """An entity's component of this type. Raises `NotFound` if it has none."""
+        parts = self._entities.of(entity)
+        if type not in parts:
+            raise NotFound(f"entity {entity} has no {getattr(type, '__name__', type)}")
+        found: Any = self._store.position(entity) if type is Position else parts[type]
+        return found  # type: ignore[no-any-return]
+
+    def has(self, entity: int, type: type) -> bool:
+        """Whether an entity has a component of this type. Use `in` to ask if it exists."""
+        return type in self._entities.of(entity)
+
+    def components(self, entity: int) -> list[Any]:
+        """All of an entity's components, in order of their types' names."""
+        kinds = sorted(self._entities.of(entity), key=lambda kind: kind.__name__)
+        return [self.get(entity, kind) for kind in kinds]
+
+    def __contains__(self, entity: object) -> bool:
+        self._entities.sync()
+        return entity in self._entities.parts
+
+    # Finding
+
+    @overload
+    def query(self, a: type[A], /, *, without: _Without = ()) -> list[tuple[int, tuple[A]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], /, *, without: _Without = ()
+    ) -> list[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: _Without = ()
+    ) -> list[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: _Without = ()
+    ) -> list[tuple[int, tuple[A, B, C, D]]]: ...
+    @overload
+    def query(self, *types: type, without: _Without = ()) -> list[tuple[int, tuple[Any, ...]]]: ...
+    def query(self, *types: type, without: _Without = ()) -> list[Any]:
+        """`(entity, components)` for each entity with all these types and none `without`.
+
+        The list is in id order, and is yours: the world may change while you go through it.
+        """
+        return _queries.query(self._entities, types, without)
+
+    def at(self, cell: Iterable[int]) -> list[int]:
+        """Every entity that covers a cell, body or not, in id order."""
+        return _queries.at(self._entities, *check.cell("cell", cell))
+
+    def body_at(self, cell: Iterable[int]) -> int | None:
+        """The body that fills a cell, or None."""
+        self._entities.sync()
+        return self._store.body_at(*check.cell("cell", cell)) or None
+
+    def cells(self, entity: int) -> list[Cell]:
+        """The cells that an entity covers, sorted. Without a position it covers none."""
+        return cells_of(self._entities.of(entity))
+
+    # Time
+
+    @property
+    def tick(self) -> int:
+        """How many steps have been completed."""
+        return self._tick
+
+    @property
+    def report(self) -> Report:
+        """The report of the running tick, or else of the last. `restore` leaves it empty."""
+        return self._report
+
+    def push(self, entity: int, direction: Direction, strength: int = 1) -> None:
+        """Push a body in the next tick only, or in this one if its scheduler has yet to run."""
+        parts = self._entities.of(entity)
+        if Body not in parts or Position not in parts:
+            raise NotFound(f"entity {entity} cannot be pushed: it needs a Position and a Body")
+        strength = check.amount("strength", strength)
+        self._pushes.append((int(entity), checked_direction("direction", direction), strength))
+
+    def take_pushes(self) -> list[Push]:
+        """Hand over the pending pushes and forget them. This is for a scheduler of your own."""
+        pushes, self._pushes = self._pushes, []
+        return [Push(*push) for push in pushes]
+
+    def step(self, *args: Any) -> Report:
+        """Run each system once. Plain esper processors get `args`.
+
+        If a system raises, what the earlier ones did stays done, and `tick` does not advance.
+        """
+        return _tick.run_tick(self, args)
+
+    def _begin_system(self) -> Report:
+        """The report for a built-in system to fill. A test may call one outside any step."""
+        if self._entities.context.before:
+            self._entities.sync()
+        if self._report.claims._entities is None:
+            _tick.open_report(self)
+        return self._report
+
+    # Rays
+
+    def raycast(
+        self,
+        origin: Iterable[float],
+        direction: Iterable[float],
+        max_distance: float = math.inf,
+        *,
+        ignore: Iterable[int] = (),
+        mask: int = ALL,
+    ) -> Hit | None:
+        """The first line or body that a ray touches within `max_distance` cells, or None."""
+        self._entities.sync()
+        only = _rays.ray_filter(ignore, mask)
+        return _rays.cast(self._store, origin, direction, max_distance, only)
+
+    def raycast_many(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        max_distance: ArrayLike = math.inf,
+        *,
+        ignore: Iterable[int] = (),
+        mask: int = ALL,
+        threads: int | None = None,
+    ) -> Hits:
+        """`raycast` for each row of two (n, 2) arrays. A large batch uses every core by default."""
+        self._entities.sync()
+        only = _rays.ray_filter(ignore, mask)
+        return _rays.cast_batch(self._store, origins, directions, max_distance, only, threads)
+
+    # State
+
+    def snapshot(self) -> Snapshot:
+        """The whole state, frozen. It shares what has not changed with the snapshot before."""
+        return _snapshots.take(self)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Return to a snapshot, from this world or another. Ids are kept."""
+        _snapshots.restore(self, snapshot)
+
+    def fork(self) -> "World":
+        """An independent world in the same state, with the same system objects."""
+        return _rebuilt(list(self.systems), self.snapshot())
+
+    def state_hash(self, *, tick: bool = True) -> str:
+        """A digest of the state that is the same in every process. Solvers pass `tick=False`."""
+        return hash_state(self, tick)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (list(self.systems), self.snapshot())
+
+    # Plain esper
+
+    def __enter__(self) -> Self:
+        self._entities.context.enter()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._entities.context.leave()
+
+    def __repr__(self) -> str:
+        count = len(self._entities.parts)
+        return f"<World of {count} entities at tick {self._tick}, running {self.systems.names}>"
+
+
+def _rebuilt(systems: list[esper.Processor], snapshot: Snapshot) -> World:
+    world = World(systems)
+    world.restore(snapshot)
+    return world

@@ -1,0 +1,149 @@
+"""Record a game's inputs, and play them again to find the first tick that comes out differently."""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import esper
+
+from ..components import Direction
+from ._documents import MAX_BYTES, Path, read_document, write_document
+from ._errors import FileError, InvalidValue, StateError
+from ._report import Report
+from ._save_codec import Decoder, Encoder, Upgrade
+from ._save_state import decode_pushes, decode_state, encode_pushes, encode_state
+from ._snapshots import Snapshot
+from ._world import World
+
+__all__ = ["Recorder", "Recording", "Replay", "load", "replay", "save"]
+
+_VERSION = 1
+
+
+class _Frame(NamedTuple):
+    pushes: list[tuple[int, Direction, int]]
+    args: tuple[Any, ...]
+    state_hash: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Recording:
+    """A start, and each tick's inputs with the state hash that followed. Its length is in ticks."""
+
+    start: Snapshot
+    _frames: tuple[_Frame, ...]
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __repr__(self) -> str:
+        return f"<Recording of {len(self)} ticks from tick {self.start.tick}>"
+
+
+class Replay(NamedTuple):
+    """The world after the last tick or, if one differed, just after that one."""
+
+    world: World
+    diverged_at: int | None
+
+
+class Recorder:
+    """Call its `step` in place of the world's. The inputs are the pending pushes and the arguments.
+
+    For any other input, such as a click that builds, pass a value to `step` and act on it in
+    `handle(world, *args)`, which runs before each tick, in the replay too.
+    """
+
+    def __init__(self, world: World, *, handle: Callable[..., object] | None = None) -> None:
+        self._world, self._handle = world, handle
+        self._start = world.snapshot()
+        self._frames: list[_Frame] = []
+
+    def step(self, *args: Any) -> Report:
+        """Step the world, and record it. After an undo, the recording goes on from that tick."""
+        recorded = self._world.tick - self._start.tick
+        if not 0 <= recorded <= len(self._frames):
+            ticks = f"{self._start.tick} to {self._start.tick + len(self._frames)}"
+            raise StateError(
+                f"the world is at tick {self._world.tick}, but the recording covers {ticks}"
+            )
+        pushes, kept = list(self._world._pushes), copy.deepcopy(args)
+        report = _play(self._world, self._handle, args)
+        self._frames[recorded:] = [_Frame(pushes, kept, self._world.state_hash())]
+        return report
+
+    @property
+    def recording(self) -> Recording:
+        """All that led to the world's present tick."""
+        return Recording(
+            self._start, tuple(self._frames[: max(self._world.tick - self._start.tick, 0)])
+        )
+
+
+def replay(
+    recording: Recording,
+    systems: Iterable[esper.Processor],
+    *,
+    handle: Callable[..., object] | None = None,
+) -> Replay:
+    """Play a recording in a new world, stopping at the first tick whose state differs."""
+    world = World(systems)
+    world.restore(recording.start)
+    for frame in recording._frames:
+        world._pushes = list(frame.pushes)
+        report = _play(world, handle, copy.deepcopy(frame.args))
+        if world.state_hash() != frame.state_hash:
+            return Replay(world, report.tick)
+    return Replay(world, None)
+
+
+def _play(world: World, handle: Callable[..., object] | None, args: tuple[Any, ...]) -> Report:
+    if handle:
+        handle(world, *args)
+    return world.step(*args)
+
+
+def save(recording: Recording, path: Path) -> None:
+    """Write a recording, as `saves.save` writes a world."""
+    start, encoder = World(), Encoder()
+    start.restore(recording.start)
+
+    def encode() -> dict[str, Any]:
+        state = encode_state(start, encoder)
+        return state | {
+            "ticks": [
+                {
+                    "pushes": encode_pushes(pushes),
+                    "args": encoder.encode(list(args)),
+                    "hash": digest,
+                }
+                for pushes, args, digest in recording._frames
+            ]
+        }
+
+    try:
+        body = encoder.twice(encode)
+    except (InvalidValue, TypeError) as error:
+        raise FileError(path, str(error)) from error
+    write_document(path, "replay", _VERSION, body)
+
+
+def load(
+    path: Path,
+    components: Iterable[type] = (),
+    *,
+    renamed: Mapping[str, type] | None = None,
+    upgrades: Mapping[type, Upgrade] | None = None,
+    max_bytes: int = MAX_BYTES,
+    verify: bool = True,
+) -> Recording:
+    """Read a recording. The arguments are those of `saves.load`."""
+    start, decoder = World(), Decoder(components, renamed or {}, upgrades or {})
+    with read_document(path, "replay", _VERSION, max_bytes, verify) as body:
+        decode_state(body, start, decoder)
+        frames = [
+            _Frame(decode_pushes(tick["pushes"]), tuple(decoder.decode(tick["args"])), tick["hash"])
+            for tick in body["ticks"]
+        ]
+    return Recording(start.snapshot(), tuple(frames))

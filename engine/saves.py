@@ -1,0 +1,49 @@
+"""Save a world as readable JSON, and load it again."""
+
+from collections.abc import Iterable, Mapping
+
+import esper
+
+from ._documents import MAX_BYTES, Path, read_document, write_document
+from ._errors import FileError, InvalidValue
+from ._save_codec import Decoder, Encoder, Upgrade
+from ._save_state import decode_state, encode_state
+from ._world import World
+
+__all__ = ["load", "save"]
+
+_VERSION = 1
+
+
+def save(world: World, path: Path) -> None:
+    """Write the world's state. Whatever happens, `path` holds the old save or the new, whole."""
+    world._entities.sync()
+    encoder = Encoder()
+    try:
+        body = encoder.twice(lambda: encode_state(world, encoder))
+    except InvalidValue as error:
+        raise FileError(path, str(error)) from error
+    write_document(path, "save", _VERSION, body)
+
+
+def load(
+    path: Path,
+    systems: Iterable[esper.Processor] = (),
+    components: Iterable[type] = (),
+    *,
+    renamed: Mapping[str, type] | None = None,
+    upgrades: Mapping[type, Upgrade] | None = None,
+    max_bytes: int = MAX_BYTES,
+    verify: bool = True,
+) -> World:
+    """A new world with the saved state and these systems. A bad file raises `FileError`.
+
+    `components` lists every type of your own in the save; no other is ever made. `renamed` maps a
+    type's old name to the type. A field that was added takes its default, and for any other change
+    `upgrades` maps a type to a function from the saved fields to today's. `verify=False` opens a
+    save that was edited by hand.
+    """
+    world, decoder = World(systems), Decoder(components, renamed or {}, upgrades or {})
+    with read_document(path, "save", _VERSION, max_bytes, verify) as body:
+        decode_state(body, world, decoder)
+    return world

@@ -1,0 +1,205 @@
+"""Who sees what. A viewpoint is a point, or an entity: the centre of its cell, with itself ignored."""
+
+import math
+from collections.abc import Iterable
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..components import ALL, Position
+from ..components import _checks as check
+from ..components._checks import Point
+from ._arrays import point_array, same_length
+from ._entities import cells_of
+from ._errors import InvalidValue, NotFound
+from ._kernels.cast import Filter, see_many
+from ._kernels.layout import Array
+from ._nearby import EVERYWHERE
+from ._rays import ray_filter
+from ._threads import in_slices
+from ._visibility import FULL_VIEW, Outline, outline_from, polygon_of, view_of
+from ._world import World
+
+__all__ = ["line_of_sight", "line_of_sight_many", "visibility", "visible_cells"]
+
+Viewpoint = int | Iterable[float]
+_MOST_CELLS = 25_000_000
+
+
+def line_of_sight(
+    world: World, a: Viewpoint, b: Viewpoint, *, ignore: Iterable[int] = (), mask: int = ALL
+) -> bool:
+    """Whether the segment from `a` to `b`, ends included, touches nothing. Exactly symmetric."""
+    (from_point, first), (to_point, second) = _viewpoint(world, "a", a), _viewpoint(world, "b", b)
+    pairs = np.array([from_point]), np.array([to_point]), np.array([(first, second)], np.int64)
+    return bool(_clear(world, pairs, ray_filter(ignore, mask), 1)[0])
+
+
+def line_of_sight_many(
+    world: World,
+    a: ArrayLike,
+    b: ArrayLike,
+    *,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+    threads: int | None = None,
+) -> NDArray[np.bool_]:
+    """`line_of_sight` for many pairs. Each side is an (n, 2) array of points, or n entities."""
+    (starts, first), (ends, second) = _viewpoints(world, "a", a), _viewpoints(world, "b", b)
+    same_length(a=starts, b=ends)
+    pairs = starts, ends, np.column_stack([first, second])
+    return _clear(world, pairs, ray_filter(ignore, mask), threads)
+
+
+def visibility(
+    world: World,
+    origin: Viewpoint,
+    radius: float,
+    *,
+    facing: Iterable[float] | None = None,
+    fov: float = 360.0,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+) -> NDArray[np.float64]:
+    """What can be seen from `origin`, as an (n, 2) polygon that runs clockwise on screen.
+
+    `facing` and `fov`, in degrees, narrow it to a cone, whose first corner is the origin. Open
+    ground ends at `radius`, with a corner for each degree. From on a line or in a body, nothing
+    is seen and n is 0.
+    """
+    look = _Look(world, origin, radius, facing, fov, ignore, mask)
+    if not (seen := look.outline()):
+        return np.zeros((0, 2))
+    return polygon_of(seen.corners, None if look.view is FULL_VIEW else look.eye)
+
+
+def visible_cells(
+    world: World,
+    origin: Viewpoint,
+    radius: float,
+    *,
+    facing: Iterable[float] | None = None,
+    fov: float = 360.0,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+) -> NDArray[np.int64]:
+    """The cells in sight, as a sorted (n, 2) array, for fog of war: `fog[*cells.T] = False`.
+
+    A cell is in sight if its centre is, or if it holds a body and some of that body's side or
+    line is. The origin's own cell counts. The arguments are those of `visibility`.
+    """
+    look = _Look(world, origin, radius, facing, fov, ignore, mask)
+    if not (seen := look.outline()):
+        return np.zeros((0, 2), np.int64)
+    found = [np.floor([look.eye]), look.open_cells(seen), look.lit_cells(seen)]
+    cells = np.concatenate(found).astype(np.int64)
+    cells = cells[np.lexsort(cells.T[::-1])]
+    return cells[np.append(True, (cells[1:] != cells[:-1]).any(axis=1))]
+
+
+class _Look:
+    """The checked arguments of one look around."""
+
+    def __init__(
+        self,
+        world: World,
+        origin: Viewpoint,
+        radius: float,
+        facing: Iterable[float] | None,
+        fov: float,
+        ignore: Iterable[int],
+        mask: int,
+    ) -> None:
+        self.world = world
+        self.eye, own = _viewpoint(world, "origin", origin)
+        self.only = ray_filter(
+            [own, *ray_filter(ignore, mask).ignore.tolist()] if own else ignore, mask
+        )
+        self.radius = min(check.distance("radius", radius), EVERYWHERE)
+        self.fov = check.real("fov", fov)
+        if not 0 <= self.fov <= 360:
+            raise InvalidValue(f"fov must be from 0 to 360 degrees, not {fov}")
+        if facing is None and self.fov < 360:
+            raise InvalidValue(f"a cone of {fov} degrees needs a direction: pass facing=")
+        self.facing = (1.0, 0.0) if facing is None else check.vector("facing", facing)
+        self.view = FULL_VIEW if self.fov == 360 else view_of(self.facing, self.fov)
+
+    def outline(self) -> Outline | None:
+        if not (self._reaches(np.array([self.eye]))[0] and self.radius and self.fov):
+            return None
+        seen = outline_from(self.world._store, self.eye, self.radius, self.view, self.only)
+        return seen if len(seen.corners) else None
+
+    def open_cells(self, seen: Outline) -> Array:
+        xs, ys = (
+            np.append(seen.corners["x"], self.eye[0]),
+            np.append(seen.corners["y"], self.eye[1]),
+        )
+        left, top = math.floor(xs.min()), math.floor(ys.min())
+        width, height = math.floor(xs.max()) - left + 1, math.floor(ys.max()) - top + 1
+        if width * height > _MOST_CELLS:
+            raise InvalidValue(
+                f"radius {self.radius:g} shows {width} by {height} cells: the limit is {_MOST_CELLS:,}"
+            )
+        cells = np.indices((width, height)).reshape(2, -1).T + (left, top)
+        dx, dy = (cells + 0.5 - self.eye).T
+        turn = np.degrees(np.arctan2(dy, dx) - math.atan2(self.facing[1], self.facing[0]))
+        within = np.abs((turn + 180) % 360 - 180) <= self.fov / 2 + 1e-9
+        cells = cells[within & (np.sqrt(dx * dx + dy * dy) <= self.radius)]
+        return cells[self._reaches(np.ascontiguousarray(cells + 0.5))]  # type: ignore[no-any-return]
+
+    def lit_cells(self, seen: Outline) -> Array:
+        """The cell behind the middle of each lit stretch, if the stretch's owner fills it."""
+        lit = []
+        for (x0, y0, _), (x1, y1, wall) in zip(
+            seen.corners.tolist(), seen.corners[1:].tolist(), strict=False
+        ):
+            x, y = (x0 + x1) / 2, (y0 + y1) / 2
+            owner = seen.owners.item(wall) if wall >= 0 else 0
+            if owner and max(abs(x), abs(y)) <= check.MAX_CELL + 1:
+                cell = _cell_past(x, self.eye[0]), _cell_past(y, self.eye[1])
+                lit += [cell] if self.world._store.body_at(*cell) == owner else []
+        return np.array(lit).reshape(-1, 2)
+
+    def _reaches(self, points: Array) -> Array:
+        eyes = np.tile(self.eye, (len(points), 1))
+        return _clear(self.world, (eyes, points, np.zeros(points.shape, np.int64)), self.only, None)
+
+
+def _cell_past(at: float, eye: float) -> int:
+    return math.floor(at) if at >= eye else math.ceil(at) - 1
+
+
+def _viewpoint(world: World, name: str, where: Viewpoint) -> tuple[Point, int]:
+    """A point, and the entity that it stands for or 0."""
+    if isinstance(where, Position):  # a cell, whose corner would be a surprise
+        return (where.x + 0.5, where.y + 0.5), 0
+    if not isinstance(where, int | Integral):
+        return check.point(name, where), 0
+    parts = world._entities.of(int(where))
+    if not (cells := cells_of(parts)):
+        raise NotFound(f"entity {where} has no Position to see from")
+    x, y = parts[Position] if tuple(parts[Position]) in cells else cells[0]
+    return (x + 0.5, y + 0.5), int(where)
+
+
+def _viewpoints(world: World, name: str, where: ArrayLike) -> tuple[Array, Array]:
+    if (
+        isinstance(where, np.ndarray | list | tuple)
+        and len(where)
+        and isinstance(where[0], Integral)
+    ):
+        points = [_viewpoint(world, name, entity)[0] for entity in where]
+        return np.array(points), np.array(where, np.int64)
+    array = point_array(name, where)
+    return array, np.zeros(len(array), np.int64)
+
+
+def _clear(
+    world: World, pairs: tuple[Array, Array, Array], only: Filter, threads: int | None
+) -> Array:
+    world._entities.sync()
+    scene, out = world._store.scene(), np.empty(len(pairs[0]), bool)
+    in_slices(lambda start, stop: see_many(scene, pairs, only, out, start, stop), len(out), threads)
+    return out

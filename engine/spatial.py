@@ -1,0 +1,171 @@
+"""Questions about space beyond the first hit of a ray. All go through the world's indexes."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from ..components import ALL, LineCollider
+from ..components import _checks as check
+from ..components._checks import Point
+from ._crossings import Crossings, find_crossings
+from ._entities import cells_of
+from ._kernels.cast import Filter, collect_touches, describe_collected
+from ._kernels.crossings import touch_box
+from ._kernels.layout import Array, Arrow
+from ._kernels.touch import CLOSE, FACE
+from ._kernels.walk import TOUCH
+from ._nearby import (
+    EVERYWHERE,
+    cell_box,
+    cells_shown,
+    ends_of,
+    filled,
+    segments_shown,
+    square_around,
+)
+from ._rays import Hit, ray_filter
+from ._store import Store
+from ._tables import gathered
+from ._world import World
+
+__all__ = ["Nearest", "bodies_on", "crossings", "entities_in", "nearest", "raycast_all"]
+
+
+class Nearest(NamedTuple):
+    """The closest point of the closest collider."""
+
+    entity: int
+    point: Point
+    distance: float
+
+
+def raycast_all(
+    world: World,
+    origin: Iterable[float],
+    direction: Iterable[float],
+    max_distance: float = math.inf,
+    *,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+) -> list[Hit]:
+    """The first hit on each entity along a ray, nearest first. It begins with `raycast`'s."""
+    ray = check.point("origin", origin) + check.vector("direction", direction)
+    reach, only = check.distance("max_distance", max_distance), ray_filter(ignore, mask)
+    scene = _store_of(world).scene()
+    touches = gathered(lambda out: collect_touches(scene, ray, reach, only, out), TOUCH)
+    hits: dict[int, Hit] = {}
+    for index in _in_order(ray, touches):
+        if touches["entity"][index] not in hits:
+            hit = Hit(*describe_collected(scene, ray, reach, only, touches, index))
+            hits[touches["entity"].item(index)] = hit
+    return [hit for hit in hits.values() if hit.entity >= 0]
+
+
+def _in_order(ray: Arrow, touches: Array) -> Iterable[int]:
+    """By rounded distance, and by fractions within each run that is too close to call."""
+    order = np.argsort(touches["t"][1:]) + 1
+    t = touches["t"][order]
+    for run in np.split(order, np.flatnonzero(t[1:] > t[:-1] * CLOSE) + 1):
+        if len(run) < 2:
+            yield from run.tolist()
+            continue
+        exact = sorted((_exact_t(ray, touches.item(i)[1:5]), i) for i in run.tolist())
+        for _, tie in groupby(exact, key=lambda pair: pair[0]):
+            indexes = [i for _, i in tie]
+            tied = touches[indexes]
+            behind = (tied["kind"] >= FACE) & tied["on_face"].any()
+            yield from (indexes[k] for k in np.lexsort([tied["part"], tied["entity"], behind]))
+
+
+def _exact_t(ray: Arrow, gate: Arrow) -> Fraction:
+    x, y, dx, dy, x0, y0, x1, y1 = map(Fraction, ray + gate)
+    return ((x0 - x) * (y1 - y0) - (y0 - y) * (x1 - x0)) / (dx * (y1 - y0) - dy * (x1 - x0))
+
+
+def entities_in(
+    world: World,
+    corner: Iterable[float],
+    opposite: Iterable[float],
+    *,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+) -> list[int]:
+    """The entities whose cells or lines touch a rectangle, edges included, in id order.
+
+    One that is neither a body nor a line, such as a belt, counts as being on layer 1.
+    """
+    (x0, y0), (x1, y1) = check.point("corner", corner), check.point("opposite", opposite)
+    box, only = (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), ray_filter(ignore, mask)
+    store, parts = _store_of(world), world._entities.parts
+    rows = filled(store, box)[1]
+    found = set(rows["entity"][rows["layer"] & only.mask != 0].tolist())
+    for entity in set(store.ground.within(cell_box(box)).tolist()):
+        if getattr(parts[entity].get(LineCollider), "layer", 1) & only.mask:
+            found.add(entity)
+    if len(store.scene().lines.nodes):
+        segments = segments_shown(store, box, only)
+        touch_box(segments, box, touching := np.empty(len(segments), bool))
+        found.update(segments["entity"][touching].tolist())
+    return sorted(found.difference(only.ignore.tolist()))
+
+
+def nearest(
+    world: World,
+    point: Iterable[float],
+    max_distance: float = math.inf,
+    *,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+) -> Nearest | None:
+    """The nearest thing that a ray could meet, or None. Equal distances go to the lower id."""
+    at, only = check.point("point", point), ray_filter(ignore, mask)
+    limit = min(check.distance("max_distance", max_distance), EVERYWHERE)
+    store, reach = _store_of(world), min(2.0, limit)
+    while True:
+        best = _nearest_within(store, at, reach, only)
+        if best and best.distance <= reach:
+            return best
+        if reach == limit:
+            return None
+        reach = min(best.distance if best else 2 * reach, limit)
+
+
+def _nearest_within(store: Store, at: Point, reach: float, only: Filter) -> Nearest | None:
+    box = square_around(at, reach * CLOSE)
+    segments, (cells, owners) = segments_shown(store, box, only), cells_shown(store, box, only)
+    if not len(segments) and not len(cells):
+        return None
+    starts, ends = np.hsplit(ends_of(segments), 2)
+    edges = ends - starts
+    along, lengths = ((at - starts) * edges).sum(axis=1), (edges * edges).sum(axis=1)
+    share = np.divide(along, lengths, out=np.zeros_like(along), where=lengths > 0)[:, None]
+    on_lines = np.where(share >= 1, ends, starts + np.maximum(share, 0) * edges)
+    points = np.concatenate([on_lines, np.clip(at, cells, cells + 1)])
+    entities = np.concatenate([segments["entity"], owners])
+    distances = np.sqrt(((points - at) * (points - at)).sum(axis=1))
+    best = np.lexsort([entities, distances])[0]
+    return Nearest(entities.item(best), tuple(points[best].tolist()), distances.item(best))
+
+
+def crossings(world: World, *, ignore: Iterable[int] = (), mask: int = ALL) -> Crossings:
+    """Every place where the lines of two entities meet, once each, with `a` the lower id."""
+    store, only = _store_of(world), ray_filter(ignore, mask)
+    store.scene()
+    segments = store.index.segments
+    asking = np.flatnonzero(segments["layer"] & only.mask)
+    return find_crossings(store, asking, np.array([only.mask]), both=False, ignore=only.ignore)
+
+
+def bodies_on(world: World, entity: int) -> list[int]:
+    """The other bodies that cover any of an entity's cells now, in id order: what is on a plate."""
+    cells = cells_of(world._entities.of(entity))
+    return sorted({world._store.body_at(x, y) for x, y in cells} - {0, entity})
+
+
+def _store_of(world: World) -> Store:
+    world._entities.sync()
+    return world._store

@@ -1,0 +1,121 @@
+"""Build the graph of a pass's tangled groups, and read its outcome. Each step is linear."""
+
+from ...engine._kernels.bodies import cell_of
+from ...engine._kernels.grid import holder
+from ...engine._kernels.jit import entry, kernel
+from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines
+from .fences import barred
+from .graph import Graph, add_edge, flood_back, new_node
+from .work import (
+    BLAMELESS,
+    MOVING,
+    STUCK,
+    WAITING,
+    Pass,
+    Work,
+    claim,
+    drag_of,
+    pinned,
+    power_of,
+    score_of,
+    visit,
+)
+
+
+@entry
+def build_groups(
+    bodies: Bodies, lines: Lines, work: Work, graph: Graph, turn: Pass, tangled: int
+) -> int:
+    """Add a node for each body in the sources' groups, and return the end of the nodes."""
+    end = edges = 1
+    for i in range(tangled):
+        end = _include(work, graph, work.sources[i], turn, end)
+    index = 1
+    while index < end:
+        node = graph.nodes[index]
+        body, mark = bodies.rows[node.row], work.marks[node.row]
+        node.first = node.stop = edges
+        node.balance, node.power = score_of(body, mark, turn), power_of(mark, turn)
+        node.blame = mark.blame if mark.state == STUCK else _stopped(bodies, lines, node.row, turn)
+        if node.blame == BLAMELESS:
+            end = _connect(bodies, work, graph, index, turn, end)
+        edges = int(node.stop)
+        index += 1
+    return end
+
+
+@kernel
+def _include(work: Work, graph: Graph, row: int, turn: Pass, end: int) -> int:
+    mark = visit(work, row, turn)
+    if mark.node:
+        return end
+    mark.node = end
+    new_node(graph, end, row)
+    return end + 1
+
+
+@kernel
+def _stopped(bodies: Bodies, lines: Lines, row: int, turn: Pass) -> int:
+    body = bodies.rows[row]
+    blame = pinned(body, turn)
+    for k in range(body.shape_size if blame == BLAMELESS else 0):
+        x, y = cell_of(bodies, body, k)
+        blame = min(blame, barred(lines, turn.fenced, x, y, turn.direction))
+    return blame
+
+
+@kernel
+def _connect(bodies: Bodies, work: Work, graph: Graph, index: int, turn: Pass, end: int) -> int:
+    """Add edges to what the body would move into, then to what it is welded to."""
+    row = graph.nodes[index].row
+    body = bodies.rows[row]
+    k, weld = 0, body.weld
+    while k < body.shape_size or weld:
+        if k < body.shape_size:
+            x, y = cell_of(bodies, body, k)
+            other = holder(bodies.grid, x + STEP_X[turn.direction], y + STEP_Y[turn.direction])
+            k += 1
+        else:
+            other, weld = int(bodies.welds[weld].other), bodies.welds[weld].next
+        if other != row and bodies.rows[other].traits & BODY:
+            if visit(work, other, turn).state != MOVING:
+                end = _include(work, graph, other, turn, end)
+                add_edge(graph, index, work.marks[other].node)
+    return end
+
+
+@entry
+def list_culprits(graph: Graph, end: int, blames: Array) -> int:
+    """List in `graph.found` the waiting nodes that bear a blame of their own."""
+    count = 0
+    for index in range(1, end):
+        if graph.nodes[index].state == WAITING and graph.nodes[index].blame != BLAMELESS:
+            graph.found[count], blames[count] = index, graph.nodes[index].blame
+            count += 1
+    return count
+
+
+@entry
+def spread_blame(graph: Graph, culprits: Array) -> None:
+    """Stop each culprit and all behind it. Given in order of blame, each node takes its least."""
+    for index in culprits:
+        if graph.nodes[index].state == WAITING:
+            flood_back(graph, index, STUCK)
+
+
+@entry
+def claim_groups(bodies: Bodies, work: Work, graph: Graph, end: int, turn: Pass, moved: int) -> int:
+    """Claim the nodes that move. Those still waiting were too weak, and each gets its own drag."""
+    for index in range(1, end):
+        node = graph.nodes[index]
+        if node.state == MOVING:
+            moved = claim(bodies, work, node.row, turn.serial, turn.direction, moved)
+        elif node.state == WAITING:
+            node.blame = drag_of(bodies.rows[node.row], work.marks[node.row], turn)
+    return moved
+
+
+@entry
+def copy_blames(work: Work, graph: Graph, end: int) -> None:
+    for index in range(1, end):
+        work.marks[graph.nodes[index].row].blame = graph.nodes[index].blame

@@ -1,0 +1,106 @@
+"""The working memory of a pass, and how a pass scores a body."""
+
+from typing import NamedTuple
+
+from ...engine._kernels.bodies import claim_of, is_claimed
+from ...engine._kernels.jit import kernel
+from ...engine._kernels.layout import BLAME_SHIFT, BODY, STATIC, Array, Bodies, Record, record
+
+ALTERNATE, SUM, FLOW, GRAVITY = range(4)
+
+# A blame is a cause and an entity in one number. A group takes the least blame of its members,
+# so the answer does not depend on the order of the search. The causes are those of `Cause`.
+WALL, LINE, EDGE, CLAIMED, OPPOSED, WEIGHT, RESISTANCE, IN_THE_WAY, BLAMELESS = (
+    cause << BLAME_SHIFT for cause in range(1, 10)
+)
+
+UNSEEN = 0
+WAITING = 1  # free to move, if pushed hard enough
+STUCK = 2
+MOVING = 3  # and so out of the way
+TANGLED = 4  # more than a lane of plain bodies: left to the graph
+
+MARK = record(
+    stamp="i8", along="i8", against="i8", load="i8", blame="i8", ahead="i4", node="i4", state="i4"
+)
+"""One for each row. It holds for the pass whose stamp it bears, so none needs clearing."""
+
+
+class Pass(NamedTuple):
+    rule: int
+    direction: int
+    serial: int  # of the tick, for claims
+    stamp: int  # of the pass, for marks
+    uphill: int  # the direction in which weight counts against a move, or -1
+    fenced: bool  # whether any line can stop a body
+
+
+class Work(NamedTuple):
+    marks: Array
+    sources: Array  # the rows that this pass pushes
+    stack: Array
+    movers: Array
+
+
+class Forces(NamedTuple):
+    pushes: Array
+    spans: tuple[int, ...]  # start and stop for each direction
+
+
+@kernel
+def visit(work: Work, row: int, turn: Pass) -> Record:
+    mark = work.marks[row]
+    if mark.stamp != turn.stamp:
+        mark.stamp, mark.along, mark.against, mark.state, mark.node = turn.stamp, 0, 0, UNSEEN, 0
+    return mark
+
+
+@kernel
+def acts(bodies: Bodies, push: Record) -> bool:
+    """A system may have removed the body since the force was scheduled."""
+    body = bodies.rows[push.row]
+    return bool(body.entity == push.entity and body.traits & BODY)
+
+
+@kernel
+def score_of(body: Record, mark: Record, turn: Pass) -> int:
+    """What the body adds to any group that it is in."""
+    if turn.rule == ALTERNATE:
+        return -int(body.resistance)
+    if turn.rule == GRAVITY:
+        return int(body.weight - max(mark.against - mark.along, 0))
+    weight = body.weight if turn.direction == turn.uphill else 0
+    return int(mark.along - mark.against - body.resistance - weight)
+
+
+@kernel
+def power_of(mark: Record, turn: Pass) -> int:
+    """What the body adds only to the group that it leads: forces that do not add up."""
+    return int(mark.along) if turn.rule == ALTERNATE else 0
+
+
+@kernel
+def pinned(body: Record, turn: Pass) -> int:
+    """Why the body cannot move at all, or BLAMELESS."""
+    if body.traits & STATIC:
+        return WALL | int(body.entity)
+    return CLAIMED | int(body.entity) if is_claimed(body, turn.serial) else BLAMELESS
+
+
+@kernel
+def drag_of(body: Record, mark: Record, turn: Pass) -> int:
+    """How the body holds back its group, or BLAMELESS."""
+    if mark.against:
+        return OPPOSED | int(body.entity)
+    if body.weight and turn.direction == turn.uphill:
+        return WEIGHT | int(body.entity)
+    return RESISTANCE | int(body.entity) if body.resistance else BLAMELESS
+
+
+@kernel
+def claim(bodies: Bodies, work: Work, row: int, serial: int, direction: int, moved: int) -> int:
+    """List the row as a mover, and return the new count of them."""
+    bodies.rows[row].claim = claim_of(serial, direction)
+    work.marks[row].state = MOVING
+    work.movers[moved] = row
+    return moved + 1

@@ -1,0 +1,86 @@
+"""Run the kernels of a pass: first decide what moves, which changes no cell, and then move it."""
+
+import numpy as np
+
+from ..engine._claims import Claims
+from ..engine._schedule import Schedule
+from ..engine._store import Store
+from ..engine._tick import serials
+from ._kernels import flow, groups
+from ._kernels.alternate import apply_each_force
+from ._kernels.closure import choose_best_set
+from ._kernels.graph import EDGE, NODE, Graph
+from ._kernels.lanes import decide_lanes, note_blames
+from ._kernels.work import ALTERNATE, FLOW, GRAVITY, MARK, MOVING, Forces, Pass, Work
+
+
+class _Memory:
+    """Arrays that a world's passes reuse. A pass touches only the parts that it needs."""
+
+    def __init__(self, rows: int) -> None:
+        self.rows = rows
+        self.work = Work(np.zeros(rows, MARK), *np.zeros((3, rows + 1), np.int32))
+        self.work.marks[0] = 0, 0, 0, 0, 0, 0, 0, MOVING
+        self.blames, self.units = np.empty(rows, np.int64), np.empty(rows, flow.UNIT)
+        self._graph = Graph(np.empty(rows, NODE), np.empty(0, EDGE), *np.empty((3, rows), np.int32))
+
+    def graph(self, store: Store) -> Graph:
+        edges = store.movable_cells + len(store.links.weld_ends)
+        if edges > len(self._graph.edges):
+            self._graph = self._graph._replace(edges=np.empty(2 * edges, EDGE))
+        return self._graph
+
+
+class Passes:
+    """The passes of one tick."""
+
+    __slots__ = ("_claims", "_fenced", "_forces", "_lines", "_memory", "_store", "_uphill")
+
+    def __init__(self, store: Store, claims: Claims, schedule: Schedule, uphill: int) -> None:
+        memory: _Memory | None = store.scratch.get(_Memory)
+        if memory is None or memory.rows != len(store.rows):
+            memory = store.scratch[_Memory] = _Memory(len(store.rows))
+        self._store, self._claims, self._memory, self._uphill = store, claims, memory, uphill
+        self._forces = tuple.__new__(Forces, (schedule._pushes, schedule._spans))
+        self._fenced = bool(store.index.fences)
+        self._lines = store.scene().lines if self._fenced else store.index.lines
+
+    def push(self, name: str, scoring: int, direction: int) -> None:
+        """A pass in one direction. Lanes are scanned, and whatever else there is gets a graph."""
+        turn, work = self._turn(scoring, direction), self._memory.work
+        moved, tangled = decide_lanes(self._store.bodies, self._lines, work, self._forces, turn)
+        if tangled:
+            moved = self._untangle(turn, tangled, moved)
+        if moved:
+            self._claims._commit(name, work.movers, moved)
+
+    def flow(self, order: tuple[int, ...]) -> None:
+        """The first pass of "flow"."""
+        turn, bodies, memory = self._turn(FLOW, 0), self._store.bodies, self._memory
+        work, graph, units = memory.work, memory.graph(self._store), memory.units
+        end = flow.form_units(bodies, work, graph, units, self._forces, turn, order)
+        flow.drop_the_blocked(bodies, self._lines, work, graph, units, end, turn)
+        flow.rank_loops_first(graph, units, end)
+        if moved := flow.settle_merges(bodies, work, graph, units, end, turn):
+            self._claims._commit("flow", work.movers, moved)
+
+    def _turn(self, scoring: int, direction: int) -> Pass:
+        fields = scoring, direction, self._claims._serial, next(serials), self._uphill, self._fenced
+        return tuple.__new__(Pass, fields)
+
+    def _untangle(self, turn: Pass, tangled: int, moved: int) -> int:
+        bodies, work, graph = self._store.bodies, self._memory.work, self._memory.graph(self._store)
+        end = groups.build_groups(bodies, self._lines, work, graph, turn, tangled)
+        self._stop_culprits(graph, end)
+        (apply_each_force if turn.rule == ALTERNATE else choose_best_set)(graph, end)
+        moved = groups.claim_groups(bodies, work, graph, end, turn, moved)
+        if turn.rule != GRAVITY:
+            self._stop_culprits(graph, end)
+            groups.copy_blames(work, graph, end)
+            note_blames(bodies, work, self._forces, turn)
+        return moved
+
+    def _stop_culprits(self, graph: Graph, end: int) -> None:
+        blames = self._memory.blames
+        if count := groups.list_culprits(graph, end, blames):
+            groups.spread_blame(graph, graph.found[np.argsort(blames[:count])])

@@ -1,0 +1,23 @@
+"""The order of a tick."""
+
+import esper
+
+from ..components import Direction
+from ._movement import MovementClaim, Rule
+from ._raycast import Raycast
+from ._scheduler import ForceScheduler, Order, flow_order
+
+
+def physics(
+    rule: Rule | str = "alternate", *, order: Order | None = None, gravity: Direction | None = None
+) -> list[esper.Processor]:
+    """The built-in systems, in the order that they run.
+
+    `rule` is `"alternate"`, `"sum"` or `"flow"`. `order`, a function from the tick to the four
+    directions, replaces the rule's own. `gravity` is the direction in which bodies fall.
+    """
+    return [
+        ForceScheduler(order=flow_order if order is None and rule == "flow" else order),
+        MovementClaim(rule, gravity=gravity),
+        Raycast(),
+    ]

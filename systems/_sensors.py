@@ -1,0 +1,12 @@
+"""Note which bodies are on sensors."""
+
+from ..engine import World
+from ..engine._contacts import find_contacts
+
+
+def update_sensors(world: World) -> None:
+    """Fill in `world.report.entered` and `left`. `MovementClaim` calls it, and so must a stand-in."""
+    report = world._begin_system()
+    before = report._contacts[0] if "_contacts" in vars(report) else world._contacts
+    world._contacts = find_contacts(world._store)
+    report._contacts = before, world._contacts

@@ -1,0 +1,95 @@
+"""Compile kernels ahead of play, by using each feature once on a tiny scene."""
+
+from collections.abc import Callable, Iterable
+
+from ..components import (
+    Body,
+    Direction,
+    Force,
+    ForceField,
+    LineCollider,
+    Position,
+    Ray,
+    ReportCrossings,
+    Sensor,
+    Shape,
+)
+from ..engine import InvalidValue, World, geometry, sight, spatial
+from ._physics import physics
+
+_RIGHT = Direction.RIGHT
+
+
+def _scene(rule: str = "alternate") -> World:
+    """It uses all of the storage: bulk and single bodies, tiles, a crowded index, undo."""
+    world = World(physics(rule))
+    world.spawn_many([(0, 0)], Body(), Force(_RIGHT))
+    world.despawn(world.spawn(Position(0, 0), Sensor()))
+    world.spawn(Position(0, 0), ForceField(_RIGHT))
+    world.spawn(LineCollider([(9, y) for y in range(100)]))
+    start = world.snapshot()
+    world.at((0, 0))
+    world.step()
+    world.restore(start)
+    world._store.repack(0)
+    spatial.entities_in(world, (0, 0), (9, 9))
+    return world
+
+
+def _movement(rule: str) -> None:
+    world = _scene(rule)
+    world.spawn(Position(1, 0), Shape.rectangle(1, 2), Body())
+    world.step()
+
+
+def _rays() -> None:
+    world = _scene()
+    world.raycast((5, 5), _RIGHT)
+    world.raycast_many([(5, 5)], [_RIGHT])
+
+
+def _beams() -> None:
+    world = _scene()
+    world.spawn(Position(5, 5), Ray(_RIGHT), LineCollider([(0, 0), (1, 1)]), ReportCrossings())
+    world.step()
+
+
+def _geometry() -> None:
+    geometry.intersect_segments((0, 0), (1, 1), (0, 1), (1, 0))
+    geometry.intersect_segments_many([(0, 0)], [(1, 1)], [(0, 1)], [(1, 0)])
+
+
+def _spatial() -> None:
+    world = _scene()
+    spatial.raycast_all(world, (5, 5), _RIGHT)
+    spatial.crossings(world)
+
+
+_FEATURES: dict[str, Callable[[], object]] = {
+    "alternate": lambda: _movement("alternate"),
+    "sum": lambda: _movement("sum"),
+    "flow": lambda: _movement("flow"),
+    "gravity": lambda: _movement("sum"),
+    "rays": _rays,
+    "beams": _beams,
+    "sight": lambda: sight.visibility(_scene(), (5, 5), 9),
+    "spatial": _spatial,
+    "geometry": _geometry,
+}
+
+
+def warm_up(*, features: Iterable[str] | None = None) -> None:
+    """Compile now, so that no game stalls in mid-play. After the first run ever, it loads a cache.
+
+    By default it covers everything. `features` picks from `"alternate"`, `"sum"`, `"flow"`,
+    `"gravity"`, `"rays"`, `"beams"`, `"sight"`, `"spatial"` and `"geometry"`.
+    """
+    names = (
+        [features]
+        if isinstance(features, str)
+        else list(_FEATURES if features is None else features)
+    )
+    if unknown := [name for name in names if name not in _FEATURES]:
+        raise InvalidValue(f"unknown feature {unknown[0]!r}: it must be one of {list(_FEATURES)}")
+    for name in names:
+        _FEATURES[name]()
