@@ -5,6 +5,7 @@ from ._legend import Piece
 from ._level_file import LevelFile
 from ._named_components import UserComponent
 from ._sokoban import SokobanLevel, read_sokoban
+from ._spawn import spawn_level
 from ._text_level import TextLevel
 from ._tiled import read_tiled
 from ._tiled_data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
@@ -26,4 +27,5 @@ __all__ = [
     "read_sokoban",
     "read_tiled",
     "read_toml",
+    "spawn_level",
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from ...components import Body, Shape
 from ...components._checks import Cell
@@ -66,8 +67,8 @@ def plan_piece(key: str, piece: Piece, cells: Sequence[Cell]) -> Iterator[Batch]
 def one_entity(
     keys: tuple[str, ...], components: tuple[object, ...], cells: Sequence[Cell]
 ) -> Batch:
-    """An entity that covers the cells, placed on the first."""
-    left, top = cells[0]
+    """An entity that covers the cells, placed on the leftmost of their top row."""
+    left, top = min(cells, key=itemgetter(1, 0))
     if len(cells) > 1:
         components = (*components, Shape((x - left, y - top) for x, y in cells))
     return Batch(keys, components, [(left, top)])

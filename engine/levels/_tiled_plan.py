@@ -37,14 +37,13 @@ class _Planner:
         self.solid = solid
         self.legend = {key: e if is_function(e) else as_piece(e) for key, e in legend.items()}
         self.cells = limits.Budget(path, limits.LEVEL_CELLS, "cells in entities")
-        self.walls: set[Cell] = set()
+        self.walls: list[Cell] = []
         self.wall_layers: dict[str, None] = {}
         self.batches: list[Batch] = []
 
     def finish(self) -> Iterator[Batch]:
         if self.walls:
-            cells = sorted(self.walls, key=lambda cell: (cell[1], cell[0]))
-            yield one_entity(tuple(self.wall_layers), (Body(static=True),), cells)
+            yield one_entity(tuple(self.wall_layers), (Body(static=True),), self.walls)
         yield from self.batches
 
     def key(self, *names: str) -> str | None:
@@ -59,6 +58,7 @@ class _Planner:
         lines = {gid: tile.colliders for gid, tile in layer.tiles.items() if _needs_lines(tile)}
         dx, dy = (math.floor(shift + 0.5) for shift in layer.offset)
         named: dict[str, list[Cell]] = {}
+        walls_before = len(self.walls)
         for x, y, gid in zip(*layer.cells.T.tolist(), layer.gids.tolist(), strict=True):
             if key := keys.get(gid, default):
                 named.setdefault(key, []).append((x + dx, y + dy))
@@ -67,8 +67,9 @@ class _Planner:
                 self.cells.spend(sum(len(line.points) for line in lines[gid]))
                 self.add_lines(layer.name, [_moved(line, corner) for line in lines[gid]])
             elif is_solid:
-                self.walls.add((x + dx, y + dy))
+                self.walls.append((x + dx, y + dy))
                 self.wall_layers[layer.name] = None
+        self.cells.spend(len(self.walls) - walls_before)
         for key, cells in named.items():
             if is_function(self.legend[key]):
                 raise InvalidType(f"{key!r} names tiles, but a function can serve only objects")

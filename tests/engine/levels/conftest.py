@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from jostle.engine._errors import FileError
+from jostle.engine import FileError
 
 HERE = Path(__file__).parent
 

@@ -9,7 +9,7 @@ import zlib
 import pytest
 import zstandard
 
-from jostle.engine._errors import FileError, InvalidType
+from jostle.engine import FileError, InvalidType
 from jostle.engine.levels import read_levels
 
 NAMES = ["pair.sok", "pair.slc", "yard.toml", "yard.tmx", "yard.tmj"]

@@ -4,11 +4,13 @@ import os
 import random
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
-from jostle.engine._errors import FileError
-from jostle.engine.levels import read_levels
+from jostle.components import Body
+from jostle.engine import FileError, World
+from jostle.engine.levels import TiledMap, read_levels, spawn_level
 
 ROUNDS = int(os.environ.get("JOSTLE_FUZZ_ROUNDS", "250"))
 TOKEN = re.compile(rb'"[^"\n]*"|[\w.-]+|\s+|.', re.DOTALL)
@@ -42,6 +44,15 @@ def damaged(data, rng):
     return b"".join(tokens)
 
 
+def spawn(level):
+    if isinstance(level, TiledMap):
+        solid = [layer.name for layer in level.layers]
+        spawn_level(World(), level, solid=solid, legend={"crate": Body(), "things": []})
+    else:
+        classes = [type(name, (SimpleNamespace,), {}) for name in ("Player", "Goal")]
+        spawn_level(World(), level, components=classes)
+
+
 @pytest.mark.parametrize(
     ("victim", "opened"),
     [
@@ -68,6 +79,7 @@ def test_a_damaged_file_raises_only_file_errors(victim, opened, samples, tmp_pat
         (folder / victim).write_bytes(damaged(original, random.Random(seed)))
         try:
             result = read_levels(folder / opened)
+            spawn(result.levels[0])
         except FileError as error:
             errors = [error]
         else:

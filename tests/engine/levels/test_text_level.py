@@ -1,7 +1,7 @@
 import pytest
 
 from jostle.components import Body, Direction, ForceField, LineCollider, Position, Reflector, Shape
-from jostle.engine._errors import InvalidType, InvalidValue
+from jostle.engine import InvalidType, InvalidValue
 from jostle.engine.levels import Piece, TextLevel, UserComponent, read_toml
 
 
