@@ -1,0 +1,1 @@
+"""Small games made of Jostle's public names, and the `jostle` command."""

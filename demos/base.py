@@ -1,0 +1,79 @@
+"""What the demos share: a player, goals, a written solution and a level to start from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import esper
+
+from ..components import Body, Direction
+from ..engine import Report, World
+from ..engine.levels import TextLevel, spawn_level
+from ..systems import physics
+from ..systems.view import Game, Look
+
+LEVELS = Path(__file__).parent / "levels"
+MOVES: dict[str, Direction | None] = {way.name[0]: way for way in Direction} | {".": None}
+
+
+@dataclass(frozen=True)
+class Player:
+    """The body that the keys push. It can move whatever has less resistance than its strength."""
+
+    strength: int = 2
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A cell to be reached."""
+
+
+class Demo(Game):
+    """A game that can also be played from a string of moves, and printed."""
+
+    components: Sequence[type] = (Player, Goal, Look)
+    solution = ""
+    """One of `LURD` for each tick, or a dot to wait. A demo with no goal just shows itself off."""
+    size = (0, 0)
+    """The width and height of the level as drawn."""
+    characters: Mapping[int, str] = {}
+    """How the entities that `start` made are printed."""
+    stacks: Mapping[str, str] = {}
+    """Characters that stand for several others in one cell, as `{"*": "$."}`."""
+
+    def player(self, world: World) -> int | None:
+        """The first body with a `Player`."""
+        return next((entity for entity, _ in world.query(Player, Body)), None)
+
+    def move(self, world: World, direction: Direction) -> None:
+        """Push every player."""
+        for entity, (player, _) in world.query(Player, Body):
+            world.push(entity, direction, player.strength)
+
+    def replay(self, world: World, moves: str) -> Iterator[Report]:
+        """Run a tick for each move, as the reports are asked for."""
+        return (self.turn(world, MOVES[move]) for move in moves.upper())
+
+    def remember(self, spawned: Mapping[str, list[int]]) -> None:
+        """Note each entity's character from what `spawn_level` returned."""
+        self.characters = {e: key for key in spawned if len(key) == 1 for e in spawned[key]}
+
+
+class LevelDemo(Demo):
+    """A game whose world is a text level, its rule, and the game's own systems."""
+
+    def __init__(self, level: TextLevel) -> None:
+        self.level = level
+        self.title, self.hint, self.solution = level.title, level.hint, level.solution
+        self.size = level.width, level.height
+        self.stacks = {key: entry for key, entry in level.legend.items() if isinstance(entry, str)}
+
+    def systems(self) -> list[esper.Processor]:
+        """The systems of a tick, in order."""
+        return physics(self.level.rule, gravity=self.level.gravity)
+
+    def start(self) -> World:
+        """Spawn the level."""
+        world = World(self.systems())
+        self.remember(spawn_level(world, self.level, components=self.components))
+        return world

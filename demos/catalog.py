@@ -1,0 +1,48 @@
+"""Which game plays which level."""
+
+from collections.abc import Callable, Sequence
+
+from ..engine import InvalidValue
+from ..engine.levels import Level, SokobanLevel, TiledMap, read_levels
+from .base import LEVELS, Demo, LevelDemo
+from .sandbox import Sandbox, TiledSandbox
+from .sokoban import Sokoban
+
+DEMOS = {
+    "lasers": "push mirrors to light the receivers that open doors",
+    "sokoban": "the classic, from a player of strength 2 and boxes of resistance 1",
+    "tug": 'the same opposed forces under "alternate" and under "sum"',
+    "factory": 'belts, a merge, a loop, welding and sinks under "flow"',
+    "stealth": "slip past guards with vision cones among slanted walls",
+    "crossing": "drag two lines and see how they intersect",
+    "avalanche": "50,000 falling bodies",
+}
+"""The name of each bundled demo, and what it shows."""
+
+_BY_GAME_KEY: dict[str, type[LevelDemo]] = {}
+_WITHOUT_FILES: dict[str, type[Demo]] = {}
+
+
+def game_for(
+    level: Level, *, solid: Sequence[str] | None = None, warn: Callable[[str], None] | None = None
+) -> Demo:
+    """The game for any level. A TOML level chooses a demo's rules with its `game` key."""
+    if isinstance(level, TiledMap):
+        return TiledSandbox(level, solid=solid)
+    if solid:
+        raise InvalidValue("solid names layers, which only a Tiled map has")
+    if isinstance(level, SokobanLevel):
+        return Sokoban(level)
+    if level.game in _BY_GAME_KEY:
+        return _BY_GAME_KEY[level.game](level)
+    return Sandbox(level, warn=warn)
+
+
+def demo_levels(name: str) -> list[Demo]:
+    """The levels of a bundled demo, in order."""
+    if name not in DEMOS:
+        raise InvalidValue(f"unknown demo {name!r}: there are {', '.join(DEMOS)}")
+    if name in _WITHOUT_FILES:
+        return [_WITHOUT_FILES[name]()]
+    files = sorted(LEVELS.glob(f"{name}*"))
+    return [game_for(level) for file in files for level in read_levels(file).levels]

@@ -1,0 +1,34 @@
+"""The `jostle` command."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from ...engine import FileError, JostleError
+from ._arguments import parser
+from ._terminal import warn
+
+__all__ = ["main"]
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command. The exit status is 1 if a solution fails, and 2 for bad input."""
+    options = None
+    try:
+        options = (top := parser()).parse_args(arguments)
+        if "command" not in options:
+            top.print_help()
+            return 0
+        status: int = options.command(options)
+        sys.stdout.flush()
+    except JostleError as error:
+        file = getattr(options, "file", None)
+        warn(error if file is None or isinstance(error, FileError) else f"{file}: {error}")
+        return 2
+    except BrokenPipeError:  # as under `| head`; Python would fail again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        warn("interrupted")
+        return 130
+    return status

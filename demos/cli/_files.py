@@ -1,0 +1,31 @@
+"""From a file's name to its levels."""
+
+from collections.abc import Iterable
+
+from ...engine import FileError
+from ...engine.levels import Level, LevelFile, read_levels
+from ...systems import warm_up
+from ._terminal import announce, warn
+
+
+def read(path: str) -> LevelFile[Level]:
+    """The valid levels of a file. The invalid ones are reported, each with its line."""
+    announce(f"reading {path}")
+    file = read_levels(path)
+    announce("")
+    for error in file.errors:
+        warn(error)
+    return file
+
+
+def level_index(path: str, number: int, count: int) -> int:
+    if not 1 <= number <= count:
+        raise FileError(path, f"there is no level {number}: levels run from 1 to {count}")
+    return number - 1
+
+
+def compile_kernels(features: Iterable[str] | None) -> None:
+    """Compile now, so that a terminal can be told what the wait is for."""
+    announce("loading the engine; the first run compiles it, which takes up to a minute")
+    warm_up(features=features)
+    announce("")

@@ -1,0 +1,28 @@
+"""`jostle info`: what a level file holds. It makes no world, and so compiles nothing."""
+
+from argparse import Namespace
+from typing import Any
+
+from ...engine.levels import Level, TiledMap
+from ._files import read
+from ._terminal import say, say_json
+
+
+def info(options: Namespace) -> int:
+    file = read(options.file)
+    levels = [_described(level) for level in file.levels]
+    if options.json:
+        say_json({"levels": levels})
+        return 0
+    say(f"{file.title}: {len(levels)} {'level' if len(levels) == 1 else 'levels'}")
+    for number, level in enumerate(levels, 1):
+        say(f"{number:4}  {level['width']:3} x {level['height']:<3}  {level['title']}".rstrip())
+        say(*("      {count:7} {kind:7}  {name}".format_map(x) for x in level.get("layers", ())))
+    return 0
+
+
+def _described(level: Level) -> dict[str, Any]:
+    facts: dict[str, Any] = {"title": level.title, "width": level.width, "height": level.height}
+    if isinstance(level, TiledMap):
+        facts["layers"] = [{"name": x.name, "kind": x.kind, "count": x.count} for x in level.layers]
+    return facts

@@ -1,0 +1,68 @@
+"""`jostle play` and `jostle demo`: open a window, or do the next best thing."""
+
+from argparse import Namespace
+
+from ...engine import FileError
+from ...systems import view
+from ..base import Demo
+from ..catalog import DEMOS, demo_levels, game_for
+from ._files import level_index, read
+from ._run import result, show, stepped
+from ._terminal import say, say_json, warn
+
+
+def play(options: Namespace) -> int:
+    levels = read(options.file).levels
+    first = level_index(options.file, options.level, len(levels))
+    games = [game_for(level, solid=options.solid, warn=warn) for level in levels]
+    try:
+        view.play(games, first=first)
+    except view.NoDisplay as error:
+        raise FileError(options.file, f"{error}; jostle run --png needs none") from error
+    return 0
+
+
+def demo(options: Namespace) -> int:
+    if options.list:
+        if options.json:
+            say_json({"demos": [{"name": name, "shows": DEMOS[name]} for name in DEMOS]})
+        else:
+            say(*(f"{name:10} {summary}" for name, summary in DEMOS.items()))
+        return 0
+    games = demo_levels(options.name)
+    first = level_index(options.name, 1 if options.level is None else options.level, len(games))
+    chosen = games if options.level is None else [games[first]]
+    try:
+        if options.png or options.json:
+            _show_solutions(chosen, options, options.png)
+        else:
+            _play_or_draw(games, first, chosen, options)
+    except view.PygameMissing as error:
+        _show_solutions(chosen, options, None)
+        warn(error)
+    return 0
+
+
+def _play_or_draw(games: list[Demo], first: int, chosen: list[Demo], options: Namespace) -> None:
+    try:
+        view.play(games, first=first)
+    except view.NoDisplay as error:
+        warn(f"{error}: running the demo's own solution")
+        _show_solutions(chosen, options, f"jostle-{options.name}.png")
+
+
+def _show_solutions(games: list[Demo], options: Namespace, png: str | None) -> None:
+    """Print each level's last board, and draw the last level's."""
+    screenshot = view.screenshot if png else None
+    played = [(game, stepped(game, game.solution)) for game in games]
+    if screenshot and png:
+        screenshot(played[-1][0], png, world=played[-1][1])
+    if options.json:
+        say_json({"levels": [{"title": g.title, **result(g, world)} for g, world in played]})
+        return
+    for game, world in played:
+        say(game.title)
+        show(game, world, as_json=False)
+        say("")
+    if png:
+        say(f"wrote {png}")

@@ -1,0 +1,49 @@
+"""`jostle run`: step a level without a window."""
+
+import itertools
+from argparse import Namespace
+
+from ...engine import World
+from ...systems import view
+from ..base import Demo
+from ..catalog import game_for
+from ._board import board
+from ._files import compile_kernels, level_index, read
+from ._terminal import progress, say, say_json, warn
+
+
+def run(options: Namespace) -> int:
+    levels = read(options.file).levels
+    level = levels[level_index(options.file, options.level, len(levels))]
+    game = game_for(level, solid=options.solid, warn=warn)
+    screenshot = view.screenshot if options.png else None  # without pygame, fail before the work
+    world = stepped(game, game.solution if options.solution else options.moves, options.ticks)
+    if screenshot:
+        screenshot(game, options.png, world=world)
+    show(game, world, as_json=options.json)
+    return 0
+
+
+def stepped(game: Demo, moves: str, ticks: int = 0) -> World:
+    compile_kernels(game.features)
+    world = game.start()
+    waits = (game.turn(world) for _ in range(ticks))
+    for _ in progress(
+        itertools.chain(game.replay(world, moves), waits), len(moves) + ticks, "ticks"
+    ):
+        pass
+    return world
+
+
+def result(game: Demo, world: World) -> dict[str, object]:
+    solved = game.outcome(world) == "won"
+    return {"solved": solved, "ticks": world.tick, "board": board(game, world)}
+
+
+def show(game: Demo, world: World, *, as_json: bool) -> None:
+    if as_json:
+        say_json(result(game, world))
+        return
+    ending = {"won": "solved after ", "lost": "lost after ", None: ""}[game.outcome(world)]
+    ticks = f"{ending}{world.tick} {'tick' if world.tick == 1 else 'ticks'}"
+    say(*board(game, world), "    ".join(filter(None, [ticks, game.status(world)])))

@@ -1,0 +1,49 @@
+"""`jostle verify`: replay the solutions that a file gives."""
+
+from argparse import Namespace
+from typing import Any
+
+from ...engine.levels import Level
+from ..base import Player
+from ..catalog import game_for
+from ._files import compile_kernels, read
+from ._terminal import progress, say, say_json
+
+
+def verify(options: Namespace) -> int:
+    file = read(options.file)
+    compile_kernels(["alternate"])
+    results = [_replayed(level) for level in progress(file.levels, len(file.levels), "levels")]
+    if options.json:
+        say_json({"levels": results})
+    else:
+        say(*(_line(number, result) for number, result in enumerate(results, 1)), _sum(results))
+    malformed = any("invalid solution" in error.cause for error in file.errors)
+    return int(malformed or any(result["solved"] is False for result in results))
+
+
+def _replayed(level: Level) -> dict[str, Any]:
+    game = game_for(level)
+    if not (moves := game.solution):
+        return {"title": level.title, "solved": None, "moves": 0, "pushes": 0}
+    world, pushes, lost = game.start(), 0, False
+    players = {entity for entity, _ in world.query(Player)}
+    for report in progress(game.replay(world, moves), len(moves), "moves"):
+        pushes += len(set(report.moved) - players)
+        lost = lost or game.outcome(world) == "lost"
+    solved = not lost and game.outcome(world) == "won"
+    return {"title": level.title, "solved": solved, "moves": len(moves), "pushes": pushes}
+
+
+def _line(number: int, result: dict[str, Any]) -> str:
+    verdict = {True: "solved", False: "NOT SOLVED", None: "no solution"}[result["solved"]]
+    counts = "" if result["solved"] is None else "{moves} moves, {pushes} pushes".format_map(result)
+    return f"{number:4}  {verdict:11}  {result['title']:24}  {counts}".rstrip()
+
+
+def _sum(results: list[dict[str, Any]]) -> str:
+    verdicts = [result["solved"] for result in results]
+    return (
+        f"{verdicts.count(True)} solved, {verdicts.count(False)} not solved, "
+        f"{verdicts.count(None)} without a solution"
+    )

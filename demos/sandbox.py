@@ -1,0 +1,113 @@
+"""Levels that belong to no demo: any TOML level, and any Tiled map."""
+
+import re
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+
+from .. import components as built_in
+from ..components import Body, Force, ForceField, Position, Shape
+from ..engine import FileError, World
+from ..engine.levels import ObjectLayer, Piece, TextLevel, TiledMap, UserComponent, spawn_level
+from ..systems import physics
+from ..systems.view import Look, Outcome, Vision
+from .base import Demo, Goal, LevelDemo, Player
+
+HERO = Look("blue", figure="face")
+_SOLID_NAME = re.compile("wall|solid|colli|block|platform|obstacle", re.IGNORECASE)
+
+
+class Sandbox(LevelDemo):
+    """A text level under the engine's rules alone.
+
+    A `Player` is pushed by the keys, and each `Goal` wants a body on it. Other components of the
+    level's own game are left out, and `warn` is told which.
+    """
+
+    components = (Player, Goal, Look, Vision)
+
+    def __init__(self, level: TextLevel, *, warn: Callable[[str], None] | None = None) -> None:
+        super().__init__(level)
+        pieces = [entry.components for entry in level.legend.values() if isinstance(entry, Piece)]
+        parts = [part for entry in (*pieces, *level.lines) for part in entry]
+        names = {part.name for part in parts if isinstance(part, UserComponent)}
+        # A name that is nearly one of ours gets no stand-in, and so is reported as misspelt.
+        ours = [*built_in.__all__, "Look", "Vision"]
+        self._foreign = sorted(n for n in names if not get_close_matches(n, ours, cutoff=0.8))
+        if warn and (ignored := [n for n in self._foreign if n not in ("Player", "Goal")]):
+            warn(f"{level.path}: ignoring components of another game: {', '.join(ignored)}")
+        restless = level.gravity or any(isinstance(part, Force | ForceField) for part in parts)
+        self.rate = 8 if restless else None
+        self.features = [level.rule, *["gravity"] * bool(level.gravity)]
+        self.features += ["beams"] * any(isinstance(part, built_in.Ray) for part in parts)
+        self.features += ["sight"] * ("Vision" in names)
+
+    def start(self) -> World:
+        """Spawn the level, with stand-ins for the classes that only its own game has."""
+        world = World(self.systems())
+        stand_ins = [type(name, (_AnyFields,), {}) for name in self._foreign]
+        self.remember(spawn_level(world, self.level, components=[Look, Vision, *stand_ins]))
+        for kind in stand_ins:
+            for entity, _ in world.query(kind):
+                _adopt(world, entity, kind.__name__, vars(world.remove(entity, kind)))
+        return world
+
+    def outcome(self, world: World) -> Outcome | None:
+        """Won when each goal has a body on it. Players count only if nothing else can move."""
+        goals = [world.body_at(cell) for _, (cell, _) in world.query(Position, Goal)]
+        if not goals or None in goals:
+            return None
+        if any(body and world.has(body, Player) for body in goals):
+            others = world.query(Body, without=Player)
+            return "won" if all(body.static for _, (body,) in others) else None
+        return "won"
+
+
+class _AnyFields:
+    def __init__(self, **fields: object) -> None:
+        vars(self).update(fields)
+
+
+def _adopt(world: World, entity: int, name: str, fields: dict[str, object]) -> None:
+    if name == "Player":
+        strength = fields.get("strength")
+        world.add(entity, Player(strength) if isinstance(strength, int) else Player())
+    elif name == "Goal":
+        world.add(entity, Goal())
+    if name in ("Player", "Goal") and not world.has(entity, Look):
+        world.add(entity, HERO if name == "Player" else Look("green", figure="ring"))
+
+
+class TiledSandbox(Demo):
+    """A Tiled map's solid layers, and its object called "player" if it has one.
+
+    Without `solid`, the layers with a true `solid` property or a name such as "walls" are solid;
+    failing those, all are.
+    """
+
+    features = ("alternate",)
+
+    def __init__(self, level: TiledMap, *, solid: Sequence[str] | None = None) -> None:
+        self.level, self.title, self.size = level, level.title, (level.width, level.height)
+        self._guessed = solid is None
+        likely = [
+            layer.name
+            for layer in level.layers
+            if layer.properties.get("solid", _SOLID_NAME.search(layer.name))
+        ]
+        self.solid = solid or likely or [layer.name for layer in level.layers]
+
+    def start(self) -> World:
+        """Spawn the map."""
+        layers = [layer for layer in self.level.layers if isinstance(layer, ObjectLayer)]
+        names = {n for layer in layers for o in layer.objects for n in (o.name, o.class_name)}
+        player = [Body(), Shape([(0, 0)]), Player(), HERO]
+        legend = {name: player for name in sorted(names) if name.lower() == "player"}
+        world = World(physics())
+        try:
+            spawn_level(world, self.level, solid=self.solid, legend=legend)
+        except FileError:
+            if not (legend and self._guessed):
+                raise
+            spawn_level(world, self.level, solid=self.solid)  # our guess had buried the player
+        self.characters = {entity: "@" for entity, _ in world.query(Player)}
+        return world

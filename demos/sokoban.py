@@ -1,0 +1,75 @@
+"""Sokoban. It has no rule of its own: a player of strength 2 moves one box of resistance 1."""
+
+from dataclasses import dataclass
+
+from ..components import Body, Position
+from ..engine import System, World
+from ..engine.levels import Piece, SokobanLevel, spawn_level
+from ..systems import physics
+from ..systems.view import Look, Outcome
+from .base import Demo, Goal, Player
+
+
+@dataclass(frozen=True)
+class Box:
+    """A body that belongs on a goal."""
+
+
+LOOSE, HOME = Look("orange", figure="crate"), Look("green", figure="crate")
+LEGEND = {
+    "#": Piece(Body(static=True), join="all"),
+    "@": [Body(), Player(strength=2), Look("blue", figure="face")],
+    "$": [Body(resistance=1), Box(), LOOSE],
+    ".": [Goal(), Look("green", figure="ring")],
+}
+
+
+class KeepScore(System):
+    """Counts moves and pushes, and turns a box green while it is on a goal."""
+
+    def update(self, world: World) -> None:
+        """Read what moved in this tick."""
+        for entity in world.report.moved:
+            if world.has(entity, Box):
+                world.resources["pushes"] += 1
+                _paint(world, entity)
+            else:
+                world.resources["moves"] += 1
+
+
+def _paint(world: World, box: int) -> None:
+    home = any(world.has(entity, Goal) for entity in world.at(world.get(box, Position)))
+    if home != (world.get(box, Look) == HOME):
+        world.add(box, HOME if home else LOOSE)
+        world.resources["loose"] += -1 if home else 1
+
+
+class Sokoban(Demo):
+    """One level of a collection."""
+
+    hint = "Push every box onto a ring. You can push one box at a time, and never pull."
+    components = (Player, Goal, Box, Look)
+    features = ("alternate",)
+
+    def __init__(self, level: SokobanLevel) -> None:
+        self.level = level
+        self.title, self.size = level.title, (level.width, level.height)
+        self.solution = level.solutions[0] if level.solutions else ""
+        self.stacks = {"*": "$.", "+": "@."}
+
+    def start(self) -> World:
+        """Spawn the board."""
+        world = World([*physics(), KeepScore()])
+        self.remember(spawned := spawn_level(world, self.level, legend=LEGEND))
+        world.resources.update(moves=0, pushes=0, loose=len(spawned["$"]))
+        for box in spawned["$"]:
+            _paint(world, box)
+        return world
+
+    def outcome(self, world: World) -> Outcome | None:
+        """Won when every box is on a goal."""
+        return None if world.resources["loose"] else "won"
+
+    def status(self, world: World) -> str:
+        """The score."""
+        return "moves {moves}    pushes {pushes}".format_map(world.resources)

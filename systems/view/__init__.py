@@ -1,0 +1,57 @@
+"""Draw worlds with pygame, and play them in a window.
+
+`Look`, `Vision`, `Game` and `Camera` need no pygame, so rules and levels can name them anywhere.
+The other names import it when they are first used, and raise `PygameMissing` without it.
+"""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+from ._camera import Camera
+from ._errors import NoDisplay, PygameMissing
+from ._game import Game, Outcome
+from ._look import Look, Vision
+
+if TYPE_CHECKING:
+    from ._canvas import Canvas
+    from ._loop import Loop
+    from ._view import View
+    from ._window import play, screenshot
+
+__all__ = [
+    "Camera",
+    "Canvas",
+    "Game",
+    "Look",
+    "Loop",
+    "NoDisplay",
+    "Outcome",
+    "PygameMissing",
+    "View",
+    "Vision",
+    "play",
+    "screenshot",
+]
+
+_NEED_PYGAME = {
+    "Canvas": "._canvas",
+    "Loop": "._loop",
+    "View": "._view",
+    "play": "._window",
+    "screenshot": "._window",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _NEED_PYGAME:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would spoil JSON output
+        try:
+            importlib.import_module("pygame")
+        except ImportError as error:
+            raise PygameMissing(
+                "drawing needs pygame: install the extra jostle[pygame-ce], or pip install pygame-ce"
+            ) from error
+        return getattr(importlib.import_module(_NEED_PYGAME[name], __name__), name)

@@ -1,0 +1,82 @@
+"""What the game loop asks of a game."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal
+
+from ...components import Direction
+from ...components._checks import Point
+from ...engine import Report, World
+from ._camera import Box
+
+if TYPE_CHECKING:
+    from ._canvas import Canvas
+
+Outcome = Literal["won", "lost"]
+"""How a game has ended."""
+
+
+class Game:
+    """One level and its rules. Derive from it, write `start`, and override what else you need.
+
+    Keep whatever changes in the world, so that undo and saves cover it.
+    """
+
+    title: str = "Jostle"
+    """Shown above the board. It also names the save file."""
+    hint: str = ""
+    """A sentence shown under the title."""
+    rate: float | None = None
+    """Ticks a second, or None for one tick to a key press."""
+    components: Sequence[type] = ()
+    """The game's own types, for loading a save."""
+    features: Sequence[str] | None = None
+    """What `warm_up` compiles before the first frame. None is everything."""
+    keys: Mapping[str, str] = MappingProxyType({})
+    """The game's own keys, by pygame's names, each with a word for the help: `{"f": "fire"}`."""
+    sprites: Mapping[str, Any] = MappingProxyType({})
+    """Surfaces, by the names that `Look.sprite` uses."""
+    bounds: Box | None = None
+    """The `(left, top, right, bottom)` to show at the start. None is all that the world holds."""
+
+    def start(self) -> World:
+        """Make the world as the level begins."""
+        raise NotImplementedError(f"{type(self).__name__} needs a start(self) method")
+
+    def player(self, world: World) -> int | None:
+        """The body that the arrow keys push, and that the camera follows on a large level."""
+        return None
+
+    def move(self, world: World, direction: Direction) -> None:
+        """Answer an arrow key, just before a tick. By default it pushes the player."""
+        if (player := self.player(world)) is not None:
+            world.push(player, direction)
+
+    def press(self, world: World, key: str) -> None:
+        """Answer one of `keys`, just before a tick."""
+
+    def grab(self, world: World, point: Point) -> object | None:
+        """What the mouse takes hold of at this point. With None, dragging pans the camera."""
+        return None
+
+    def drag(self, world: World, held: Any, point: Point) -> None:
+        """Bring what `grab` returned to this point."""
+
+    def outcome(self, world: World) -> Outcome | None:
+        """`"won"` or `"lost"`, which stops the ticks, or None while the game goes on."""
+        return None
+
+    def status(self, world: World) -> str:
+        """A few words for the top right corner, such as a score."""
+        return ""
+
+    def annotate(self, world: World, canvas: "Canvas") -> None:
+        """Draw over the world, in cell coordinates."""
+
+    def turn(self, world: World, action: Direction | str | None = None) -> Report:
+        """Run one tick, after a move, one of `keys`, or nothing. It needs no window."""
+        if isinstance(action, Direction):
+            self.move(world, action)
+        elif action is not None:
+            self.press(world, action)
+        return world.step()

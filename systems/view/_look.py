@@ -1,0 +1,65 @@
+"""The components that the view reads. They are plain values, so undo and saves cover them."""
+
+import os
+from dataclasses import KW_ONLY, dataclass
+
+from ...components import _checks as check
+from ...engine import InvalidType, InvalidValue
+from ._colors import Color, rgb
+
+FIGURES = ("block", "crate", "bars", "disc", "face", "diamond", "ring", "plate", "none")
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """How an entity is drawn. Whatever is left out follows from its other components.
+
+    `color` is a name from the palette, `"#rrggbb"` or `(r, g, b)`; lines and beams take it too.
+    `figure` is `"block"`, `"crate"`, `"bars"`, `"disc"`, `"face"`, `"diamond"`, `"ring"`,
+    `"plate"` or `"none"`. `sprite` replaces the figure in each cell: it is a key of the view's
+    `sprites`, or else the path of an image. `label` is a character or two written on top.
+    """
+
+    color: Color | None = None
+    _: KW_ONLY
+    figure: str | None = None
+    sprite: str | None = None
+    label: str = ""
+
+    def __post_init__(self) -> None:
+        if self.figure is not None and self.figure not in FIGURES:
+            raise InvalidValue(f"figure must be one of {', '.join(FIGURES)}, not {self.figure!r}")
+        if not isinstance(self.sprite, str | os.PathLike | None):
+            raise InvalidType(
+                f"sprite must be a name or a path, not {self.sprite!r}: "
+                "give surfaces to the view, as sprites={name: surface}"
+            )
+        if not isinstance(self.label, str):
+            raise InvalidType(f"label must be a string, not {self.label!r}")
+        check.settle(
+            self,
+            color=None if self.color is None else rgb(self.color),
+            sprite=None if self.sprite is None else os.fspath(self.sprite),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Vision:
+    """Has the view light up what an entity sees. The fields are those of `sight.visibility`."""
+
+    radius: float
+    _: KW_ONLY
+    facing: tuple[float, float] = (1.0, 0.0)
+    fov: float = 360.0
+    color: Color = "yellow"
+
+    def __post_init__(self) -> None:
+        if not 0 <= check.real("fov", self.fov) <= 360:
+            raise InvalidValue(f"fov must be from 0 to 360 degrees, not {self.fov}")
+        check.settle(
+            self,
+            radius=check.distance("radius", self.radius),
+            facing=check.vector("facing", self.facing),
+            fov=float(self.fov),
+            color=rgb(self.color),
+        )
