@@ -72,7 +72,7 @@ def treatment(kind: type) -> Treatment:
 @cache
 def _frozen_fields(kind: type) -> tuple[str, ...] | None:
     if dataclasses.is_dataclass(kind) and getattr(
-        vars(kind).get("__dataclass_params__"), "frozen", 0
+        vars(kind).get("__dataclass_params__"), "frozen", False
     ):
         return tuple(field.name for field in dataclasses.fields(kind))
     return None

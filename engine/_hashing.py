@@ -99,6 +99,8 @@ def _contents(value: Any, within: list[int]) -> Iterable[str]:
             text(value.tolist()) if value.dtype.hasobject else blake2b(value.tobytes()).hexdigest()
         )
         return value.dtype.str, str(value.shape), plain
+    if isinstance(value, np.random.Generator):  # how it reduces differs between numpy's versions
+        return _contents(value.bit_generator.state, within)
     if dataclasses.is_dataclass(value):
         fields = {
             field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)

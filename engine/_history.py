@@ -43,7 +43,7 @@ class History:
     def checkpoint(self, snapshot: Snapshot | None = None) -> None:
         """Remember the present, and forget what could be redone.
 
-        To leave out moves that come to nothing, take a snapshot first and pass it only if they don't.
+        To leave out moves that come to nothing, take a snapshot first, and pass it afterwards.
         """
         if snapshot is not None and not isinstance(snapshot, Snapshot):
             raise InvalidType(f"checkpoint takes a snapshot or nothing, not {snapshot!r}")

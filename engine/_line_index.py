@@ -96,7 +96,7 @@ class LineIndex:
             size = self._tiers[-1].segments - self._tiers[-2].segments
             if size > 4 * due + 16:
                 return
-            due += np.count_nonzero(self.segments["row"][-size:])
+            due += int(np.count_nonzero(self.segments["row"][-size:]))
             self._tiers.pop()
 
     def _build_tier(self, start: int, stop: int) -> None:

@@ -41,7 +41,7 @@ def segments_shown(store: Store, box: Arrow, only: Filter) -> Array:
     near = near[np.append(True, near[1:] != near[:-1])[: len(near)]]
     entities = lines.segments["entity"][near]
     order = np.argsort(entities, kind="stable")
-    return lines.segments.take(near[order][_heeded(entities[order], only)])
+    return np.asarray(lines.segments.take(near[order][_heeded(entities[order], only)]))
 
 
 def filled(store: Store, box: Arrow) -> tuple[Array, Array]:

@@ -113,7 +113,7 @@ def _attributes(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     return (attributes or {}) | (slots or {}), {}
 
 
-def _is_plain_class(kind: type) -> bool:
+def _is_plain_class(kind: Any) -> bool:
     """Written in Python from top to bottom, so that its attributes are all its state."""
     flags = [base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) for base in kind.__mro__[:-1]]
     return set(flags) == {_HEAP_TYPE} and kind.__new__ is object.__new__

@@ -42,8 +42,17 @@ def _random(parts: list[Any]) -> random.Random:
     return made
 
 
+def _generator_parts(generator: Any) -> list[Any]:
+    """The seeds decide what `spawn` gives."""
+    seeds = getattr(generator.bit_generator.seed_seq, "state", {"entropy": 0})
+    return [generator.bit_generator.state, {k: v for k, v in seeds.items() if k != "pool_size"}]
+
+
 def _generator(parts: list[Any]) -> np.random.Generator:
-    bits = _GENERATORS[parts[0]["bit_generator"]](0)
+    seeds = {
+        k: parts[1][k] for k in ("entropy", "spawn_key", "n_children_spawned") if k in parts[1]
+    }
+    bits = _GENERATORS[parts[0]["bit_generator"]](np.random.SeedSequence(**seeds))
     bits.state = parts[0]
     return np.random.Generator(bits)
 
@@ -82,7 +91,7 @@ FORMS = {
     ),
     "deque": Form(deque, lambda d: [list(d), d.maxlen], lambda parts: deque(*parts)),
     "random": Form(random.Random, lambda r: list(r.getstate()), _random),
-    "generator": Form(np.random.Generator, lambda g: [g.bit_generator.state], _generator),
+    "generator": Form(np.random.Generator, _generator_parts, _generator),
     "array": Form(np.ndarray, _array_parts, _array),
     "scalar": Form(np.generic, _array_parts, lambda parts: _array(parts)[()]),
 }

@@ -23,7 +23,7 @@ class Push(NamedTuple):
 
 
 class Schedule:
-    """What a scheduler hands to the mover, as `world.report.schedule`. Iterate it for its pushes."""
+    """What a scheduler hands to the mover, as `world.report.schedule`. It iterates its pushes."""
 
     __slots__ = ("_pushes", "_serial", "_spans", "order")
 

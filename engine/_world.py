@@ -23,7 +23,10 @@ from ._schedule import Push
 from ._snapshots import Snapshot
 from ._systems import Systems
 
-A, B, C, D = TypeVar("A"), TypeVar("B"), TypeVar("C"), TypeVar("D")
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
 _Without = Iterable[type] | type
 
 
@@ -175,11 +178,11 @@ class World:
         """
         return _tick.run_tick(self, args)
 
-    def _begin_system(self) -> Report:
+    def _begin_system(self, first: bool = False) -> Report:
         """The report for a built-in system to fill. A test may call one outside any step."""
         if self._entities.context.before:
             self._entities.sync()
-        if self._report.claims._entities is None:
+        if not self._stepping and (first or self._report.claims._entities is None):
             _tick.open_report(self)
         return self._report
 

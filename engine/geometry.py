@@ -58,7 +58,7 @@ class Intersections:
     @property
     def kind(self) -> NDArray[np.str_]:
         """`"none"`, `"point"` or `"overlap"` for each pair."""
-        return _KINDS[self._codes]  # type: ignore[no-any-return]
+        return _KINDS[self._codes]
 
     @property
     def point(self) -> NDArray[np.float64]:
@@ -99,7 +99,7 @@ class Intersections:
 def intersect_lines(
     p1: Iterable[float], d1: Iterable[float], p2: Iterable[float], d2: Iterable[float]
 ) -> Intersection:
-    """Where the lines `p1 + t·d1` and `p2 + u·d2` meet. Coincident lines overlap, with no `ends`."""
+    """Where the lines `p1 + t·d1` and `p2 + u·d2` meet. If they coincide, `ends` is None."""
     first = *check.point("p1", p1, _LIMIT), *check.vector("d1", d1, _LIMIT)
     second = *check.point("p2", p2, _LIMIT), *check.vector("d2", d2, _LIMIT)
     return _intersection(meet_one(first, second, True))

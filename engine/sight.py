@@ -1,4 +1,8 @@
-"""Who sees what. A viewpoint is a point, or an entity: the centre of its cell, with itself ignored."""
+"""Who sees what.
+
+A viewpoint is a point, a `Position` (the centre of that cell), or an entity (the centre of its
+cell, with the entity itself ignored).
+"""
 
 import math
 from collections.abc import Iterable
@@ -95,7 +99,7 @@ def visible_cells(
     found = [np.floor([look.eye]), look.open_cells(seen), look.lit_cells(seen)]
     cells = np.concatenate(found).astype(np.int64)
     cells = cells[np.lexsort(cells.T[::-1])]
-    return cells[np.append(True, (cells[1:] != cells[:-1]).any(axis=1))]
+    return np.compress(np.append(True, (cells[1:] != cells[:-1]).any(axis=1)), cells, axis=0)
 
 
 class _Look:
@@ -139,10 +143,9 @@ class _Look:
         left, top = math.floor(xs.min()), math.floor(ys.min())
         width, height = math.floor(xs.max()) - left + 1, math.floor(ys.max()) - top + 1
         if width * height > _MOST_CELLS:
-            raise InvalidValue(
-                f"radius {self.radius:g} shows {width} by {height} cells: the limit is {_MOST_CELLS:,}"
-            )
-        cells = np.indices((width, height)).reshape(2, -1).T + (left, top)
+            shown = f"radius {self.radius:g} shows {width} by {height} cells"
+            raise InvalidValue(f"{shown}: the limit is {_MOST_CELLS:,}")
+        cells = np.add(np.indices((width, height)).reshape(2, -1).T, (left, top))
         dx, dy = (cells + 0.5 - self.eye).T
         turn = np.degrees(np.arctan2(dy, dx) - math.atan2(self.facing[1], self.facing[0]))
         within = np.abs((turn + 180) % 360 - 180) <= self.fov / 2 + 1e-9

@@ -30,7 +30,7 @@ class Raycast(System):
 
 
 def trace_beams(world: World) -> Beams:
-    """The beam of each `Ray` as the world is now, with no step: for a first frame, or after undo."""
+    """Each `Ray`'s beam as the world is now, with no step: for a first frame, or after undo."""
     world._entities.sync()
     rays = world._store.links.rays.records
     if not len(rays):

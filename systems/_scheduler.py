@@ -46,7 +46,7 @@ class ForceScheduler(System):
 
     def update(self, world: World) -> None:
         """Schedule this tick's forces."""
-        tick, store, report = world._tick, world._store, world._begin_system()
+        tick, store, report = world._tick, world._store, world._begin_system(first=True)
         if self._order is None or self._order is flow_order:
             order: tuple[Direction, ...] = _CYCLE[tick % (4 if self._order else 2)]
         else:

@@ -82,7 +82,7 @@ class Scene:
         return self.world.step(*args)
 
     def expect(self, drawing: str) -> None:
-        """Raise `AssertionError`, with both boards side by side, unless the scene looks like this."""
+        """Raise `AssertionError`, showing both boards, unless the scene looks like this."""
         __tracebackhide__ = True
         expected, actual = _board(self._rows(drawing)), self._now()
         if expected != actual:

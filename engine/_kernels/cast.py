@@ -88,7 +88,7 @@ def _point_of(scene: Scene, probe: Probe, touch: Touch) -> tuple[float, float, f
 
 @kernel
 def faces_at_corner(scene: Scene, probe: Probe, x: float, y: float) -> tuple[bool, bool]:
-    """Whether a ray that comes to this corner of the grid meets an upright face, and a level one."""
+    """Whether a ray that comes to this corner meets an upright face, and a level one."""
     dx, dy = heading(probe)
     ahead_x, behind_x = (int(x), int(x) - 1) if dx > 0.0 else (int(x) - 1, int(x))
     ahead_y, behind_y = (int(y), int(y) - 1) if dy > 0.0 else (int(y) - 1, int(y))

@@ -77,9 +77,10 @@ def _project(walls: Array, wall: int, eye: tuple[float, float], quarter: int, sp
     span.wall, span.flipped = wall, area < 0.0
     if area < 0.0:
         ua, va, ub, vb, area = ub, vb, ua, va, -area
-    if area == 0.0 or ub + vb <= 0.0 or ua - va <= 0.0:
+    span.whole0, span.whole1 = -ua <= va < ua, -ub < vb <= ub
+    enters, leaves = ua + va < 0.0 < ub + vb, ub - vb < 0.0 < ua - va
+    if area == 0.0 or not (span.whole0 or enters) or not (span.whole1 or leaves):
         return False
-    span.whole0, span.whole1 = ua + va >= 0.0, ub - vb >= 0.0
     span.s0, span.w0 = (va / ua, 1.0 / ua) if span.whole0 else (-1.0, (ub + vb - (ua + va)) / area)
     span.s1, span.w1 = (vb / ub, 1.0 / ub) if span.whole1 else (1.0, (ua - va - (ub - vb)) / area)
     return bool(span.s0 < span.s1)

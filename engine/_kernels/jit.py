@@ -109,8 +109,7 @@ def _cache_folder(package: Path) -> Path | None:
         return None
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
     roots = os.environ.get("NUMBA_CACHE_DIR"), package / "__pycache__", user_cache_dir("jostle")
-    for root in filter(None, roots):
-        folder = Path(root, f"jostle-{digest}")
+    for folder in (Path(root, f"jostle-{digest}") for root in roots if root):
         try:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()

@@ -143,7 +143,7 @@ def shows_cells(rows: Array, row: int, probe: Probe) -> bool:
 
 @outlined
 def _walk_cells(rows: Array, grid: Grid, probe: Probe, best: Touch, every: Array | None) -> Touch:
-    """Strip by strip along the faster axis u, taking the widest strip whose blocks are all empty."""
+    """Strip by strip along the faster axis u, taking the widest strip that is all empty."""
     dx, dy = heading(probe)
     box = grid.state[0]
     steep = abs(dy) > abs(dx)

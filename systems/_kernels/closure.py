@@ -28,7 +28,7 @@ def choose_best_set(graph: Graph, end: int) -> None:
 
 @kernel
 def _search(graph: Graph, end: int, sign: int, attempt: int) -> int:
-    """Breadth first into `graph.order`: downstream of the surpluses, or upstream of the deficits."""
+    """Breadth first into `graph.order`: downstream of surpluses, or upstream of deficits."""
     count = done = 0
     for index in range(1, end):
         if graph.nodes[index].balance * sign > 0:

@@ -194,12 +194,9 @@ def _is_outranked(
                     continue
                 dx, dy = STEP_X[way] - STEP_X[other], STEP_Y[way] - STEP_Y[other]
                 rival = _unit_at(bodies, work, x + dx, y + dy, turn)
-                if (
-                    rival > 0
-                    and units[rival].way == other
-                    and units[rival].rank < units[index].rank
-                ):
-                    if graph.nodes[rival].state == WAITING:
-                        return True
+                enters = rival > 0 and units[rival].way == other
+                ahead = enters and units[rival].rank < units[index].rank
+                if ahead and graph.nodes[rival].state == WAITING:
+                    return True
         row = work.marks[row].ahead
     return False

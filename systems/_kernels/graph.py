@@ -54,7 +54,7 @@ def add_edge(graph: Graph, tail: int, head: int) -> None:
 
 @kernel
 def flood_back(graph: Graph, start: int, state: int) -> int:
-    """Give this state and the start's blame to it and to all that wait behind it. Returns how many."""
+    """Give this state and the start's blame to it and all that wait behind. Returns how many."""
     graph.nodes[start].state, graph.stack[0] = state, start
     done, count = 0, 1
     while done < count:

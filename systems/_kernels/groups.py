@@ -77,10 +77,10 @@ def _connect(bodies: Bodies, work: Work, graph: Graph, index: int, turn: Pass, e
             k += 1
         else:
             other, weld = int(bodies.welds[weld].other), bodies.welds[weld].next
-        if other != row and bodies.rows[other].traits & BODY:
-            if visit(work, other, turn).state != MOVING:
-                end = _include(work, graph, other, turn, end)
-                add_edge(graph, index, work.marks[other].node)
+        is_other = other != row and bodies.rows[other].traits & BODY != 0
+        if is_other and visit(work, other, turn).state != MOVING:
+            end = _include(work, graph, other, turn, end)
+            add_edge(graph, index, work.marks[other].node)
     return end
 
 

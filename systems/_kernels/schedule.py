@@ -20,7 +20,7 @@ def _add(
 def collect(
     rows: Array, forces: Array, pushes: Array, fields: tuple[Array, Array], out: Array, spans: Array
 ) -> tuple[int, ...]:
-    """Returns where each direction starts and stops in `out`. `pushes` is flat: row, way, strength."""
+    """Returns each direction's start and stop in `out`. `pushes` is flat: row, way, strength."""
     tiles, covered = fields
     for i in range(len(forces)):
         spans[2 * forces[i].direction + 1] += 1

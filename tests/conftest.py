@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+
+TESTS = Path(__file__).parent
+
+
+@pytest.fixture
+def public_data():
+    """Other people's files, which are no part of the project."""
+    folder = TESTS.parent.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public test data is not at ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """Run code in a new interpreter, with these environment variables, and return what it prints."""
+
+    def run(code, **variables):
+        env = {**os.environ, "PYTHONPATH": str(TESTS), **variables}
+        command = [sys.executable, "-c", code]
+        done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run

@@ -1,0 +1,233 @@
+"""Any mix of calls agrees with a model that is a dict of dicts."""
+
+import copy
+import random
+from dataclasses import dataclass
+
+import esper
+import pytest
+from models.exact import Colliders
+from models.pushing import Tick
+from models.scenes import SHAPES, WAYS
+
+from jostle.components import Body, Force, ForceField, LineCollider, Position, Sensor, Shape, Weld
+from jostle.engine import CellTaken, History, World, saves
+from jostle.systems import physics
+
+
+@dataclass
+class Purse:
+    coins: list
+
+
+class Model:
+    """It answers the few questions that the other models ask of a world."""
+
+    def __init__(self):
+        self.parts, self.next_id, self.tick, self.pushes, self.contacts = {}, 1, 0, [], set()
+
+    def query(self, *kinds, without=()):
+        return [
+            (entity, tuple(parts[kind] for kind in kinds))
+            for entity, parts in sorted(self.parts.items())
+            if set(kinds) <= parts.keys() and not parts.keys() & set(without)
+        ]
+
+    def has(self, entity, kind):
+        return kind in self.parts[entity]
+
+    def get(self, entity, kind):
+        return self.parts[entity][kind]
+
+    def cells(self, entity):
+        parts = self.parts[entity]
+        offsets = parts.get(Shape, Shape([(0, 0)])).cells if Position in parts else ()
+        return [(parts[Position].x + dx, parts[Position].y + dy) for dx, dy in offsets]
+
+    def overlaps(self):
+        cells = [cell for entity, _ in self.query(Body) for cell in self.cells(entity)]
+        return len(cells) != len(set(cells))
+
+    def step(self, rule):
+        moves = Tick(self, rule, pushes=self.pushes).moves
+        for entity, (dx, dy) in moves.items():
+            x, y = self.parts[entity][Position]
+            self.parts[entity][Position] = Position(x + dx, y + dy)
+        before, self.tick, self.pushes = self.contacts, self.tick + 1, []
+        self.contacts = {
+            (sensor, body)
+            for sensor, _ in self.query(Sensor, without=[Body])
+            for body, _ in self.query(Body)
+            if set(self.cells(sensor)) & set(self.cells(body))
+        }
+        return moves, sorted(self.contacts - before), sorted(before - self.contacts)
+
+
+class Game:
+    def __init__(self, seed, path):
+        self.rng, self.path, self.rule = (
+            random.Random(seed),
+            path,
+            ["alternate", "sum", "flow"][seed % 3],
+        )
+        self.model = Model()
+        self.switch_to(World(physics(self.rule)))
+
+    def switch_to(self, world):
+        self.world, self.history = world, History(world)
+        self.start, self.past, self.future = copy.deepcopy(self.model), [], []
+
+    def somebody(self, *kinds):
+        return self.rng.choice([entity for entity, _ in self.model.query(*kinds)] or [None])
+
+    def components(self, count):
+        rng, other = self.rng, self.somebody() or 1
+        choices = [
+            Position(rng.randint(13, 17), rng.randint(-2, 2)),
+            Body(static=rng.random() < 0.1, resistance=rng.randint(0, 1)),
+            Shape(rng.choice(SHAPES)),
+            Force(rng.choice(WAYS), 2, on=rng.choice([None, other])),
+            ForceField(rng.choice(WAYS)),
+            Sensor(),
+            Weld(other, other + rng.randint(1, 3)),
+            LineCollider([(0, 0), (rng.randint(0, 2), 1)]),
+            Purse([rng.random()]),
+        ]
+        picked = rng.choices(choices, [8, 6, 1, 3, 1, 2, 1, 1, 1], k=count)
+        return {type(part): part for part in picked}
+
+    def change(self, entity, parts, direct, plain):
+        """Make the same change to the model, unless it is one to be refused."""
+        before, use_esper = copy.deepcopy(self.model), self.rng.random() < 0.4
+        self.model.parts[entity] = self.model.parts.get(entity, {}) | copy.deepcopy(parts)
+        self.model.next_id = max(self.model.next_id, entity + 1)
+        if self.model.overlaps():
+            self.model = before
+            with pytest.raises(CellTaken):
+                direct()
+            return
+        with self.world:
+            (plain if use_esper else direct)()
+
+    def spawn(self):
+        parts = self.components(4)
+        calls = (lambda f=f: f(*parts.values()) for f in (self.world.spawn, esper.create_entity))
+        self.change(self.model.next_id, parts, *calls)
+
+    def spawn_a_page_of_nothing(self):
+        """So that ids spread over several of the snapshots' pages."""
+        for entity in self.world.spawn_many([(x, 99) for x in range(100)], Body()):
+            self.world.despawn(entity)
+        self.model.next_id += 100
+
+    def add(self):
+        if entity := self.somebody():
+            parts = self.components(2)
+            self.change(
+                entity,
+                parts,
+                lambda: self.world.add(entity, *parts.values()),
+                lambda: [esper.add_component(entity, part) for part in parts.values()],
+            )
+
+    def remove(self):
+        kind = self.rng.choice([Position, Body, Force, Sensor, Weld, LineCollider, Purse])
+        if entity := self.somebody(kind):
+            del self.model.parts[entity][kind]
+            with self.world:
+                self.rng.choice([self.world.remove, esper.remove_component])(entity, kind)
+
+    def despawn(self):
+        if entity := self.somebody():
+            del self.model.parts[entity]
+            with self.world:
+                self.rng.choice([self.world.despawn, esper.delete_entity])(entity)
+
+    def spend(self):
+        if entity := self.somebody(Purse):
+            for game in (self.model, self.world):
+                game.get(entity, Purse).coins.append(1)
+
+    def push(self):
+        if entity := self.somebody(Body, Position):
+            self.model.pushes.append((entity, self.rng.choice(WAYS), 3))
+            self.world.push(*self.model.pushes[-1])
+
+    def step(self):
+        twin = self.world.fork() if self.rng.random() < 0.3 else None
+        report = self.world.step()
+        assert (report.moves, report.entered, report.left) == self.model.step(self.rule)
+        if twin:
+            assert (twin.step().blocked, twin.state_hash()) == (
+                report.blocked,
+                self.world.state_hash(),
+            )
+
+    def checkpoint(self):
+        self.history.checkpoint()
+        self.past, self.future = [*self.past, copy.deepcopy(self.model)], []
+
+    def undo(self):
+        assert self.history.undo() == bool(self.past)
+        if self.past:
+            self.future.append(self.model)
+            self.model = self.past.pop()
+
+    def redo(self):
+        assert self.history.redo() == bool(self.future)
+        if self.future:
+            self.past.append(self.model)
+            self.model = self.future.pop()
+
+    def restart(self):
+        self.history.restart()
+        self.past, self.future, self.model = [*self.past, self.model], [], copy.deepcopy(self.start)
+
+    def fork(self):
+        self.switch_to(self.world.fork())
+
+    def save_and_load(self):
+        before = self.world.state_hash()
+        saves.save(self.world, self.path)
+        self.switch_to(saves.load(self.path, physics(self.rule), [Purse]))
+        assert self.world.state_hash() == before
+
+    def check(self):
+        world, model = self.world, self.model
+        found = {e: {type(part): part for part in world.components(e)} for e, _ in world.query()}
+        assert (found, world.tick) == (model.parts, model.tick)
+        for cell in ((x, y) for x in range(11, 20) for y in range(-3, 4)):
+            assert world.at(cell) == [e for e, _ in model.query() if cell in model.cells(e)]
+        with world:
+            assert sorted(esper.get_components(Position, Body)) == model.query(Position, Body)
+        ray = (12.5, self.rng.randint(-4, 4) / 2), (2, self.rng.randint(-1, 1))
+        hit, expected = world.raycast(*ray), Colliders(model).hits(*ray)
+        assert (hit and hit.entity) == (expected[0][0] if expected else None)
+
+
+ACTIONS = {
+    Game.spawn: 12,
+    Game.spawn_a_page_of_nothing: 2,
+    Game.add: 6,
+    Game.remove: 3,
+    Game.despawn: 3,
+    Game.spend: 2,
+    Game.push: 4,
+    Game.step: 10,
+    Game.checkpoint: 6,
+    Game.undo: 4,
+    Game.redo: 3,
+    Game.restart: 0.5,
+    Game.fork: 0.7,
+    Game.save_and_load: 0.7,
+}
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_any_mix_of_calls_agrees_with_the_model(seed, tmp_path):
+    game = Game(seed, tmp_path / "game.json")
+    for action in game.rng.choices(list(ACTIONS), ACTIONS.values(), k=200):
+        action(game)
+        if game.rng.random() < 0.3:  # not always, so that unsynced changes pile up
+            game.check()
+    game.check()

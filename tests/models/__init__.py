@@ -1,0 +1,1 @@
+"""Slow, obvious versions of the engine's rules, and the random scenes to compare them on."""

@@ -1,0 +1,102 @@
+import random
+
+import pytest
+from models.pushing import Tick, shifted
+from models.scenes import WAYS, build, crowd_plan, with_ids
+
+from jostle.components import Body, Direction, Position
+from jostle.engine import Cause
+
+RULES = ["alternate", "sum", "flow"]
+
+
+def cells_by_body(world):
+    return {entity: set(world.cells(entity)) for entity, _ in world.query(Body, Position)}
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_kernels_match_the_model(rule):
+    moves = 0
+    for seed in range(400):
+        rng = random.Random(seed)
+        gravity = rng.choice([None, None, Direction.DOWN, Direction.LEFT])
+        world, _ = build(crowd_plan(rng), rule, gravity)
+        for _ in range(4):
+            before = cells_by_body(world)
+            pushes = [(rng.choice(list(before)), rng.choice(WAYS), rng.randint(1, 5))]
+            world.push(*pushes[0])
+            model = Tick(world, rule, gravity, pushes)
+            report = world.step()
+            after = cells_by_body(world)
+            assert (report.moves, after) == (model.moves, model.cells), f"seed {seed}"
+            assert all(after[e] == shifted(before[e], report.moves.get(e, (0, 0))) for e in before)
+            assert all(world.body_at(cell) == e for e in after for cell in after[e])
+            vacated = set().union(*before.values()) - set().union(*after.values())
+            assert not any(map(world.body_at, vacated))
+            check_blocked(report, model)
+            moves += len(report.moved)
+    assert moves > 2000
+
+
+def check_blocked(report, model):
+    """Every force that did not get its way is named, with a culprit that fits the cause."""
+    unmet = {
+        (e, way)
+        for e, way, strength, field in model.forces
+        if strength and model.moves.get(e) != way and not (field and model.body[e].static)
+    }
+    assert sorted((b.entity, b.direction) for b in report.blocked) == sorted(unmet)
+    for blocked in report.blocked:
+        culprit = model.body.get(blocked.by)
+        assert {
+            Cause.WALL: culprit and culprit.static,
+            Cause.LINE: not culprit or culprit.static,
+            Cause.CLAIMED: blocked.by in model.moves,
+            Cause.RESISTANCE: culprit and culprit.resistance,
+            Cause.WEIGHT: culprit
+            and culprit.weight
+            and blocked.direction.opposite == model.gravity,
+            Cause.OPPOSED: culprit and model.rule != "alternate",
+            Cause.IN_THE_WAY: culprit and model.rule == "flow",
+        }[blocked.cause]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_creation_order_and_offset_make_no_difference(rule):
+    for seed in range(1000, 1200):
+        rng = random.Random(seed)
+        plan, gravity = crowd_plan(rng), rng.choice([None, Direction.DOWN])
+        offset = rng.choice([(-3, -3), (13, 14), (2**30 - 20, 20 - 2**30)])
+        plain, plain_ids = build(plan, rule, gravity)
+        other, ids = build(plan, rule, gravity, rng.sample(range(len(plan)), len(plan)), offset)
+        for _ in range(4):
+            ours, theirs = plain.step(), other.step()
+            assert [ours.moves.get(e) for e in plain_ids] == [theirs.moves.get(e) for e in ids], (
+                seed
+            )
+            assert sorted(b.cause.value for b in ours.blocked) == sorted(
+                b.cause.value for b in theirs.blocked
+            )
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_far_apart_scenes_do_not_affect_each_other(rule):
+    """Together they are also enough rows for the store to sort them anew."""
+    plans = [crowd_plan(random.Random(seed)) for seed in range(300)]
+    parts = [
+        build(plan, rule, offset=(40 * (k % 17), 40 * (k // 17)))[0] for k, plan in enumerate(plans)
+    ]
+    whole, firsts = build([], rule)[0], []
+    for part in parts:
+        firsts.append(len(whole.query()))
+        ids = range(firsts[-1], firsts[-1] + 100)
+        for entity, _ in part.query():
+            whole.spawn(*(with_ids(component, ids) for component in part.components(entity)))
+    assert len(whole.query(Position)) > 4096
+    for _ in range(3):
+        expected = {
+            first + entity: way
+            for first, part in zip(firsts, parts, strict=True)
+            for entity, way in part.step().moves.items()
+        }
+        assert whole.step().moves == expected
