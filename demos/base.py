@@ -6,7 +6,7 @@ from pathlib import Path
 
 import esper
 
-from ..components import Body, Direction
+from ..components import Body, Direction, Position
 from ..engine import Report, World
 from ..engine.levels import TextLevel, spawn_level
 from ..systems import physics
@@ -49,6 +49,15 @@ class Demo(Game):
         """Push every player."""
         for entity, (player, _) in world.query(Player, Body):
             world.push(entity, direction, player.strength)
+
+    def on_goal(self, world: World) -> bool:
+        """Whether a player stands on a goal."""
+        cells = [cell for _, (cell, _) in world.query(Position, Player)]
+        return any(world.has(entity, Goal) for cell in cells for entity in world.at(cell))
+
+    def fingerprint(self, world: World) -> str:
+        """Equal for two worlds in which the same moves would do the same."""
+        return world.state_hash(tick=False)
 
     def replay(self, world: World, moves: str) -> Iterator[Report]:
         """Run a tick for each move, as the reports are asked for."""

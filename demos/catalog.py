@@ -4,9 +4,15 @@ from collections.abc import Callable, Sequence
 
 from ..engine import InvalidValue
 from ..engine.levels import Level, SokobanLevel, TiledMap, read_levels
+from .avalanche import Avalanche
 from .base import LEVELS, Demo, LevelDemo
+from .crossing import Crossing
+from .factory import Factory
+from .lasers import Lasers
 from .sandbox import Sandbox, TiledSandbox
 from .sokoban import Sokoban
+from .stealth import Stealth
+from .tug import Tug
 
 DEMOS = {
     "lasers": "push mirrors to light the receivers that open doors",
@@ -19,8 +25,13 @@ DEMOS = {
 }
 """The name of each bundled demo, and what it shows."""
 
-_BY_GAME_KEY: dict[str, type[LevelDemo]] = {}
-_WITHOUT_FILES: dict[str, type[Demo]] = {}
+_BY_GAME_KEY: dict[str, type[LevelDemo]] = {
+    "lasers": Lasers,
+    "tug": Tug,
+    "factory": Factory,
+    "stealth": Stealth,
+}
+_WITHOUT_FILES: dict[str, type[Demo]] = {"crossing": Crossing, "avalanche": Avalanche}
 
 
 def game_for(

@@ -1,7 +1,7 @@
 """Levels that belong to no demo: any TOML level, and any Tiled map."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 
 from .. import components as built_in
@@ -67,7 +67,7 @@ class _AnyFields:
         vars(self).update(fields)
 
 
-def _adopt(world: World, entity: int, name: str, fields: dict[str, object]) -> None:
+def _adopt(world: World, entity: int, name: str, fields: Mapping[str, object]) -> None:
     if name == "Player":
         strength = fields.get("strength")
         world.add(entity, Player(strength) if isinstance(strength, int) else Player())

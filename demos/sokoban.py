@@ -70,6 +70,11 @@ class Sokoban(Demo):
         """Won when every box is on a goal."""
         return None if world.resources["loose"] else "won"
 
+    def fingerprint(self, world: World) -> str:
+        """Boxes are alike and the score does not matter, so this is coarser than the state hash."""
+        boxes = sorted(tuple(cell) for _, (cell, _) in world.query(Position, Box))
+        return f"{boxes} {[cell for _, (cell, _) in world.query(Position, Player)]}"
+
     def status(self, world: World) -> str:
         """The score."""
         return "moves {moves}    pushes {pushes}".format_map(world.resources)

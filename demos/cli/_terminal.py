@@ -1,4 +1,4 @@
-"""All that the command writes. Files' own words pass through here, so none can work the terminal."""
+"""All that the command writes. Text from files passes through here, and loses its controls."""
 
 import json
 import sys

@@ -52,6 +52,6 @@ if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
             importlib.import_module("pygame")
         except ImportError as error:
             raise PygameMissing(
-                "drawing needs pygame: install the extra jostle[pygame-ce], or pip install pygame-ce"
+                "drawing needs pygame: install the extra jostle[pygame-ce] (pip install pygame-ce)"
             ) from error
         return getattr(importlib.import_module(_NEED_PYGAME[name], __name__), name)

@@ -1,0 +1,100 @@
+"""A factory under the rule "flow". Belts are the engine's; spawners, welders and sinks are ours."""
+
+from dataclasses import dataclass
+
+import esper
+
+from ..components import Body, Position, Weld
+from ..engine import System, World
+from ..engine.spatial import bodies_on
+from ..systems.view import Look
+from .base import LevelDemo, Player
+
+
+@dataclass(frozen=True)
+class Spawner:
+    """Puts a part on its cell every so many ticks, if the cell is free."""
+
+    every: int
+    color: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """What the belts carry."""
+
+
+@dataclass(frozen=True)
+class Welder:
+    """Joins two loose parts that are on it at the same time."""
+
+
+@dataclass(frozen=True)
+class Sink:
+    """Ships a part that comes onto it, with whatever is welded to that part."""
+
+
+class Ship(System):
+    """Runs before the moves, so that a part is seen to arrive before it goes."""
+
+    def update(self, world: World) -> None:
+        """Empty the sinks."""
+        sinks = [sink for sink, _ in world.query(Sink)]
+        arrived = {part for sink in sinks for part in _parts_on(world, sink)}
+        for entity, (weld,) in world.query(Weld):
+            if weld.a in arrived or weld.b in arrived:
+                arrived |= {weld.a, weld.b}
+                world.despawn(entity)
+                world.resources["pairs"] += 1
+        for part in sorted(arrived):
+            world.despawn(part)
+        world.resources["parts"] += len(arrived)
+
+
+class Spawn(System):
+    """Feeds the belts."""
+
+    def update(self, world: World) -> None:
+        """Make the parts that are due."""
+        for _, (spawner, cell) in world.query(Spawner, Position):
+            if world.tick % max(spawner.every, 1) == 0 and world.body_at(cell) is None:
+                world.spawn(cell, Body(), Part(), Look(spawner.color, figure="crate"))
+
+
+class Join(System):
+    """Works the welders."""
+
+    def update(self, world: World) -> None:
+        """Weld each new pair."""
+        welded = {end for _, (weld,) in world.query(Weld) for end in (weld.a, weld.b)}
+        for welder, _ in world.query(Welder):
+            loose = [part for part in _parts_on(world, welder) if part not in welded]
+            if len(loose) == 2:
+                world.spawn(Weld(*loose))
+                welded.update(loose)
+
+
+def _parts_on(world: World, entity: int) -> list[int]:
+    return [body for body in bodies_on(world, entity) if world.has(body, Part)]
+
+
+class Factory(LevelDemo):
+    """It runs by itself, and the player can get in its way."""
+
+    rate = 4
+    components = (Player, Spawner, Part, Welder, Sink, Look)
+    features = ("flow",)
+
+    def systems(self) -> list[esper.Processor]:
+        """The machines work, and then the belts move."""
+        return [Ship(), Spawn(), Join(), *super().systems()]
+
+    def start(self) -> World:
+        """Nothing has been shipped yet."""
+        world = super().start()
+        world.resources.update(parts=0, pairs=0)
+        return world
+
+    def status(self, world: World) -> str:
+        """What has been shipped."""
+        return "shipped {parts} parts    {pairs} welded pairs".format_map(world.resources)

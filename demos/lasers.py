@@ -1,0 +1,76 @@
+"""A laser puzzle. Pushing, fences, mirrors and beams are the engine's; only doors are new."""
+
+from dataclasses import dataclass, replace
+
+import esper
+
+from ..components import Body, Position
+from ..engine import Beams, System, World
+from ..systems import trace_beams
+from ..systems.view import Look, Outcome
+from .base import Goal, LevelDemo, Player
+
+
+@dataclass(frozen=True)
+class Receiver:
+    """Lit while a beam ends on it."""
+
+    channel: str
+
+
+@dataclass(frozen=True)
+class Door:
+    """Open while every receiver of its channel is lit. It cannot close on a body."""
+
+    channel: str
+
+
+class OpenDoors(System):
+    """Runs after `Raycast`, and reads its beams."""
+
+    def update(self, world: World) -> None:
+        """Open and close the doors."""
+        work_doors(world, world.report.beams)
+
+
+def work_doors(world: World, beams: Beams) -> None:
+    """A closed door is a static body, and an open one is only a position."""
+    dark = set()
+    for entity, (receiver,) in world.query(Receiver):
+        lit = beams.lighting(entity)
+        _show(world, entity, "disc" if lit else "ring")
+        if not lit:
+            dark.add(receiver.channel)
+    for entity, (door, cell) in world.query(Door, Position):
+        if door.channel not in dark and world.has(entity, Body):
+            world.remove(entity, Body)
+        elif door.channel in dark and world.body_at(cell) is None:
+            world.add(entity, Body(static=True))
+        _show(world, entity, "bars" if world.has(entity, Body) else "plate")
+
+
+def _show(world: World, entity: int, figure: str) -> None:
+    look = world.get(entity, Look) if world.has(entity, Look) else Look()
+    if look.figure != figure:
+        world.add(entity, replace(look, figure=figure))
+
+
+class Lasers(LevelDemo):
+    """Reach the goal."""
+
+    components = (Player, Goal, Receiver, Door, Look)
+    features = ("alternate", "beams")
+
+    def systems(self) -> list[esper.Processor]:
+        """Doors come last."""
+        return [*super().systems(), OpenDoors()]
+
+    def start(self) -> World:
+        """Some receivers may be lit from the start."""
+        world = super().start()
+        work_doors(world, trace_beams(world))
+        return world
+
+    def outcome(self, world: World) -> Outcome | None:
+        """Won when the player stands on a goal."""
+        return "won" if self.on_goal(world) else None

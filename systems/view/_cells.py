@@ -1,0 +1,144 @@
+"""Draw the floor, and the cells of bodies and of what lies under them."""
+
+import math
+
+import numpy as np
+import pygame
+
+from ...components import Body
+from . import _probe as probe
+from ._camera import DETAILED, Box
+from ._canvas import Canvas
+from ._colors import BLACK, FLOOR, FLOOR_LIGHT, PALETTE, WHITE, Rgb, mix
+from ._figures import BELT_PHASES, NEIGHBOURS, tile
+from ._frame import Frame
+from ._look import Look
+from ._probe import Array, Cells
+from ._sprites import Sprites
+from ._style import style_of
+
+_MOST_PICTURES = 6000  # more cells than this are dots at any scale, to keep the frame rate
+_CLEAR = (255, 0, 254)
+_DARK_FIGURES = {"ring": 0.5, "plate": 0.6, "belt": 0.7, "stand": 0.6}
+
+
+def draw_floor(canvas: Canvas, level: Box | None) -> None:
+    """A chequered floor within the level's box, or everywhere."""
+    camera, surface = canvas.camera, canvas.surface
+    surface.fill(BLACK)
+    seen = camera.visible
+    seen = seen[0] - 1, seen[1] - 1, seen[2] + 1, seen[3] + 1
+    left, top = (math.floor(max(seen[k], (level or seen)[k])) for k in (0, 1))
+    right, bottom = (math.ceil(min(seen[k], (level or seen)[k])) for k in (2, 3))
+    if left >= right or top >= bottom:
+        return
+    (x0, y0), (x1, y1) = camera.to_screen((left, top)), camera.to_screen((right, bottom))
+    area = pygame.Rect(x0, y0, x1 - x0, y1 - y0)
+    size = int(camera.scale)
+    inner = area.inflate(-size // 4, -size // 4) if level else area  # within walls' round corners
+    inner = inner.clip(surface.get_rect())
+    surface.fill(FLOOR, inner)
+    for y in range(top, bottom) if size >= 2 * DETAILED else ():
+        for x in range(left + (left + y) % 2, right, 2):
+            square = area.x + (x - left) * size, area.y + (y - top) * size, size, size
+            surface.fill(FLOOR_LIGHT, inner.clip(square))
+
+
+def is_detailed(canvas: Canvas, cells: Cells) -> bool:
+    return canvas.camera.scale >= DETAILED and len(cells.at) <= _MOST_PICTURES
+
+
+def draw_cells(canvas: Canvas, frame: Frame, cells: Cells, sprites: Sprites) -> None:
+    if not len(cells.at):
+        return
+    if is_detailed(canvas, cells):
+        _draw_pictures(canvas, frame, cells, sprites)
+    else:
+        _draw_dots(canvas, frame, cells)
+
+
+def _draw_pictures(canvas: Canvas, frame: Frame, cells: Cells, sprites: Sprites) -> None:
+    size, entities = int(canvas.camera.scale), cells.entities.tolist()
+    styles = {entity: style_of(probe.parts(frame.world, entity)) for entity in set(entities)}
+    corners = cells.at + frame.motion.shifts(cells.entities)
+    pixels = np.rint(corners * size + canvas.camera.to_screen((0, 0))).astype(np.int64).tolist()
+    # A belt's pattern repeats twice in a cell, and keeps pace with its load.
+    phase = int(-frame.motion.behind * 2 * BELT_PHASES) % BELT_PHASES
+    pictures = []
+    for entity, joins, pixel in zip(entities, _joins(cells).tolist(), pixels, strict=True):
+        style = styles[entity]
+        if style.sprite is not None:
+            pictures.append((sprites.get(style.sprite, size), pixel))
+        else:
+            pictures.append((tile(style, joins, size, phase * (style.figure == "belt")), pixel))
+    canvas.surface.blits(pictures, False)
+    for entity, style in styles.items():
+        if style.label:
+            x, y = frame.motion.place(frame.world, entity)
+            ink = style.color if style.figure in (*_DARK_FIGURES, "none") else BLACK
+            canvas.text((x, y), style.label, ink, size=0.6)
+
+
+def _joins(cells: Cells) -> Array:
+    """For each cell, a bit for each neighbour that the same entity covers."""
+    x, y = (cells.at - cells.at.min(axis=0) + 1).T
+    width, height = x.max() + 2, y.max() + 2
+    keys = (np.unique(cells.entities, return_inverse=True)[1] * height + y) * width + x
+    wanted = keys[:, None] + [dy * width + dx for dx, dy in NEIGHBOURS]
+    known = np.sort(keys)
+    found = known[np.minimum(np.searchsorted(known, wanted), len(known) - 1)] == wanted
+    return found @ (1 << np.arange(len(NEIGHBOURS)))  # type: ignore[no-any-return]
+
+
+def _draw_dots(canvas: Canvas, frame: Frame, cells: Cells) -> None:
+    """One pixel to a cell on a small image, which is then stretched over the screen."""
+    camera = canvas.camera
+    left, top, right, bottom = camera.visible
+    left, top, shrink = math.floor(left), math.floor(top), min(camera.scale, 1.0)
+    size = math.ceil((right - left) * shrink) + 1, math.ceil((bottom - top) * shrink) + 1
+    corners = cells.at + np.rint(frame.motion.shifts(cells.entities))
+    x, y = np.floor((corners - (left, top)) * shrink).astype(np.int64).T
+    colors, clear = _packed_colors(frame, cells.entities), _packed(_CLEAR)
+    shown = (x >= 0) & (x < size[0]) & (y >= 0) & (y < size[1]) & (colors != clear)
+    pixels = np.full(size, clear, np.uint32)
+    pixels[x[shown], y[shown]] = colors[shown]
+    image = pygame.Surface(size, 0, 32, (0xFF0000, 0xFF00, 0xFF, 0))
+    pygame.surfarray.blit_array(image, pixels)
+    image = pygame.transform.scale(image, [round(side * camera.scale / shrink) for side in size])
+    image.set_colorkey(_CLEAR)
+    canvas.surface.blit(image, camera.to_screen((left, top)))
+
+
+def _packed_colors(frame: Frame, entities: Array) -> Array:
+    """Components are shared values, so a few entities can stand for all that have the same ones."""
+    ids = entities.tolist()
+    keys = np.fromiter(map(id, probe.column(frame.world, ids, Look)), np.int64, len(ids))
+    plain = np.flatnonzero(keys == id(None))
+    bodies = probe.column(frame.world, entities[plain].tolist(), Body)
+    kinds = np.fromiter(map(id, bodies), np.int64, len(bodies))
+    keys[plain] = np.where(kinds == id(None), -entities[plain], kinds)
+    runs = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    _, samples, which = np.unique(keys[runs], return_index=True, return_inverse=True)
+    palette = [_packed(_dot_color(frame, ids[sample])) for sample in runs[samples].tolist()]
+    return np.repeat(np.array(palette, np.uint32)[which], np.diff(runs, append=len(ids)))
+
+
+def _dot_color(frame: Frame, entity: int) -> Rgb:
+    style = style_of(probe.parts(frame.world, entity))
+    if style.figure == "none":
+        return _CLEAR
+    dimmed = _DARK_FIGURES.get(style.figure)
+    return mix(style.color, FLOOR, dimmed) if dimmed else style.color
+
+
+def _packed(color: Rgb) -> int:
+    return color[0] << 16 | color[1] << 8 | color[2]
+
+
+def draw_welds(canvas: Canvas, frame: Frame) -> None:
+    """A strap between each two welded bodies."""
+    entities = np.unique(frame.bodies.entities).tolist()
+    for pair in {tuple(sorted(pair)) for pair in probe.welds(frame.world, entities)}:
+        a, b = (frame.motion.place(frame.world, entity, (0.5, 0.46)) for entity in pair)
+        canvas.line(a, b, mix(PALETTE["slate"], BLACK, 0.4), width=0.3)
+        canvas.line(a, b, WHITE, width=0.18)

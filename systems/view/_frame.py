@@ -1,0 +1,47 @@
+"""One frame's worth of a world: what is on screen, and how far each body still has to slide."""
+
+import numpy as np
+
+from ...components import Position
+from ...components._checks import Point
+from ...engine import World
+from . import _probe as probe
+from ._camera import Box
+from ._probe import Array
+
+_MARGIN = 2  # a body slides in from one cell away, and its outline depends on the next
+
+
+class Motion:
+    """The last tick's moves, of which the share `behind` is still to be shown."""
+
+    def __init__(self, world: World, behind: float, first_pass: int = 0) -> None:
+        self.behind = behind
+        self._movers, self._steps = np.zeros(0, np.int64), np.zeros((0, 2), np.int64)
+        if behind:
+            self._movers, self._steps = probe.moves(world.report, first_pass)
+
+    def shifts(self, entities: Array) -> Array:
+        """How far from its cell each entity is drawn, as an (n, 2) array."""
+        if not len(self._movers):
+            return np.zeros((len(entities), 2))
+        places = np.minimum(np.searchsorted(self._movers, entities), len(self._movers) - 1)
+        shares = -self.behind * (self._movers[places] == entities)
+        return self._steps[places] * shares[:, None]  # type: ignore[no-any-return]
+
+    def place(self, world: World, entity: int, offset: Point = (0.5, 0.5)) -> Point:
+        """Where a point of the entity's cell is drawn."""
+        x, y = world.get(entity, Position) if world.has(entity, Position) else (0, 0)
+        dx, dy = self.shifts(np.array([entity]))[0].tolist()
+        return x + dx + offset[0], y + dy + offset[1]
+
+
+class Frame:
+    def __init__(self, world: World, visible: Box, motion: Motion) -> None:
+        left, top, right, bottom = visible
+        self.world, self.motion = world, motion
+        self.box = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
+        self.bodies = probe.bodies(world, self.box)
+        self.ground = probe.ground(world, self.box)
+        ends, self.line_owners = probe.segments(world, self.box)
+        self.segments = ends + np.tile(motion.shifts(self.line_owners), 2)

@@ -1,0 +1,107 @@
+"""Show why the last tick went as it did: marks on the board, and a panel beside it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+import pygame
+
+from ...components import Position
+from ...engine import Blocked, Push, Report, World
+from . import _probe as probe
+from ._canvas import Canvas
+from ._colors import BLACK, PALETTE, PANEL, WHITE, Rgb
+from ._frame import Frame, Motion
+from ._hud import GRAY, PAD
+from ._text import write
+
+WIDTH = 300
+_FORCE, _CLAIM, _BLOCKED = PALETTE["yellow"], PALETTE["green"], PALETTE["red"]
+_SMALLEST_MARKED = 14  # pixels to a cell
+_ROW = 20
+
+Row = tuple[str, str, Rgb]
+
+
+class Inspector:
+    def __init__(self) -> None:
+        self._report: Report | None = None
+        self._blocked: list[Blocked] = []
+        self._pushes: dict[int, list[Push]] | None = None
+
+    def _read(self, report: Report) -> None:
+        """A report makes its lists anew each time that it is asked."""
+        if report is not self._report:
+            self._report, self._blocked, self._pushes = report, report.blocked, None
+
+    def _pushes_on(self, report: Report, entity: int) -> list[Push]:
+        if self._pushes is None:
+            self._pushes = {}
+            for push in report.schedule or ():
+                self._pushes.setdefault(push.entity, []).append(push)
+        return self._pushes.get(entity, [])
+
+    def mark(self, canvas: Canvas, world: World, passes: int | None) -> None:
+        """Ring each claimed body, and draw each force from its body, red if it was stopped."""
+        if canvas.camera.scale < _SMALLEST_MARKED:
+            return
+        report = world.report
+        self._read(report)
+        motion = Motion(world, float(passes is not None), passes or 0)
+        entities = np.unique(Frame(world, canvas.camera.visible, motion).bodies.entities)
+        shifts = motion.shifts(entities).tolist()
+        causes = {(stop.entity, stop.direction): stop.cause for stop in self._blocked}
+        for entity, shift in zip(entities.tolist(), shifts, strict=True):
+            x, y = motion.place(world, entity)
+            if entity in report.claims and not any(shift):
+                _draw_claim(canvas, (x, y))
+            totals: Counter[tuple[int, int]] = Counter()
+            for push in self._pushes_on(report, entity):
+                totals[push.direction] += push.strength
+            for (dx, dy), strength in totals.items():
+                color = _BLOCKED if (entity, (dx, dy)) in causes else _FORCE
+                for shade, width in ((BLACK, 0.1), (color, 0.06)):
+                    canvas.arrow((x, y), (x + dx * 0.55, y + dy * 0.55), shade, width=width)
+                canvas.dot((x, y), BLACK, radius=0.19)
+                canvas.text((x, y), str(strength), color, size=0.4)
+
+    def rows(self, world: World, passes: int | None) -> Iterator[Row]:
+        report = world.report
+        self._read(report)
+        if not report.seconds:
+            yield "No tick to show yet", "", WHITE
+            return
+        yield f"Tick {report.tick}", f"{sum(report.seconds) * 1000:.2f} ms", WHITE
+        for name, seconds in zip(world.systems.names, report.seconds, strict=False):
+            yield name, f"{seconds * 1000:.2f} ms", GRAY
+        if report.schedule is not None:
+            yield "Forces", f"{len(report.schedule):,}", _FORCE
+            yield "order", ", ".join(way.name.lower() for way in report.schedule.order), GRAY
+        sizes = probe.pass_sizes(report)
+        yield "Claims", f"{sum(size for _, size in sizes[:passes]):,}", _CLAIM
+        for number, (name, size) in enumerate(sizes):
+            due = passes is not None and number >= passes
+            yield f"{name} pass", f"{size:,} {'to move' if due else 'moved'}", GRAY
+        yield "Blocked", f"{len(self._blocked):,}", _BLOCKED
+        for entity, direction, cause, by in self._blocked:
+            where = entity in world and tuple(world.get(entity, Position))
+            who = f"#{entity} {where or ''} {direction.name.lower()}"
+            yield who, cause.value + (f" #{by}" if by not in (None, entity) else ""), GRAY
+
+    def draw_panel(self, surface: pygame.Surface, world: World, passes: int | None) -> None:
+        surface.fill(PANEL)
+        y = 0
+        for label, value, color in self.rows(world, passes):
+            y += _ROW + 12 * (color != GRAY)
+            if y > surface.get_height() - _ROW:
+                write(surface, "...", 20, GRAY, midleft=(PAD, y - _ROW / 2))
+                return
+            size = 19 if color == GRAY else 24
+            write(surface, label, size, color, midleft=(PAD, y))
+            write(surface, value, size, color, midright=(WIDTH - PAD, y))
+
+
+def _draw_claim(canvas: Canvas, center: tuple[float, float]) -> None:
+    size = canvas.camera.scale
+    corner = canvas.camera.to_screen((center[0] - 0.5, center[1] - 0.5))
+    pygame.draw.rect(canvas.surface, _CLAIM, (*corner, size, size), 2, round(size / 6))

@@ -1,0 +1,66 @@
+"""Draw line colliders: mirrors bright, fences with posts, and lines that stop no body thin."""
+
+import itertools
+
+import numpy as np
+import pygame
+
+from ...components import LineCollider, Reflector
+from ...components._checks import Point
+from . import _probe as probe
+from ._canvas import Canvas, clipped
+from ._colors import BLACK, WHITE, Rgb, mix
+from ._frame import Frame
+from ._look import Look
+from ._style import style_of
+
+_MOST_SMOOTH = 1500  # more segments than this are hairlines, to keep the frame rate
+_LARGEST_FILL = 20_000  # pixels; pygame fills a polygon row by row, on screen or not
+
+
+def draw_lines(canvas: Canvas, frame: Frame) -> None:
+    plain = len(frame.segments) > _MOST_SMOOTH
+    rows = zip(frame.line_owners.tolist(), frame.segments.tolist(), strict=True)
+    for entity, group in itertools.groupby(rows, key=lambda row: row[0]):
+        ends = [((x0, y0), (x1, y1)) for _, (x0, y0, x1, y1) in group]
+        color = style_of(probe.parts(frame.world, entity)).color
+        if plain:
+            _draw_hairlines(canvas, frame, ends, color)
+        else:
+            _draw_collider(canvas, frame, entity, ends, color)
+
+
+def _draw_hairlines(
+    canvas: Canvas, frame: Frame, ends: list[tuple[Point, Point]], color: Rgb
+) -> None:
+    for a, b in ends:
+        if part := clipped(a, b, frame.box):
+            start, end = map(canvas.camera.to_screen, part)
+            pygame.draw.line(canvas.surface, color, start, end)
+
+
+def _draw_collider(
+    canvas: Canvas, frame: Frame, entity: int, ends: list[tuple[Point, Point]], color: Rgb
+) -> None:
+    parts = probe.parts(frame.world, entity)
+    line, filled = parts[LineCollider], getattr(parts.get(Look), "figure", None) == "block"
+    if filled and line.closed and len(line.points) > 2:
+        _fill(
+            canvas, np.array(line.points) + frame.motion.place(frame.world, entity, (0, 0)), color
+        )
+        strokes = [(mix(color, WHITE, 0.3), 0.07)]
+    elif Reflector in parts:
+        strokes = [(mix(color, BLACK, 0.35), 0.16), (mix(color, WHITE, 0.65), 0.075)]
+    else:
+        strokes = [(color, 0.08 if line.solid else 0.05)]
+    for (shade, width), (a, b) in itertools.product(strokes, ends):
+        canvas.line(a, b, shade, width=width)
+    if line.solid and not (filled or line.closed or Reflector in parts):
+        for post in dict.fromkeys(itertools.chain(*ends)):
+            canvas.dot(post, mix(color, WHITE, 0.3), radius=0.1)
+
+
+def _fill(canvas: Canvas, corners: probe.Array, color: Rgb) -> None:
+    pixels = corners * canvas.camera.scale + canvas.camera.to_screen((0, 0))
+    if np.abs(pixels).max() < _LARGEST_FILL:
+        pygame.draw.polygon(canvas.surface, color, pixels.tolist())

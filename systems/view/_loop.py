@@ -1,0 +1,221 @@
+"""The game loop: events in, ticks, a frame out."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import pygame
+
+from ...components import Direction
+from ...components import _checks as check
+from ...engine import FileError, InvalidType, InvalidValue, World, saves
+from . import _hud as hud
+from ._colors import PALETTE
+from ._game import Game
+from ._inspector import Inspector
+from ._keys import HeldKeys
+from ._screen import Screen
+from ._session import Session
+from ._view import View
+
+_ARROWS = pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT
+_WASD = pygame.K_w, pygame.K_s, pygame.K_a, pygame.K_d
+_DIRECTIONS = dict(zip(_ARROWS + _WASD, [*Direction] * 2, strict=True))
+_REPEATING = {*_DIRECTIONS, pygame.K_z, pygame.K_y, pygame.K_SPACE, pygame.K_PERIOD}
+_NOTICE_SECONDS = 2.5
+
+
+def checked_games(games: Game | Sequence[Game]) -> list[Game]:
+    listed = list(games) if isinstance(games, Sequence) else [games]
+    if not listed:
+        raise InvalidValue("there is nothing to play: the list of games is empty")
+    for game in listed:
+        if not isinstance(game, Game):
+            raise InvalidType(f"games must be instances of Game, but one is {game!r}")
+    return listed
+
+
+class Loop:
+    """Plays a game, or a list of them as levels, a frame at a time. `play` runs one in a window.
+
+    `first` is the index of the level to begin with. Saves go into `save_folder`.
+    """
+
+    def __init__(
+        self,
+        games: Game | Sequence[Game],
+        *,
+        first: int = 0,
+        save_folder: str | os.PathLike[str] = ".",
+    ) -> None:
+        self._games, self._save_folder = checked_games(games), save_folder
+        self.running = True
+        """False once the player has asked to quit."""
+        self._held, self._commands = HeldKeys(), self._bind()
+        self._notice, self._notice_left = ("", ""), 0.0
+        self._unframed = True
+        self._open(check.whole("first", first, 0, len(self._games) - 1))
+
+    @property
+    def game(self) -> Game:
+        """The level being played."""
+        return self._session.game
+
+    @property
+    def world(self) -> World:
+        """Its world. Undo, restart and load keep the same one."""
+        return self._session.world
+
+    @property
+    def view(self) -> View:
+        """The view that draws it."""
+        return self._screen.view
+
+    def frame(self, surface: pygame.Surface, seconds: float) -> None:
+        """Handle pygame's waiting events, let this much time pass, and draw."""
+        for event in pygame.event.get():
+            self.handle(event)
+        self.update(seconds)
+        self.draw(surface)
+
+    def handle(self, event: pygame.event.Event) -> None:
+        """Answer one event."""
+        if event.type == pygame.QUIT:
+            self.running = False
+        elif event.type == pygame.KEYDOWN:
+            if event.key in _REPEATING:
+                self._held.press(event.key)
+            self._press(event.key)
+        elif event.type == pygame.KEYUP:
+            self._held.release(event.key)
+        elif event.type == pygame.WINDOWFOCUSLOST:  # the key's release will go elsewhere
+            self._held.clear()
+        elif not self._drag(event):
+            self.view.handle(event, origin=self._screen.area.topleft)
+
+    def update(self, seconds: float) -> None:
+        """Repeat held keys and run the ticks that fall due."""
+        if not 0 <= check.real("seconds", seconds) < float("inf"):
+            raise InvalidValue(f"seconds must be the frame's length, not {seconds}")
+        key = self._held.repeat(seconds)
+        if key is not None and not self._session.buffer:
+            self._press(key)
+        self._session.advance(seconds)
+        self._notice_left -= seconds
+
+    def draw(self, surface: pygame.Surface) -> None:
+        """Draw the board and everything around it."""
+        session, screen, count = self._session, self._screen, len(self._games)
+        if self._unframed:
+            screen.frame_level(surface.get_size())
+            self._unframed = False
+        title = self.game.title or "Untitled"
+        title = f"{self._index + 1}/{count}   {title}" if count > 1 else title
+        screen.draw(surface, title, alpha=session.alpha, passes=session.passes)
+        if screen.area.top:
+            hud.draw_keys(surface, self._help())
+        if self._notice_left > 0:
+            hud.draw_banner(surface.subsurface(screen.area), *self._notice, PALETTE["yellow"])
+        elif session.outcome and session.alpha == 1:
+            onward = session.outcome == "won" and self._index + 1 < count
+            detail = "Enter for the next level" if onward else "Z to undo, R to restart"
+            screen.draw_ending(surface, session.outcome, detail)
+
+    def _open(self, index: int) -> None:
+        self._index = index % len(self._games)
+        self._session = Session(self._games[self._index])
+        self._screen, self._unframed = Screen(self.game, self.world), True
+        self._grabbed: object | None = None
+        self._held.clear()
+
+    def _bind(self) -> dict[int, Callable[[], object]]:
+        return {
+            pygame.K_ESCAPE: partial(setattr, self, "running", False),
+            pygame.K_z: lambda: self._jump(self._session.history.undo),
+            pygame.K_y: lambda: self._jump(self._session.history.redo),
+            pygame.K_r: lambda: self._jump(self._session.history.restart),
+            pygame.K_F5: lambda: self._use_file("Saved", partial(saves.save, self.world)),
+            pygame.K_F9: lambda: self._use_file("Loaded", self._session.load),
+            pygame.K_RETURN: lambda: self._turn_to(int(self._session.outcome == "won")),
+            pygame.K_n: partial(self._turn_to, 1),
+            pygame.K_b: partial(self._turn_to, -1),
+            pygame.K_SPACE: lambda: self._session.ask(None),
+            pygame.K_i: self._toggle_inspector,
+            pygame.K_p: self._toggle_pause,
+            pygame.K_PERIOD: lambda: self._step(self._session.step_tick),
+            pygame.K_COMMA: lambda: self._step(self._session.step_pass),
+            pygame.K_EQUALS: lambda: self.view.camera.zoom(1.25),
+            pygame.K_MINUS: lambda: self.view.camera.zoom(0.8),
+            pygame.K_0: partial(setattr, self, "_unframed", True),
+        }
+
+    def _press(self, key: int) -> None:
+        if self.game.keys and (name := pygame.key.name(key)) in self.game.keys:
+            self._session.ask(name)
+        elif key in _DIRECTIONS:
+            self._session.ask(_DIRECTIONS[key])
+        elif key in self._commands:
+            self._session.catch_up()
+            self._commands[key]()
+
+    def _jump(self, travel: Callable[[], object]) -> None:
+        if travel() is not False:
+            self._session.jumped()
+            self._grabbed = None
+
+    def _turn_to(self, step: int) -> None:
+        if step and len(self._games) > 1:
+            self._open(self._index + step)
+
+    def _use_file(self, done: str, use: Callable[..., None]) -> None:
+        path = self._session.save_path(self._save_folder, self._index + 1)
+        try:
+            self._jump(partial(use, path))
+            self._notice = done, path.name
+        except FileError as error:
+            self._notice = f"Not {done.lower()}", f"{path.name}: {error.cause}"
+        self._notice_left = _NOTICE_SECONDS
+
+    def _toggle_inspector(self) -> None:
+        self._screen.inspector = None if self._screen.inspector else Inspector()
+        if not self._screen.inspector:
+            self._session.paused, self._session.passes = False, None
+
+    def _toggle_pause(self) -> None:
+        self._session.paused, self._session.passes = not self._session.paused, None
+
+    def _step(self, step: Callable[[], None]) -> None:
+        self._session.paused = True
+        self._screen.inspector = self._screen.inspector or Inspector()
+        step()
+
+    def _drag(self, event: pygame.event.Event) -> bool:
+        """Whether the game took this event for a drag of its own."""
+        if event.type not in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP):
+            return False
+        area = self._screen.area
+        point = self.view.camera.to_world((event.pos[0] - area.x, event.pos[1] - area.y))
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self._grabbed = self.game.grab(self.world, point)
+            if self._grabbed is not None:
+                self._session.history.checkpoint()
+        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+            self._grabbed = None
+        elif event.type == pygame.MOUSEMOTION and self._grabbed is not None:
+            self.game.drag(self.world, self._grabbed, point)
+            self._session.outcome = self.game.outcome(self.world)
+        return self._grabbed is not None
+
+    def _help(self) -> list[tuple[str, str]]:
+        session = self._session
+        keys = [("Arrows", "move")] if self.game.player(self.world) is not None else []
+        keys += [(key.capitalize(), does) for key, does in self.game.keys.items()]
+        if self._screen.inspector or session.paused:
+            queued = f" ({len(session.buffer)} queued)" if session.paused and session.buffer else ""
+            keys += [("P", "resume" if session.paused else "pause"), (".", f"one tick{queued}")]
+            keys += [(",", "one pass"), ("I", "close" if self._screen.inspector else "inspect")]
+            return [*keys, ("Z", "undo"), ("+ -", "zoom"), ("0", "fit"), ("Esc", "quit")]
+        keys += [("Z", "undo"), ("Y", "redo"), ("R", "restart")]
+        keys += [("N", "next"), ("B", "back")] * (len(self._games) > 1)
+        keys += [("P", "pause")] * bool(self.game.rate)
+        return [*keys, ("F5", "save"), ("F9", "load"), ("I", "inspect"), ("Esc", "quit")]

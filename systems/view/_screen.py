@@ -1,0 +1,53 @@
+"""The whole picture of a game: its board, the bars and the inspector."""
+
+import pygame
+
+from ...engine import World
+from . import _hud as hud
+from ._colors import PALETTE
+from ._game import Game
+from ._inspector import WIDTH, Inspector
+from ._view import View
+
+_SMALLEST_PLAYABLE, _FOLLOWING_SCALE = 14, 32  # pixels to a cell
+_ENDINGS = {"won": ("Solved", PALETTE["green"]), "lost": ("Game over", PALETTE["red"])}
+
+
+class Screen:
+    def __init__(self, game: Game, world: World) -> None:
+        self.game, self.world = game, world
+        if game.rate is None:
+            self.view = View(world, sprites=game.sprites)
+        else:  # what moves in every tick would pulse if each move were eased
+            self.view = View(world, sprites=game.sprites, easing=lambda alpha: alpha)
+        self.inspector: Inspector | None = None
+        self.area = pygame.Rect(0, 0, 1, 1)
+        """Where the board was last drawn."""
+        self.view.fit(game.bounds)
+
+    def frame_level(self, size: tuple[int, int]) -> None:
+        """Fit the level, or follow its player if that would make it too small to play."""
+        self.view.camera.resize(hud.board_area(size).size)
+        self.view.fit(self.game.bounds)
+        player = self.game.player(self.world)
+        if player is not None and self.view.camera.scale < _SMALLEST_PLAYABLE:
+            self.view.camera.follow(player, scale=_FOLLOWING_SCALE)
+
+    def draw(
+        self, surface: pygame.Surface, title: str, *, alpha: float = 1.0, passes: int | None = None
+    ) -> None:
+        width, height = surface.get_size()
+        self.area = hud.board_area((width, height), right=WIDTH if self.inspector else 0)
+        canvas = self.view.draw(surface.subsurface(self.area), alpha=alpha, passes=passes)
+        self.game.annotate(self.world, canvas)
+        if self.inspector:
+            self.inspector.mark(canvas, self.world, passes)
+            if self.area.right < width:
+                panel = surface.subsurface(self.area.topright, (WIDTH, self.area.height))
+                self.inspector.draw_panel(panel, self.world, passes)
+        if self.area.top:
+            hud.draw_heading(surface, title, self.game.hint, self.game.status(self.world))
+
+    def draw_ending(self, surface: pygame.Surface, outcome: str, detail: str) -> None:
+        heading, color = _ENDINGS[outcome]
+        hud.draw_banner(surface.subsurface(self.area), heading, detail, color)

@@ -1,0 +1,103 @@
+"""One level being played: its world, its history and the clock. It knows nothing of pygame."""
+
+import os
+import re
+from collections import deque
+from pathlib import Path
+
+from ...components import Direction
+from ...engine import History, InvalidType, InvalidValue, World, saves
+from . import _probe as probe
+from ._game import Game
+from ._look import Look, Vision
+
+Action = Direction | str | None
+
+_SLIDE_SECONDS = 0.11  # of a move in a game of one tick to a key press
+_MOST_BUFFERED = 32
+_MOST_BUFFERED_IN_REAL_TIME = 3  # more would play out long after the keys were pressed
+_MOST_TICKS_A_FRAME = 3
+
+
+class Session:
+    def __init__(self, game: Game) -> None:
+        if game.rate is not None and not 0 < game.rate < 1e6:
+            raise InvalidValue(f"rate must be None or a number of ticks a second, not {game.rate}")
+        self.game, self.world = game, game.start()
+        if not isinstance(self.world, World):
+            raise InvalidType(f"{type(game).__name__}.start must return a World, not {self.world}")
+        self.history = History(self.world)
+        self.outcome = game.outcome(self.world)
+        self.paused = False
+        self.alpha = 1.0
+        self.passes: int | None = None
+        """How many of the last tick's passes are shown, while they are being stepped through."""
+        self.buffer: deque[Action] = deque()
+
+    def ask(self, action: Action) -> None:
+        """Queue an action for a tick of its own."""
+        room = _MOST_BUFFERED if self.game.rate is None else _MOST_BUFFERED_IN_REAL_TIME
+        if len(self.buffer) < room and not self.outcome:
+            self.buffer.append(action)
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass, and run the ticks that fall due."""
+        rate = self.game.rate or (1 + len(self.buffer)) / _SLIDE_SECONDS  # hurry to catch up
+        self.alpha += seconds * rate
+        for _ in range(_MOST_TICKS_A_FRAME):
+            if self.alpha < 1 or self.paused or self.outcome:
+                break
+            if self.game.rate is None and not self.buffer:
+                break
+            carried = self.alpha - 1 if self.game.rate else 0.0
+            self.step_tick()
+            self.alpha = carried
+        self.alpha = min(self.alpha, 1.0)
+
+    def step_tick(self) -> None:
+        """Run a tick now. The history notes it if it was the player's, and came to something."""
+        self.passes = None
+        if self.outcome:
+            return
+        world, action = self.world, self.buffer.popleft() if self.buffer else None
+        if self.game.rate is None:
+            before, digest = world.snapshot(), world.state_hash(tick=False)
+            self.game.turn(world, action)
+            if world.state_hash(tick=False) != digest:
+                self.history.checkpoint(before)
+        else:
+            if action is not None:
+                self.history.checkpoint()
+            self.game.turn(world, action)
+        self.alpha, self.outcome = 0.0, self.game.outcome(world)
+
+    def step_pass(self) -> None:
+        """Show one more pass of the last tick, or begin the next with none shown."""
+        if self.passes is not None and self.passes < len(probe.pass_sizes(self.world.report)):
+            self.passes += 1
+        elif not self.outcome:
+            self.step_tick()
+            self.passes, self.alpha = 0, 1.0
+
+    def catch_up(self) -> None:
+        """Make the moves that are queued, so that undo and save come after them as typed."""
+        while self.buffer and self.game.rate is None and not (self.paused or self.outcome):
+            self.step_tick()
+
+    def jumped(self) -> None:
+        """Call when the world has changed other than by a tick."""
+        self.buffer.clear()
+        self.alpha, self.passes, self.outcome = 1.0, None, self.game.outcome(self.world)
+        if self.game.rate:
+            self.alpha = 0.0  # a whole tick in which to see where things are
+
+    def save_path(self, folder: str | os.PathLike[str], number: int) -> Path:
+        name = re.sub(r"[\W_]+", "-", self.game.title.lower()).strip("-")[:60] or "level"
+        return Path(folder, f"{name}-{number}.save.json")
+
+    def load(self, path: Path) -> None:
+        """Loading can be undone like a move."""
+        types = dict.fromkeys([Look, Vision, *self.game.components])
+        loaded, before = saves.load(path, (), types).snapshot(), self.world.snapshot()
+        self.world.restore(loaded)
+        self.history.checkpoint(before)

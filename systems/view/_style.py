@@ -1,0 +1,60 @@
+"""How an entity is drawn: its `Look`, with the gaps filled in from what it is."""
+
+from typing import Any, NamedTuple
+
+from ...components import Body, Force, ForceField, LineCollider, Ray, Reflector, Sensor
+from ...components._checks import Point
+from ._colors import PALETTE, Rgb
+from ._look import Look, Vision
+
+_Parts = dict[type, Any]
+_PLAIN = Look()
+
+
+class Style(NamedTuple):
+    figure: str
+    color: Rgb
+    heading: Point | None  # of a force, belt, ray or gaze
+    sprite: str | None
+    label: str
+
+
+def style_of(parts: _Parts) -> Style:
+    look = parts.get(Look, _PLAIN)
+    figure, color = _default(parts)
+    return Style(
+        look.figure or figure,
+        look.color or PALETTE[color],
+        _heading(parts),
+        look.sprite,
+        look.label,
+    )
+
+
+def _default(parts: _Parts) -> tuple[str, str]:
+    body = parts.get(Body)
+    if Ray in parts:
+        return "emitter", "red"
+    if LineCollider in parts:
+        return "stand" if body else "none", "cyan" if Reflector in parts else "gray"
+    if body and Reflector in parts:
+        return "block", "cyan"
+    if body and body.static:
+        return "block", "slate"
+    if body:
+        return "block", "purple" if Force in parts else "orange"
+    if ForceField in parts:
+        return "belt", "gray"
+    return ("plate", "yellow") if Sensor in parts else ("ring", "green")
+
+
+def _heading(parts: _Parts) -> Point | None:
+    if parts.get(Look, _PLAIN).label and Ray not in parts and ForceField not in parts:
+        return None  # an arrow would lie under the label
+    if Vision in parts:
+        return parts[Vision].facing  # type: ignore[no-any-return]
+    for kind in (Ray, ForceField, Force):
+        if kind in parts and getattr(parts[kind], "on", None) is None:
+            x, y = parts[kind].direction
+            return x, y
+    return None

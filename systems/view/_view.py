@@ -1,0 +1,117 @@
+"""`View`: the order in which a world is drawn."""
+
+from collections.abc import Callable, Mapping
+
+import pygame
+
+from ...components import _checks as check
+from ...engine import InvalidType, InvalidValue, World
+from . import _cells, _light, _lines
+from . import _probe as probe
+from ._beam_paths import beam_paths
+from ._camera import Box, Camera
+from ._canvas import Canvas
+from ._frame import Frame, Motion
+from ._sprites import Sprites
+
+_ZOOM_STEP = 1.2
+
+
+def _smooth(alpha: float) -> float:
+    return alpha * alpha * (3 - 2 * alpha)
+
+
+class View:
+    """Draws a world on any surface. It never changes the world, and needs no window.
+
+    Without a `camera` it fits all that the world holds when it is first drawn. `sprites` are
+    surfaces by the names that `Look.sprite` uses. `easing` maps a frame's `alpha` to the share of
+    the move that is shown; the default starts and stops gently.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        *,
+        camera: Camera | None = None,
+        sprites: Mapping[str, pygame.Surface] | None = None,
+        easing: Callable[[float], float] = _smooth,
+    ) -> None:
+        if not isinstance(world, World):
+            raise InvalidType(f"world must be a World, not {world!r}")
+        self.world = world
+        """What is drawn."""
+        self.camera = camera or Camera()
+        """Which part of it is drawn."""
+        self._sprites, self._easing = Sprites(sprites or {}), easing
+        self._floor: Box | None = None
+        self._unfitted = camera is None
+
+    def fit(self, box: Box | None = None) -> None:
+        """Show `(left, top, right, bottom)`, or the whole world, and lay the floor there."""
+        box = box or probe.bounds(self.world)
+        if box:
+            self.camera.fit(box)
+            self._floor, self._unfitted = box, False
+
+    def draw(
+        self,
+        surface: pygame.Surface,
+        *,
+        alpha: float = 1.0,
+        passes: int | None = None,
+        floor: bool = True,
+    ) -> Canvas:
+        """Draw a frame over the whole surface, and return a canvas for drawing on top of it.
+
+        `alpha` runs from 0 to 1 as the last tick's moves are shown, like `FixedStep.alpha`.
+        `passes` instead shows the moves of only that many of `world.report.passes`. With
+        `floor=False`, what you have drawn already is the background.
+        """
+        if not isinstance(surface, pygame.Surface):
+            raise InvalidType(f"surface must be a pygame.Surface, not {surface!r}")
+        motion, canvas = self._motion(alpha, passes), Canvas(surface, self.camera)
+        self._aim(surface.get_size(), motion)
+        frame = Frame(self.world, self.camera.visible, motion)
+        paths = beam_paths(frame)
+        if floor:
+            _cells.draw_floor(canvas, self._floor)
+        _cells.draw_cells(canvas, frame, frame.ground, self._sprites)
+        _light.draw_vision(canvas, frame)
+        _cells.draw_cells(canvas, frame, frame.bodies, self._sprites)
+        if _cells.is_detailed(canvas, frame.bodies):
+            _cells.draw_welds(canvas, frame)
+        _light.draw_beams(canvas, frame, paths)
+        _lines.draw_lines(canvas, frame)
+        if paths:
+            _light.draw_glow(canvas, frame, paths)
+        return canvas
+
+    def handle(self, event: pygame.event.Event, *, origin: tuple[int, int] = (0, 0)) -> bool:
+        """Zoom for the mouse wheel and pan for a drag. Returns whether the event was one of those.
+
+        `origin` is where the surface lies in the window, if it is a subsurface.
+        """
+        if event.type == pygame.MOUSEWHEEL:
+            x, y = pygame.mouse.get_pos()
+            self.camera.zoom(_ZOOM_STEP**event.y, at=(x - origin[0], y - origin[1]))
+        elif event.type == pygame.MOUSEMOTION and any(event.buttons):
+            self.camera.pan(event.rel)
+        else:
+            return False
+        return True
+
+    def _motion(self, alpha: float, passes: int | None) -> Motion:
+        if not 0 <= check.real("alpha", alpha) <= 1:
+            raise InvalidValue(f"alpha must be from 0 to 1, not {alpha}")
+        if passes is None:
+            return Motion(self.world, 1 - self._easing(alpha))
+        return Motion(self.world, 1.0, check.amount("passes", passes))
+
+    def _aim(self, size: tuple[int, int], motion: Motion) -> None:
+        followed = self.camera.following
+        if self._unfitted and followed is None:
+            self.fit()
+        self.camera.resize(size)
+        if followed is not None and followed in self.world:
+            self.camera.center = motion.place(self.world, followed)
