@@ -31,6 +31,8 @@ def _scene(rule: str = "alternate") -> World:
     world.at((0, 0))
     world.step()
     world.restore(start)
+    world.spawn(Position(5, 0), Body())
+    world.restore(start)
     world._store.repack(0)
     spatial.entities_in(world, (0, 0), (9, 9))
     return world
@@ -38,7 +40,7 @@ def _scene(rule: str = "alternate") -> World:
 
 def _movement(rule: str) -> None:
     world = _scene(rule)
-    world.spawn(Position(1, 0), Shape.rectangle(1, 2), Body())
+    world.spawn(Position(1, 0), Shape.rectangle(1, 2), Body(resistance=9))
     world.step()
 
 

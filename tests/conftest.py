@@ -22,7 +22,7 @@ def public_data():
 
 @pytest.fixture
 def run_python(tmp_path):
-    """Run code in a new interpreter, with these environment variables, and return what it prints."""
+    """Run code in a new interpreter with these environment variables, and return its output."""
 
     def run(code, **variables):
         env = {**os.environ, "PYTHONPATH": str(TESTS), **variables}

@@ -30,7 +30,8 @@ def test_espers_context_has_the_layout_that_is_assumed(game):
     esper.switch_world("default")
     esper.switch_world(game)
     names = """_entity_count _components _entities _dead_entities _get_component_cache
-        _get_components_cache _processors _processors_dict _cache_dirty process_times event_registry"""
+        _get_components_cache _processors _processors_dict _cache_dirty process_times
+        event_registry"""
     for name, part in zip(names.split(), esper._context_map[game], strict=True):
         assert getattr(esper, name) is part
     assert isinstance(esper._entity_count, itertools.count)

@@ -28,7 +28,7 @@ SHAPES = [
 
 
 def crowd_plan(rng):
-    """Entities as (cell, components), in which forces and welds name bodies by place in the list."""
+    """Entities as (cell, components). Forces and welds name bodies by place in the list."""
     side, tangled = rng.randint(3, 6), rng.choice([0, 0.3, 0.7])
     heavy, ways = rng.choice([0, 0.3, 0.8]), rng.sample(WAYS, rng.randint(1, 4))
 
@@ -84,7 +84,7 @@ def with_ids(part, ids):
 
 
 class Clutter:
-    """A world of lines and bodies. On the lattice, it is full of shared corners and collinear lines."""
+    """Lines and bodies. On the lattice, full of shared corners and collinear lines."""
 
     def __init__(self, rng, lattice, count=16, offset=0):
         self.rng, self.lattice, self.offset = rng, lattice, offset

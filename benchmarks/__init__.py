@@ -1,0 +1,1 @@
+"""Jostle beside its peers, in one run: `python -m benchmarks`."""

@@ -1,0 +1,54 @@
+"""Run the benchmarks and print a Markdown table."""
+
+import argparse
+from pathlib import Path
+
+from . import chart, costs, geometry, rays, ticks
+from .measure import Settings
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        rays.many_rays,
+        rays.threads_and_outliers,
+        rays.one_ray,
+        rays.moving_lines,
+        geometry.segment_pairs,
+        geometry.all_crossings,
+        geometry.sight,
+        ticks.crowd_tick,
+        ticks.beside_resting,
+        ticks.small_level,
+        ticks.growth,
+        costs.creation,
+        costs.undo,
+        costs.start_up,
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    parser.add_argument("--tiny", action="store_true", help="only check that they run and agree")
+    parser.add_argument("--maps", type=Path, help="a folder of CSV files of x0,y0,x1,y1")
+    parser.add_argument("--griddly", metavar="PYTHON", help="an interpreter that has Griddly")
+    parser.add_argument("--chart", type=Path, help="write a PNG here")
+    options = parser.parse_args()
+    settings, rows = Settings(options.tiny, options.maps, options.griddly), []
+    print("| Work | Result | Bar | Measured |\n|---|---|---|---|")
+    for name in options.only:
+        for row in BENCHMARKS[name](settings):
+            rows.append(row)
+            print(row, flush=True)
+    if options.tiny:
+        print("\nThe scenes were tiny, so these figures mean nothing.")
+    for flag, what in (("maps", "real maps"), ("griddly", "Griddly")):
+        if not getattr(options, flag):
+            print(f"Not measured: {what} (see --{flag}).")
+    if options.chart:
+        chart.draw(rows, options.chart)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Time things side by side, and say how they compare."""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Settings:
+    tiny: bool
+    maps: Path | None
+    griddly: str | None
+
+    def size(self, full: int) -> int:
+        return max(full // 200, 20) if self.tiny else full
+
+
+@dataclass(frozen=True)
+class Row:
+    """`value` is a ratio, except in the rows for start-up, where it is seconds."""
+
+    work: str
+    value: float
+    detail: str
+    at_least: float | None = None
+    at_most: float | None = None
+    unit: str = "x"
+
+    @property
+    def margin(self) -> float | None:
+        """How many times over it meets its bar: under 1 is a loss."""
+        if self.at_least:
+            return self.value / self.at_least
+        return self.at_most / self.value if self.at_most else None
+
+    def __str__(self) -> str:
+        bar = ""
+        if self.margin is not None:
+            bar = f"≥ {self.at_least:g}" if self.at_least else f"≤ {self.at_most:g}"
+            bar += "" if self.margin >= 1 else ", **falls short**"
+        return f"| {self.work} | {self.value:.2f} {self.unit} | {bar} | {self.detail} |"
+
+
+def side_by_side(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:
+    """Each job's median seconds. They take turns, so that the machine's load touches all alike."""
+    for job in jobs:
+        job()
+    gc.collect()
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(rounds):
+        for job, taken in zip(jobs, times, strict=True):
+            start = time.perf_counter()
+            job()
+            taken.append(time.perf_counter() - start)
+    return [statistics.median(taken) for taken in times]
+
+
+def require(agreed: object, what: str) -> None:
+    if not agreed:
+        raise SystemExit(f"the answers differ, so the times mean nothing: {what}")
+
+
+def against(ours: float, theirs: float, peer: str) -> str:
+    return f"{duration(ours)}; {peer} {duration(theirs)}"
+
+
+def duration(seconds: float) -> str:
+    for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6)):
+        if seconds * scale >= 0.9995:
+            return f"{seconds * scale:.3g} {unit}"
+    return f"{seconds * 1e9:.3g} ns"

@@ -1,0 +1,158 @@
+"""Ticks, beside plain esper and Griddly, and at ten times the size."""
+
+import json
+import math
+import random
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import esper
+import numpy as np
+
+from jostle.components import Body, Direction, Force, ForceField, Position, Shape
+from jostle.engine import World
+from jostle.systems import physics
+
+from .measure import Row, Settings, against, require, side_by_side
+from .scenes import crowd, crowd_cells, random_forces
+
+UP, DOWN, LEFT, RIGHT = Direction
+
+
+@dataclass(slots=True)
+class Place:
+    x: int
+    y: int
+
+
+@dataclass(slots=True)
+class Velocity:
+    x: int
+    y: int
+
+
+def fill_plain_esper(cells: list[list[int]], forces: list[Force]) -> None:
+    for (x, y), force in zip(cells, forces, strict=True):
+        esper.create_entity(Place(x, y), Velocity(*force.direction))
+    esper.get_components(Place, Velocity)
+
+
+def _plain_loop() -> None:
+    for _, (place, velocity) in esper.get_components(Place, Velocity):
+        place.x += velocity.x
+        place.y += velocity.y
+
+
+def crowd_tick(settings: Settings) -> Iterator[Row]:
+    count = settings.size(100_000)
+    fill_plain_esper(crowd_cells(count).tolist(), random_forces(count))
+    for rule, bar in (("alternate", 1.5), ("sum", 0.75), ("flow", 0.75)):
+        world = crowd(count, rule)
+        mine, plain = side_by_side(world.step, _plain_loop, rounds=15)
+        require(len({position for _, (position,) in world.query(Position)}) == count, "overlap")
+        detail = against(mine, plain, "esper without collisions")
+        yield Row(f'100,000 forced bodies, "{rule}"', plain / mine, detail, at_least=bar)
+    esper.clear_database()
+
+
+def beside_resting(settings: Settings) -> Iterator[Row]:
+    def churn(world: World) -> None:
+        for _ in range(settings.size(2_000)):
+            entity = world.spawn(Position(-5, -5), Body(), Force(LEFT))
+            world.step()
+            world.despawn(entity)
+
+    worlds = World(physics()), World(physics())
+    for world, count in zip(worlds, (settings.size(100_000), 100), strict=True):
+        world.spawn_many(crowd_cells(count), Body())
+    big, small = (
+        t / settings.size(2_000) for t in side_by_side(*(partial(churn, w) for w in worlds))
+    )
+    work = "spawn, step, despawn beside 100,000, time"
+    yield Row(work, big / small, against(big, small, "beside 100"), at_most=2)
+
+
+def small_level(settings: Settings) -> Iterator[Row]:
+    """Griddly needs an environment of its own, so it plays the same moves in another process."""
+    if not settings.griddly:
+        return
+    rows = ["wwwwwwwwwwwww", "w....w......w", "w.b...b..w..w", "w..A.....b..w", "w.w..b.w....w"]
+    rows += ["w...........w", "w..b..ww..b.w", "w...........w", "wwwwwwwwwwwww"]
+    ways = random.Random(7).choices([LEFT, UP, RIGHT, DOWN], k=settings.size(20_000))
+    actions = [[LEFT, UP, RIGHT, DOWN].index(way) + 1 for way in ways]
+    world, legend = World(physics()), {"w": Body(static=True), "b": Body(resistance=1), "A": Body()}
+    for y, row in enumerate(rows):
+        for x, char in enumerate(row):
+            if char in legend:
+                world.spawn(Position(x, y), legend[char])
+    player, start = world.body_at((3, 3)), world.snapshot()
+
+    def ours() -> None:
+        world.restore(start)
+        for way in ways:
+            world.push(player, way, 2)
+            world.step()
+
+    command = [settings.griddly, str(Path(__file__).with_name("griddly_player.py"))]
+    task = json.dumps({"rows": rows, "actions": actions})
+    done = subprocess.run(command, input=task, capture_output=True, text=True, check=True)
+    result = json.loads(done.stdout.splitlines()[-1])
+    mine, peer = side_by_side(ours)[0] / len(ways), result["seconds"] / len(ways)
+    cells = [list(at) for _, (at, body) in world.query(Position, Body) if not body.static]
+    require(sorted(cells) == result["cells"], "Griddly")
+    yield Row(
+        "`push` and `step`, small Sokoban",
+        peer / mine,
+        against(mine, peer, "Griddly"),
+        at_least=0.5,
+    )
+
+
+def _jammed_chain(count: int) -> World:
+    world, order = World(physics()), np.random.default_rng(8).permutation(count)
+    world.spawn_many(np.column_stack([order, np.zeros(count)]), Body(), Force(RIGHT))
+    world.spawn(Position(count, 0), Body(static=True))
+    return world
+
+
+def _pile(count: int, lifted: bool = False) -> World:
+    """Bricks in running bond. Each at the bottom lifts a column's weight, or one more."""
+    world, side = World(physics("sum", gravity=DOWN)), math.isqrt(count)
+    k, y = np.indices((side, side)).reshape(2, -1)
+    ids = world.spawn_many(np.column_stack([2 * k + y % 2, -y]), Body(), Shape.rectangle(2, 1))
+    for place, brick in enumerate(ids[::side] if lifted else ()):
+        world.add(brick, Force(UP, side + place % 2))
+    return world
+
+
+def _belts(count: int) -> World:
+    """Full loops of 100 cells, each with a loaded feeder of 25 that waits to merge."""
+    world = World(physics("flow"))
+    tile = {RIGHT: [(x, 0) for x in range(-25, 49)], DOWN: [(49, 0)], UP: [(0, 1)]}
+    tile[LEFT] = [(x, 1) for x in range(1, 50)]
+    corners = np.column_stack(np.divmod(np.arange(count // 125), 40)) * (80, 3)
+    for way, cells in tile.items():
+        world.spawn_many(corners, Shape(cells), ForceField(way))
+        world.spawn_many((corners[:, None] + cells).reshape(-1, 2), Body())
+    return world
+
+
+def growth(settings: Settings) -> Iterator[Row]:
+    scenes: list[tuple[str, Callable[[int], World], float, float | None]] = [
+        ("a crowd", partial(crowd, rule="alternate"), 0.3, 15),
+        ("a jammed chain", _jammed_chain, 0, 15),
+        ("a falling pile", _pile, 1, None),
+        ("the pile, lifted", partial(_pile, lifted=True), 0.9, None),
+        ("a belt network", _belts, 0.75, None),
+    ]
+    for name, make, moving, bar in scenes:
+        worlds = make(settings.size(100_000)), make(10 * settings.size(100_000))
+        small, big = side_by_side(*(world.step for world in worlds), rounds=5)
+        share = len(worlds[0].report.moved) / len(worlds[0].query(Body))
+        require(share >= moving if moving else share == 0, f"{share:.0%} of {name} moved")
+        detail = against(big, small, "at 100,000")
+        yield Row(f"1,000,000 bodies in {name}, time", big / small, detail, at_most=bar)
+        del worlds

@@ -1,0 +1,123 @@
+"""Write docs/api.md from the docstrings, and add new public names to tests/public_api.txt."""
+
+import ast
+import dataclasses
+import enum
+import importlib
+import inspect
+import re
+import textwrap
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+ROOT = Path(__file__).parent.parent
+RECORD = ROOT / "tests" / "public_api.txt"
+MODULES = [
+    "jostle.components",
+    "jostle.engine",
+    "jostle.engine.geometry",
+    "jostle.engine.spatial",
+    "jostle.engine.sight",
+    "jostle.engine.saves",
+    "jostle.engine.replays",
+    "jostle.engine.levels",
+    "jostle.systems",
+    "jostle.systems.testing",
+    "jostle.systems.view",
+]
+CONSTANTS = {"ALL": "The mask that meets every one of the 32 layers."}
+
+
+class Name(NamedTuple):
+    module: str
+    name: str
+    signature: str
+    doc: str
+
+    def __str__(self) -> str:
+        return f"{self.module}.{self.name}{self.signature}"
+
+
+def public_names() -> Iterator[Name]:
+    for module in MODULES:
+        loaded = importlib.import_module(module)
+        for name in loaded.__all__:
+            value = getattr(loaded, name)
+            if not callable(value):
+                yield Name(module, name, "", CONSTANTS.get(name, ""))
+                continue
+            yield Name(module, name, _signature(value), inspect.getdoc(value) or "")
+            for member, signature, doc in _members(value) if inspect.isclass(value) else ():
+                yield Name(module, f"{name}.{member}", signature, doc)
+
+
+def _signature(value: Any) -> str:
+    """Without annotations, which may be refined, and without what only the engine constructs."""
+    if inspect.isclass(value) and issubclass(value, enum.Enum | BaseException):
+        return ""
+    parameters = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(value).parameters.values()
+        if parameter.name != "self"
+    ]
+    if any(parameter.name.startswith("_") for parameter in parameters):
+        return ""
+    text = str(inspect.Signature(parameters)).replace("4294967295", "ALL")
+    return re.sub(r"<function (\w+) at \w+>", r"\1", text)
+
+
+def _members(kind: type) -> Iterator[tuple[str, str, str]]:
+    found = _attributes(kind)
+    fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    for name in [*fields, *getattr(kind, "_fields", ()), *getattr(kind, "__members__", ())]:
+        found.setdefault(name, "")
+    yield from ((name, "", doc) for name, doc in found.items() if not name.startswith("_"))
+    for name, member in vars(kind).items():
+        if name.startswith("_") or name in found:
+            continue
+        if isinstance(member, property | cached_property):
+            yield name, "", inspect.getdoc(member) or ""
+        elif inspect.isfunction(member) or isinstance(member, classmethod | staticmethod):
+            yield name, _signature(getattr(kind, name)), inspect.getdoc(getattr(kind, name)) or ""
+
+
+def _attributes(kind: type) -> dict[str, str]:
+    """Those set in the class's body or in `__init__`, with the string that follows each."""
+    (tree,) = ast.parse(textwrap.dedent(inspect.getsource(kind))).body
+    inits = [node for node in tree.body if getattr(node, "name", "") == "__init__"]
+    found = {}
+    for block in (tree, *inits):
+        for node, following in pairwise([*block.body, None]):
+            for target in getattr(node, "targets", [getattr(node, "target", None)]):
+                on_self = isinstance(target, ast.Attribute) and ast.unparse(target.value) == "self"
+                if on_self or (isinstance(target, ast.Name) and block is tree):
+                    doc = following.value if isinstance(following, ast.Expr) else None
+                    text = inspect.cleandoc(doc.value) if isinstance(doc, ast.Constant) else ""
+                    name = target.attr if on_self else target.id
+                    found[name] = text or found.get(name, "")
+    return found
+
+
+def page() -> str:
+    lines, module = ["# API reference", "", "Made from the docstrings by `python docs/reference.py`."], ""
+    for name in public_names():
+        if name.module != module:
+            module = name.module
+            lines += ["", f"## {module}", "", inspect.getdoc(importlib.import_module(module))]
+        owner, _, member = name.name.partition(".")
+        if not member:
+            lines += ["", f"### {owner}", ""]
+            lines += [f"`{owner}{name.signature}`", ""] * bool(name.signature)
+            lines += [name.doc, ""]
+        else:
+            lines.append(f"- `{member}{name.signature}`" + f": {' '.join(name.doc.split())}" * bool(name.doc))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip() + "\n"
+
+
+if __name__ == "__main__":
+    (ROOT / "docs" / "api.md").write_text(page(), "utf-8")
+    recorded = RECORD.read_text("utf-8").splitlines() if RECORD.exists() else []
+    RECORD.write_text("\n".join(sorted({*recorded, *map(str, public_names())})) + "\n", "utf-8")
