@@ -11,12 +11,16 @@ import numpy as np
 
 from ..components import LineCollider
 from ._kernels.layout import ENTRY, LINES_LOG, NODE, OUTLINE, SEGMENT, Array, Lines, Logs
-from ._kernels.line_grid import enter_segments, renew_segments, retire_segments
+from ._kernels.line_grid import enter_segments, measure_room, renew_segments, retire_segments
 from ._line_plan import plan_nodes
 from ._tables import Pool, grown
 
 _NO_LINES = Lines(
-    np.zeros(0, NODE), np.zeros(1, np.int32), np.zeros(0, ENTRY), np.zeros(0, SEGMENT)
+    np.zeros(0, NODE),
+    np.zeros(1, np.uint32),
+    np.zeros(0, np.uint8),
+    np.zeros(0, ENTRY),
+    np.zeros(0, SEGMENT),
 )
 
 
@@ -107,6 +111,7 @@ class LineIndex:
         lines = self.lines._replace(
             nodes=np.concatenate([self.lines.nodes, np.array(nodes, NODE)], dtype=NODE),
             starts=grown(self.lines.starts, cells + 1),
+            room=grown(self.lines.room, 4 * cells),
         )
         starts = lines.starts[below.starts : cells + 1]
         starts[:] = 0
@@ -117,5 +122,7 @@ class LineIndex:
         lines = lines._replace(entries=grown(lines.entries, int(starts[-1])))
         for node, members in grids:
             enter_segments(lines, node, members, False)
+        for node, _ in grids:
+            measure_room(lines, node)
         self.lines = lines
         self._tiers.append(_Tier(stop, len(lines.nodes), cells, int(starts[-1])))

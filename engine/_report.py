@@ -59,7 +59,8 @@ class Report:
     crossings: Sequence[Crossing] = ()
     """Where lines with `ReportCrossings` meet others; `a` is the one that asked."""
 
-    _applied: Schedule | None = None
+    _applied: tuple[Schedule, ...] = ()
+    _quiet_ticks_for_rest = 1
     _contacts: tuple[Array, Array] = NO_CONTACTS, NO_CONTACTS
     _read: tuple[int, list[int], dict[int, Direction] | None] = 0, [], None
 
@@ -102,7 +103,8 @@ class Report:
         """One entry for each body and direction whose forces were stopped, in id order."""
         stopped = {
             (entity, DIRECTIONS.index(direction), blame)
-            for direction, pushes in (self._applied._by_direction() if self._applied else ())
+            for schedule in self._applied
+            for direction, pushes in schedule._by_direction()
             for entity, blame, *_ in pushes[pushes["blame"] != 0].tolist()
         }
         return [

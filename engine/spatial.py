@@ -16,8 +16,7 @@ from ._entities import cells_of
 from ._kernels.cast import Filter, collect_touches, describe_collected
 from ._kernels.crossings import touch_box
 from ._kernels.layout import Array, Arrow
-from ._kernels.touch import CLOSE, FACE
-from ._kernels.walk import TOUCH
+from ._kernels.touch import CLOSE, FACE, TOUCH
 from ._nearby import (
     EVERYWHERE,
     cell_box,

@@ -36,11 +36,13 @@ class MovementClaim(System):
         report, store = world._begin_system(), world._store
         if report.schedule is None:
             raise StateError("MovementClaim has no schedule: a ForceScheduler must run before it")
-        schedule = report._applied = report.schedule._for_tick(report.claims._serial, store.row_of)
+        schedule = report.schedule._for_tick(report.claims._serial, store.row_of)
+        report._applied += (schedule,)
         passes = Passes(store, report.claims, schedule, self._uphill)
         if self._down >= 0:
             passes.push("gravity", GRAVITY, self._down)
-        if self._scoring == FLOW:
+        if self._scoring == FLOW and len(schedule):
+            report._quiet_ticks_for_rest = len(schedule.order)
             passes.flow(tuple(NUMBER_OF[direction] for direction in schedule.order))
         for direction in schedule.order:
             way = NUMBER_OF[direction]

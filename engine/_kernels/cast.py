@@ -3,16 +3,20 @@
 import math
 from typing import NamedTuple
 
-from .exact import side
+from .cell_walk import shows_cells, walk_cells
+from .exact import SIGN_ERROR, side
 from .grid import holder
-from .jit import entry, kernel, outlined
-from .layout import Array, Arrow, Scene
+from .jit import entry, kernel, outlined, seldom
+from .layout import Array, Arrow, Point, Scene
 from .line_grid import ends_of
+from .line_walk import walk_lines
 from .touch import (
+    ACROSS,
     ALONG,
     AT_START,
     CLOSE,
     CORNER,
+    FACE,
     MISS,
     Probe,
     Touch,
@@ -20,12 +24,11 @@ from .touch import (
     gate_through,
     heading,
 )
-from .walk import first_touch, shows_cells
 
 NAN = math.nan
 NOBODY = (0, 0)
 
-Found = tuple[int, tuple[float, float], tuple[float, float], float]
+Found = tuple[int, Point, Point, float]
 """The entity, the point, the normal and the distance."""
 
 
@@ -56,34 +59,18 @@ def length_of(dx: float, dy: float) -> float:
     return math.sqrt(dx * dx + dy * dy)
 
 
+@kernel
+def first_touch(scene: Scene, probe: Probe, limit: float, every: Array | None) -> Touch:
+    """The first touch up to `limit`. Given `every`, it collects all of them there instead."""
+    best = walk_lines(scene.lines, probe, limit, every)
+    if scene.grid.state[0].used > 1:
+        best = walk_cells(scene.rows, scene.grid, probe, best, every)
+    return best
+
+
 @outlined
 def search(scene: Scene, probe: Probe, limit: float) -> Touch:
     return first_touch(scene, probe, limit, None)
-
-
-@kernel
-def _point_of(scene: Scene, probe: Probe, touch: Touch) -> tuple[float, float, float]:
-    """t, x and y, exact wherever the scene gives them: at ends, corners and level lines."""
-    dx, dy = heading(probe)
-    gate, t = touch.gate, touch.t
-    if t == 0.0:
-        return 0.0, probe.x, probe.y
-    if AT_START <= touch.kind <= ALONG:
-        a = ends_of(scene.lines.segments[touch.item])
-        starts_at_gate = a[0] == gate[0] if gate[0] == gate[2] else a[1] == gate[1]
-        at_start = starts_at_gate if touch.kind == ALONG else touch.kind == AT_START
-        x, y = (a[0], a[1]) if at_start else (a[2], a[3])
-        return gate_through(probe, x, y)[0], x, y
-    x, y = probe.x + t * dx, probe.y + t * dy
-    if gate[0] == gate[2]:
-        t = (gate[0] - probe.x) / dx
-        x, y = gate[0], probe.y + t * dy
-    elif gate[1] == gate[3]:
-        t = (gate[1] - probe.y) / dy
-        x, y = probe.x + t * dx, gate[1]
-    if touch.kind == CORNER:
-        return t, float(math.floor(x + 0.5)), float(math.floor(y + 0.5))
-    return t, x, y
 
 
 @kernel
@@ -101,20 +88,63 @@ def faces_at_corner(scene: Scene, probe: Probe, x: float, y: float) -> tuple[boo
 @kernel
 def describe(scene: Scene, probe: Probe, touch: Touch, max_distance: float) -> Found:
     dx, dy = heading(probe)
-    t, x, y = _point_of(scene, probe, touch) if touch.kind != MISS else (NAN, NAN, NAN)
-    distance = t * length_of(dx, dy)
-    if not distance <= max_distance:
+    t, gate = touch.t, touch.gate
+    if touch.kind == MISS:
         return -1, (NAN, NAN), (NAN, NAN), math.inf
-    gate = touch.gate
-    if touch.kind == CORNER:
+    if ((touch.kind == ACROSS) | (touch.kind == FACE)) & (t > 0.0):
+        t, x, y = _crossing(probe, touch)
+        nx, ny = gate[1] - gate[3], gate[2] - gate[0]
+        along = nx * dx + ny * dy
+        if abs(along) > SIGN_ERROR * (abs(nx * dx) + abs(ny * dy)):
+            size = math.copysign(length_of(nx, ny), -along)
+            if size:
+                return _found(
+                    touch, (x, y), (nx / size, ny / size), t * length_of(dx, dy), max_distance
+                )
+    t, x, y, nx, ny = _describe_closely(scene, probe, touch)
+    return _found(touch, (x, y), (nx, ny), t * length_of(dx, dy), max_distance)
+
+
+@kernel
+def _found(
+    touch: Touch, point: Point, normal: Point, distance: float, max_distance: float
+) -> Found:
+    if distance > max_distance:
+        return -1, (NAN, NAN), (NAN, NAN), math.inf
+    return touch.entity, point, (normal[0] + 0.0, normal[1] + 0.0), distance + 0.0
+
+
+@kernel
+def _crossing(probe: Probe, touch: Touch) -> tuple[float, float, float]:
+    """t, x and y. On a level or upright gate, the point is exactly on it."""
+    (dx, dy), gate = heading(probe), touch.gate
+    upright, level = gate[0] == gate[2], gate[1] == gate[3]
+    way = gate[0] - probe.x if upright else gate[1] - probe.y if level else touch.t
+    t = way / (dx if upright else dy if level else 1.0)
+    return t, gate[0] if upright else probe.x + t * dx, gate[1] if level else probe.y + t * dy
+
+
+@outlined
+def _describe_closely(scene: Scene, probe: Probe, touch: Touch) -> tuple[float, ...]:
+    """t, the point and the normal, for a touch at the origin, an end or a corner, or a graze."""
+    seldom()
+    (dx, dy), gate = heading(probe), touch.gate
+    t, x, y = _crossing(probe, touch) if touch.t else (0.0, probe.x, probe.y)
+    if t and AT_START <= touch.kind <= ALONG:
+        a = ends_of(scene.lines.segments[touch.item])
+        starts_at_gate = a[0] == gate[0] if gate[0] == gate[2] else a[1] == gate[1]
+        at_start = starts_at_gate if touch.kind == ALONG else touch.kind == AT_START
+        x, y = (a[0], a[1]) if at_start else (a[2], a[3])
+        t = gate_through(probe, x, y)[0]
+    elif touch.kind == CORNER:
+        x, y = float(math.floor(x + 0.5)), float(math.floor(y + 0.5))
         upright, level = faces_at_corner(scene, probe, x, y)
         gate = (0.0, 0.0, 1.0, 0.0) if level and not upright else (0.0, 0.0, 0.0, 1.0)
     turn = side(probe.aim, gate)
     nx, ny = turn * (gate[1] - gate[3]), turn * (gate[2] - gate[0])
     if touch.kind == ALONG or t == 0.0 or length_of(nx, ny) == 0.0:
         nx, ny = -dx, -dy
-    size = length_of(nx, ny)
-    return touch.entity, (x, y), (nx / size + 0.0, ny / size + 0.0), distance
+    return t, x, y, nx / length_of(nx, ny), ny / length_of(nx, ny)
 
 
 @kernel
@@ -147,7 +177,7 @@ def cast_many(
 ) -> None:
     """`rays` holds origins, directions, and either one distance or one for each ray."""
     origins, directions, distances = rays
-    for i in range(start, stop):
+    for i in range(max(start, 0), stop):  # so numba can drop its care for negative indexes
         ray = origins[i, 0], origins[i, 1], directions[i, 0], directions[i, 1]
         found = _cast(scene, ray, distances[min(i, len(distances) - 1)], only)
         out.entity[i], point, normal, out.distance[i] = found

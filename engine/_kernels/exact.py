@@ -4,7 +4,7 @@ The exact path keeps a number as an expansion, a sum of floats that share no bit
 (Shewchuk's method). It is exact as long as no product overflows or underflows.
 """
 
-from .jit import kernel, outlined, scratch_floats
+from .jit import kernel, outlined, scratch_floats, seldom
 from .layout import Arrow
 
 SIGN_ERROR = 4.5e-16  # three roundings in each product, and one in their difference
@@ -12,12 +12,17 @@ SPLITTER = 134217729.0  # 2^27 + 1 cuts a float into halves whose products are e
 
 
 @kernel
+def rough_cross(u: Arrow, v: Arrow) -> tuple[float, bool]:
+    """u x v in plain floats, and whether that is as good as `cross` promises."""
+    left, right = (u[2] - u[0]) * (v[3] - v[1]), (u[3] - u[1]) * (v[2] - v[0])
+    return left - right, abs(left - right) * 256.0 >= abs(left) + abs(right)
+
+
+@kernel
 def cross(u: Arrow, v: Arrow) -> float:
     """u x v, with the exact sign and a relative error under 1e-13."""
-    left, right = (u[2] - u[0]) * (v[3] - v[1]), (u[3] - u[1]) * (v[2] - v[0])
-    if abs(left - right) * 256.0 >= abs(left) + abs(right):
-        return left - right
-    return _exact_cross(u, v)
+    value, holds = rough_cross(u, v)
+    return value if holds else _exact_cross(u, v)
 
 
 @kernel
@@ -35,6 +40,7 @@ def cross_of_crosses(
     a: tuple[Arrow, Arrow], b: tuple[Arrow, Arrow], c: tuple[Arrow, Arrow], d: tuple[Arrow, Arrow]
 ) -> float:
     """A float with the exact sign of a·b - c·d, where each letter is a cross product."""
+    seldom()
     total, first, second = scratch_floats(), scratch_floats(), scratch_floats()
     size = 0
     for sign, left, right in ((1.0, a, b), (-1.0, c, d)):
@@ -47,6 +53,7 @@ def cross_of_crosses(
 
 @outlined
 def _exact_cross(u: Arrow, v: Arrow) -> float:
+    seldom()
     terms = scratch_floats()
     total = 0.0
     for i in range(_expand_cross(terms, u, v)):
@@ -56,6 +63,7 @@ def _exact_cross(u: Arrow, v: Arrow) -> float:
 
 @outlined
 def _expand_cross(terms: list[float], u: Arrow, v: Arrow) -> int:
+    seldom()
     size = 0
     left = _two_sum(u[2], -u[0]), _two_sum(v[3], -v[1])
     right = _two_sum(u[1], -u[3]), _two_sum(v[2], -v[0])
@@ -70,6 +78,7 @@ def _expand_cross(terms: list[float], u: Arrow, v: Arrow) -> int:
 @outlined
 def _add_product(terms: list[float], size: int, a: float, b: float) -> int:
     """Add a·b to the expansion, and return its new size."""
+    seldom()
     a_high, b_high = SPLITTER * a - (SPLITTER * a - a), SPLITTER * b - (SPLITTER * b - b)
     a_low, b_low = a - a_high, b - b_high
     product = a * b

@@ -135,3 +135,16 @@ scratch_floats: Callable[[], list[float]] = (
     intrinsic(_stack_floats) if COMPILED else lambda: [0.0] * SCRATCH_SIZE
 )
 """Room for `SCRATCH_SIZE` floats that lasts until the calling kernel returns."""
+
+
+def _mark_cold(_: Any) -> Any:
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.add("cold")
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return numba.types.none(), generate
+
+
+seldom: Callable[[], None] = intrinsic(_mark_cold) if COMPILED else lambda: None
+"""Says that the calling `outlined` kernel is rarely reached, to keep it out of hot loops."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Record = Any
+Point = tuple[float, float]
 Arrow = tuple[float, float, float, float]
 """From (x0, y0) to (x1, y1). Keeping both ends spares the rounding of their difference."""
 
@@ -117,7 +118,7 @@ NODE = record(
     first="i4",  # its first cell in `Lines.starts`
     skip="i4",  # the node after all those that it encloses
 )  # fmt: skip
-ENTRY = record(x0="f4", y0="f4", x1="f4", y1="f4", segment="i4")
+ENTRY = record(x0="f4", y0="f4", x1="f4", y1="f4", segment="u4")
 """A segment within a cell, in its node's coordinates: close enough to rule most rays out."""
 
 
@@ -125,7 +126,8 @@ class Lines(NamedTuple):
     """Uniform grids of segments under a tree of boxes, in depth-first order."""
 
     nodes: Array
-    starts: Array
+    starts: Array  # of each cell's entries
+    room: Array  # for each cell and quadrant: how many cells a ray can go past it and meet nothing
     entries: Array
     segments: Array
 

@@ -18,6 +18,7 @@ from .layout import (
 from .tiles import append
 
 MARGIN = 1.0 / 1024
+MOST_ROOM = 255
 PADDING = 4 * MARGIN  # between a node's edge and its segments
 TRUSTED = 4294967296.0  # local coordinates up to here are good to a small part of MARGIN
 
@@ -66,11 +67,35 @@ def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> 
             left, right = _columns_on_line(node, a, line)
             for column in range(left, right):
                 cell = node.first + line * node.columns + column
-                lines.starts[cell] += 1 if counting else -1
+                lines.starts[cell] = int(lines.starts[cell]) + (1 if counting else -1)
                 if not counting:
                     made = lines.entries[lines.starts[cell]]
                     made.x0, made.y0, made.x1, made.y1 = a
                     made.segment = members[i]
+
+
+@entry
+def measure_room(lines: Lines, index: int) -> None:
+    """For each quadrant, the largest empty square with the cell at its near corner, less one."""
+    node = lines.nodes[index]
+    for quadrant in range(4):
+        step_x, step_y = 1 if quadrant & 1 else -1, node.columns * (1 if quadrant & 2 else -1)
+        far = node.first + (node.columns - 1) * (step_x > 0) + (node.lines - 1) * max(step_y, 0)
+        for line in range(node.lines):
+            beside = diagonal = MOST_ROOM  # beyond the grid, all is empty
+            for column in range(node.columns):
+                cell = far - line * step_y - column * step_x
+                below = _square_at(lines, cell + step_y, quadrant) if line else MOST_ROOM
+                room = min(min(beside, diagonal), min(below, MOST_ROOM - 1))
+                empty = lines.starts[cell] == lines.starts[cell + 1]
+                lines.room[4 * cell + quadrant] = room * empty
+                beside, diagonal = (room + 1) * empty, below
+
+
+@kernel
+def _square_at(lines: Lines, cell: int, quadrant: int) -> int:
+    empty = lines.starts[cell] == lines.starts[cell + 1]
+    return int((int(lines.room[4 * cell + quadrant]) + 1) * empty)
 
 
 @kernel

@@ -8,13 +8,19 @@ import math
 from typing import NamedTuple
 
 from .exact import cross, cross_of_crosses, side
-from .jit import kernel, outlined
-from .layout import Array, Arrow
+from .jit import kernel, outlined, seldom
+from .layout import Array, Arrow, record
 
 CLOSE = 1.0 + 1e-12  # distances further apart than this factor are in the right order
 
 # What was touched. From FACE on, it is a cell.
 MISS, ACROSS, AT_START, AT_END, ALONG, FACE, CORNER = range(7)
+
+
+TOUCH = record(
+    t="f8", x0="f8", y0="f8", x1="f8", y1="f8", kind="i8", entity="i8", part="i8", on_face="i8"
+)
+"""For collecting every touch. Record 0 counts them in `part`, whether or not they fit."""
 
 
 class Probe(NamedTuple):
@@ -38,26 +44,25 @@ class Touch(NamedTuple):
 
 
 @kernel
-def miss(limit: float) -> Touch:
-    return Touch(limit, (0.0, 0.0, 0.0, 0.0), MISS, -1, 0, False)
-
-
-@kernel
 def heading(probe: Probe) -> tuple[float, float]:
     return probe.aim[2] - probe.aim[0], probe.aim[3] - probe.aim[1]
 
 
 @kernel
 def sees(probe: Probe, entity: int, layer: int) -> bool:
-    if not layer & probe.mask or entity == probe.skip[0] or entity == probe.skip[1]:
+    if len(probe.ignore) and _is_among(probe.ignore, entity):
         return False
-    low, high = 0, len(probe.ignore)
+    return (layer & probe.mask != 0) & (entity != probe.skip[0]) & (entity != probe.skip[1])
+
+
+@outlined
+def _is_among(entities: Array, entity: int) -> bool:
+    seldom()
+    low, high = 0, len(entities) - 1
     while low < high:
         middle = (low + high) >> 1
-        if probe.ignore[middle] == entity:
-            return False
-        low, high = (middle + 1, high) if probe.ignore[middle] < entity else (low, middle)
-    return True
+        low, high = (middle + 1, high) if entities[middle] < entity else (low, middle)
+    return bool(entities[low] == entity)
 
 
 @kernel
@@ -69,23 +74,23 @@ def gate_through(probe: Probe, x: float, y: float) -> tuple[float, Arrow]:
     return (y - probe.y) / dy, (0.0, y, 1.0, y)
 
 
-@kernel
-def touch_segment(probe: Probe, a: Arrow) -> tuple[int, float, Arrow]:
+@outlined
+def touch_segment(x: float, y: float, aim: Arrow, a: Arrow) -> tuple[int, float, Arrow]:
     """The kind of touch, how far along it is, and its gate."""
-    to_start = probe.x, probe.y, a[0], a[1]
-    start, end = side(probe.aim, to_start), side(probe.aim, (probe.x, probe.y, a[2], a[3]))
+    seldom()
+    start, end = side(aim, (x, y, a[0], a[1])), side(aim, (x, y, a[2], a[3]))
     if start * end > 0:
         return MISS, 0.0, a
     if start == end:
-        return _touch_end_on(probe.x, probe.y, probe.aim, a)
-    turn = cross(probe.aim, a)
-    t = cross(to_start, a) / turn if turn else -1.0
+        return _touch_end_on(x, y, aim, a)
+    turn = cross(aim, a)
+    t = cross((x, y, a[0], a[1]), a) / turn if turn else -1.0
     if t < 0.0:
         return MISS, 0.0, a
     return AT_START if start == 0 else AT_END if end == 0 else ACROSS, t, a
 
 
-@outlined
+@kernel
 def _touch_end_on(x: float, y: float, aim: Arrow, a: Arrow) -> tuple[int, float, Arrow]:
     upright = abs(aim[2] - aim[0]) < abs(aim[3] - aim[1])
     axis, origin = (1, y) if upright else (0, x)
@@ -137,20 +142,27 @@ def compare(probe: Probe, t: float, gate: Arrow, other_t: float, other: Arrow) -
 
 @outlined
 def _compare_gates(x: float, y: float, aim: Arrow, a: Arrow, b: Arrow) -> float:
+    seldom()
     to_a, to_b = (x, y, a[0], a[1]), (x, y, b[0], b[1])
     return cross_of_crosses((to_a, a), (aim, b), (to_b, b), (aim, a)) * side(aim, a) * side(aim, b)
 
 
 @kernel
 def runs_along_grid(a: Arrow) -> bool:
-    if a[0] == a[2]:
-        return a[1] != a[3] and a[0] == int(a[0])
-    return a[1] == a[3] and a[1] == int(a[1])
+    upright, level = a[0] == a[2], a[1] == a[3]
+    at = a[0] if upright else a[1]
+    return (upright != level) & (at == int(at))
 
 
 @kernel
-def earlier(probe: Probe, best: Touch, new: Touch) -> Touch:
-    """The one that counts as hit first. All lines must be offered before any cell."""
+def offer(probe: Probe, best: Touch, new: Touch, every: Array | None) -> Touch:
+    """The one that counts as hit first. All lines must be offered before any cell.
+
+    Given `every`, it collects the new touch there instead.
+    """
+    if every is not None:
+        _collect(every, new)
+        return best
     if best.kind == MISS:
         return new if new.t <= best.t else best
     order = compare(probe, new.t, new.gate, best.t, best.gate)
@@ -161,3 +173,13 @@ def earlier(probe: Probe, best: Touch, new: Touch) -> Touch:
     lower = new.entity < best.entity or (new.entity == best.entity and new.item < best.item)
     won = new if lower else best
     return Touch(won.t, won.gate, won.kind, won.entity, won.item, new.on_face or best.on_face)
+
+
+@kernel
+def _collect(every: Array, new: Touch) -> None:
+    every[0].part += 1
+    if every[0].part < len(every):
+        kept = every[every[0].part]
+        kept.t, kept.kind, kept.entity, kept.part = new.t, new.kind, new.entity, new.item
+        kept.x0, kept.y0, kept.x1, kept.y1 = new.gate
+        kept.on_face = new.on_face

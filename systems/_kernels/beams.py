@@ -17,10 +17,8 @@ from ...engine._kernels.cast import (
     search,
 )
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import REFLECTS, Array, Record, Scene
+from ...engine._kernels.layout import REFLECTS, Array, Point, Record, Scene
 from ...engine._kernels.touch import ALONG, CORNER, FACE, Probe, Touch, heading
-
-Point = tuple[float, float]
 
 ROUNDING = 1.0 / (1 << 49)  # a few units in the last place, as a share of a coordinate
 HAIR = 32 * ROUNDING

@@ -204,11 +204,17 @@ def test_a_wide_sensor_heeds_its_mask_and_notices_despawning():
 
 def test_settle_says_whether_the_world_came_to_rest():
     scene = Scene(">..#")
-    at_rest, reports = settle(scene.world)
-    assert (at_rest, [len(report.moved) for report in reports]) == (True, [1, 1, 0])
+    assert settle(scene.world) == (True, 3)
     endless = Scene(">").world
     assert not settle(endless, max_ticks=7)
     assert endless.tick == 7
+
+
+def test_settle_waits_for_a_splitter_to_try_its_other_way():
+    scene = Scene("#./o.", physics("flow"), floor="../^.")
+    scene.world.spawn(Position(0, 1), ForceField(RIGHT))
+    assert settle(scene.world)
+    scene.expect("#./.o")
 
 
 @pytest.mark.parametrize("rule", RULES)

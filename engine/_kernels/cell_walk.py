@@ -1,0 +1,58 @@
+"""Walk a ray through the occupancy grid, offering every filled cell near it to the exact test."""
+
+import math
+
+from .grid import BLOCK_BITS, CHUNK_BITS, TOP_BITS, block_at, holder
+from .jit import kernel, outlined
+from .layout import HAS_LINES, Array, Grid
+from .touch import CLOSE, MISS, Probe, Touch, heading, offer, sees, touch_cell
+
+WALK_ERROR = 1e-15
+
+
+@kernel
+def shows_cells(rows: Array, row: int, probe: Probe) -> bool:
+    body = rows[row]
+    return row != 0 and not body.traits & HAS_LINES and sees(probe, body.entity, body.layer)
+
+
+@outlined
+def walk_cells(rows: Array, grid: Grid, probe: Probe, best: Touch, every: Array | None) -> Touch:
+    """Strip by strip along the faster axis u, taking the widest strip that is all empty."""
+    dx, dy = heading(probe)
+    box = grid.state[0]
+    steep = abs(dy) > abs(dx)
+    u0, v0, du, dv = (probe.y, probe.x, dy, dx) if steep else (probe.x, probe.y, dx, dy)
+    u_low, u_high = (box.top, box.bottom) if steep else (box.left, box.right)
+    v_low, v_high = (box.left, box.right) if steep else (box.top, box.bottom)
+    slope, forward = dv / du, du > 0.0
+    u = max(math.ceil(u0) - 1, u_low) if forward else min(math.floor(u0), u_high)
+    bits = 0
+    while u_low <= u <= u_high and ((u if forward else u + 1) - u0) / du <= best.t * CLOSE:
+        last = u | (1 << bits) - 1 if forward else u & -(1 << bits)
+        v_a, v_b = v0 + (min(u, last) - u0) * slope, v0 + (max(u, last) + 1 - u0) * slope
+        slack = WALK_ERROR * (abs(v0) + abs(u - u0) + (1 << bits) + 1.0)
+        low, high = math.floor(min(v_a, v_b) - slack), math.floor(max(v_a, v_b) + slack)
+        if (low > v_high and dv >= 0.0) or (high < v_low and dv <= 0.0):
+            break
+        occupied = False
+        for block in range(max(low, v_low) >> bits, (min(high, v_high) >> bits) + 1):
+            x, y = (block << bits, u) if steep else (u, block << bits)
+            if bits:
+                occupied |= block_at(grid, x, y, bits) != 0
+                continue
+            row = holder(grid, x, y)
+            if shows_cells(rows, row, probe):
+                kind, t, gate = touch_cell(probe, x, y)
+                if kind != MISS:
+                    best = offer(
+                        probe, best, Touch(t, gate, kind, rows[row].entity, row, False), every
+                    )
+        if occupied:
+            bits = bits - BLOCK_BITS if bits > CHUNK_BITS else 0
+            continue
+        u = last + 1 if forward else last - 1
+        wider = bits + BLOCK_BITS if bits else CHUNK_BITS
+        if wider <= TOP_BITS and (u if forward else u + 1) & (1 << wider) - 1 == 0:
+            bits = wider
+    return best

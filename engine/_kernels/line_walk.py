@@ -1,0 +1,159 @@
+"""Walk a ray through the line index, in plain floats with room for their errors.
+
+A clean crossing that is clearly nearer or further than the best so far is settled on the spot.
+Whatever is in doubt goes to the exact tests of touch.py.
+"""
+
+from typing import NamedTuple
+
+from .exact import rough_cross
+from .jit import kernel, outlined, seldom
+from .layout import Array, Lines, Record
+from .line_grid import MARGIN, PADDING, TRUSTED, ends_of
+from .touch import (
+    ACROSS,
+    ALONG,
+    CLOSE,
+    MISS,
+    Probe,
+    Touch,
+    heading,
+    offer,
+    runs_along_grid,
+    sees,
+    touch_segment,
+)
+
+NEVER = 1e200  # stands in for 1/0, and keeps products finite
+NUDGE = MARGIN / 4  # past a cell's edge for certain, yet near enough to miss nothing
+ENTRY_ERROR = 1.2e-7  # of float32 coordinates, with as much again for the arithmetic
+WALK_ERROR = 1e-15
+
+
+class Lead(NamedTuple):
+    """As much of the best touch as the walk needs, so that it stays in registers."""
+
+    t: float
+    item: int
+    kind: int
+    on_face: bool
+
+
+class Course(NamedTuple):
+    """The ray in a node's coordinates."""
+
+    x: float
+    y: float
+    per_x: float  # t for each cell crossed
+    per_y: float
+    enter: float
+    leave: float
+
+
+@kernel
+def walk_lines(lines: Lines, probe: Probe, limit: float, every: Array | None) -> Touch:
+    dx, dy = heading(probe)
+    slowness = _inverse(dx), _inverse(dy)
+    lead, index = Lead(limit, -1, MISS, False), 0
+    while index < len(lines.nodes):
+        node = lines.nodes[index]
+        course = _course(node, probe, slowness)
+        index += 1
+        if abs(course.x) + abs(course.y) > TRUSTED:
+            for k in range(
+                lines.starts[node.first], lines.starts[node.first + node.columns * node.lines]
+            ):
+                lead = _contest(lines.segments, lines.entries[k].segment, probe, lead, every)
+        elif course.enter > min(course.leave, lead.t * CLOSE):
+            index = node.skip
+        elif node.columns:
+            lead = _walk_grid(lines, node, probe, course, lead, every)
+    return _touch_of(lines.segments, probe, lead)
+
+
+@kernel
+def _inverse(speed: float) -> float:
+    return 1.0 / speed if abs(speed) > 1.0 / NEVER else NEVER
+
+
+@kernel
+def _course(node: Record, probe: Probe, slowness: tuple[float, float]) -> Course:
+    x, y = (probe.x - node.x) * node.scale + PADDING, (probe.y - node.y) * node.scale + PADDING
+    per_x, per_y = slowness[0] * node.unit, slowness[1] * node.unit
+    x0, x1 = (MARGIN - x) * per_x, (node.width - MARGIN - x) * per_x
+    y0, y1 = (MARGIN - y) * per_y, (node.height - MARGIN - y) * per_y
+    enter, leave = max(max(min(x0, x1), min(y0, y1)), 0.0), min(max(x0, x1), max(y0, y1))
+    return Course(x, y, per_x, per_y, enter, leave)
+
+
+@kernel
+def _walk_grid(
+    lines: Lines, node: Record, probe: Probe, course: Course, lead: Lead, every: Array | None
+) -> Lead:
+    """Each step crosses one cell, or the largest empty square that lies ahead."""
+    dx, dy = heading(probe)
+    rightward, downward = course.per_x > 0.0, course.per_y > 0.0
+    sign_x, sign_y, quadrant = 2 * rightward - 1, 2 * downward - 1, rightward + 2 * downward
+    x, y = course.x + sign_x * NUDGE, course.y + sign_y * NUDGE
+    offset = dx * course.y - dy * course.x
+    error = ENTRY_ERROR * (node.width + node.height) + WALK_ERROR * (abs(x) + abs(y))
+    slack, t = (abs(dx) + abs(dy)) * error, course.enter
+    while True:
+        column, line = int(x + t * (dx * node.scale)), int(y + t * (dy * node.scale))
+        cell = (node.first + line * node.columns + column) & 0xFFFFFFFF  # shown not to be negative
+        for k in range(lines.starts[cell], lines.starts[cell + 1]):
+            near = lines.entries[k]
+            a = dx * float(near.y0) - dy * float(near.x0) - offset
+            b = dx * float(near.y1) - dy * float(near.x1) - offset
+            if max(min(a, b), -max(a, b)) <= slack:
+                clean = min(abs(a), abs(b)) > slack
+                lead = _try(lines.segments, near.segment, probe, clean, lead, every)
+        beyond = int(lines.room[4 * cell + quadrant])
+        t_x = (column + rightward + sign_x * beyond - course.x) * course.per_x
+        t_y = (line + downward + sign_y * beyond - course.y) * course.per_y
+        t = min(t_x, t_y)
+        if t >= min(course.leave, lead.t * CLOSE):
+            return lead
+
+
+@kernel
+def _try(
+    segments: Array, index: int, probe: Probe, clean: bool, lead: Lead, every: Array | None
+) -> Lead:
+    """`clean` says that the segment's ends are on either side of the ray's line for certain."""
+    segment = segments[index]
+    reach, reach_holds = rough_cross((probe.x, probe.y, segment.x0, segment.y0), ends_of(segment))
+    turn, turn_holds = rough_cross(probe.aim, ends_of(segment))
+    if clean & reach_holds & turn_holds & (turn != 0.0) & (every is None):
+        t = reach / turn
+        apart = abs(t - lead.t) > (CLOSE - 1.0) * abs(t)
+        if apart | (index == lead.item):
+            nearer = sees(probe, segment.entity, segment.layer) & (t >= 0.0) & (t < lead.t) & apart
+            return Lead(t, index, ACROSS, False) if nearer else lead
+    return _contest(segments, index, probe, lead, every)
+
+
+@outlined
+def _contest(segments: Array, index: int, probe: Probe, lead: Lead, every: Array | None) -> Lead:
+    seldom()
+    segment = segments[index]
+    if index == lead.item or not sees(probe, segment.entity, segment.layer):
+        return lead
+    kind, t, gate = touch_segment(probe.x, probe.y, probe.aim, ends_of(segment))
+    if kind == MISS:
+        return lead
+    new = Touch(t, gate, kind, segment.entity, index, runs_along_grid(ends_of(segment)))
+    best = offer(probe, _touch_of(segments, probe, lead), new, every)
+    return Lead(best.t, best.item, best.kind, best.on_face)
+
+
+@kernel
+def _touch_of(segments: Array, probe: Probe, lead: Lead) -> Touch:
+    if lead.kind == MISS:
+        return Touch(lead.t, (0.0, 0.0, 0.0, 0.0), MISS, -1, -1, False)
+    segment = segments[lead.item]
+    gate = ends_of(segment)
+    on_face = lead.on_face | runs_along_grid(gate)
+    if lead.kind == ALONG:
+        gate = touch_segment(probe.x, probe.y, probe.aim, gate)[2]
+    return Touch(lead.t, gate, lead.kind, segment.entity, lead.item, on_face)
