@@ -7,22 +7,25 @@ class HeldKeys:
     def __init__(self) -> None:
         self._held: list[int] = []
         self._wait = 0.0
+        self._repeated: int | None = None
 
     def press(self, key: int) -> None:
         self.release(key)
         self._held.append(key)
-        self._wait = _DELAY
+        self._wait, self._repeated = _DELAY, None
 
-    def release(self, key: int) -> None:
+    def release(self, key: int) -> bool:
+        """Returns whether the latest input was a repeat of this key."""
         self._held = [held for held in self._held if held != key]
+        return key == self._repeated
 
     def clear(self) -> None:
         self._held.clear()
 
-    def repeat(self, seconds: float) -> int | None:
-        """The newest held key, if it is due again."""
+    def repeat(self, seconds: float, *, ready: bool) -> int | None:
+        """The newest held key, if it is due again and the game is ready for it."""
         self._wait -= seconds
-        if not self._held or self._wait > 0:
+        if not (self._held and ready) or self._wait > 0:
             return None
-        self._wait = _INTERVAL
-        return self._held[-1]
+        self._wait, self._repeated = _INTERVAL, self._held[-1]
+        return self._repeated

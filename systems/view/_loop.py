@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import pygame
 
@@ -87,7 +88,8 @@ class Loop:
                 self._held.press(event.key)
             self._press(event.key)
         elif event.type == pygame.KEYUP:
-            self._held.release(event.key)
+            if self._held.release(event.key):
+                self._session.buffer.clear()  # or the player would go one cell too far
         elif event.type == pygame.WINDOWFOCUSLOST:  # the key's release will go elsewhere
             self._held.clear()
         elif not self._drag(event):
@@ -97,8 +99,8 @@ class Loop:
         """Repeat held keys and run the ticks that fall due."""
         if not 0 <= check.real("seconds", seconds) < float("inf"):
             raise InvalidValue(f"seconds must be the frame's length, not {seconds}")
-        key = self._held.repeat(seconds)
-        if key is not None and not self._session.buffer:
+        key = self._held.repeat(seconds, ready=not self._session.buffer)
+        if key is not None:
             self._press(key)
         self._session.advance(seconds)
         self._notice_left -= seconds
@@ -135,7 +137,7 @@ class Loop:
             pygame.K_y: lambda: self._jump(self._session.history.redo),
             pygame.K_r: lambda: self._jump(self._session.history.restart),
             pygame.K_F5: lambda: self._use_file("Saved", partial(saves.save, self.world)),
-            pygame.K_F9: lambda: self._use_file("Loaded", self._session.load),
+            pygame.K_F9: lambda: self._use_file("Loaded", self._load),
             pygame.K_RETURN: lambda: self._turn_to(int(self._session.outcome == "won")),
             pygame.K_n: partial(self._turn_to, 1),
             pygame.K_b: partial(self._turn_to, -1),
@@ -167,10 +169,13 @@ class Loop:
         if step and len(self._games) > 1:
             self._open(self._index + step)
 
-    def _use_file(self, done: str, use: Callable[..., None]) -> None:
+    def _load(self, path: Path) -> None:
+        self._jump(partial(self._session.load, path))
+
+    def _use_file(self, done: str, use: Callable[[Path], None]) -> None:
         path = self._session.save_path(self._save_folder, self._index + 1)
         try:
-            self._jump(partial(use, path))
+            use(path)
             self._notice = done, path.name
         except FileError as error:
             self._notice = f"Not {done.lower()}", f"{path.name}: {error.cause}"

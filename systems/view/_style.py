@@ -42,7 +42,7 @@ def _default(parts: _Parts) -> tuple[str, str]:
     if body and body.static:
         return "block", "slate"
     if body:
-        return "block", "purple" if Force in parts else "orange"
+        return "block", "orange"
     if ForceField in parts:
         return "belt", "gray"
     return ("plate", "yellow") if Sensor in parts else ("ring", "green")

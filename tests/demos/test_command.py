@@ -1,0 +1,184 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from jostle.demos.base import LEVELS
+from jostle.demos.cli import _terminal
+
+CORRIDOR = "Corridor\n\n######\n#@$ .#\n######\n"
+YARD = """<map orientation="orthogonal" width="4" height="2" tilewidth="8" tileheight="8">
+ <tileset firstgid="1" tilewidth="8" tileheight="8"/>
+ <layer name="Grass" width="4" height="2"><data encoding="csv">1,1,1,1,1,1,1,1</data></layer>
+ <layer name="Walls" width="4" height="2"><data encoding="csv">0,0,0,1,1,1,1,1</data></layer>
+ <objectgroup name="Things"><object type="Player" width="8" height="8"/></objectgroup>
+</map>"""
+DROP = """gravity = "down"
+map = '''
+@$
+## #
+##.#
+####
+'''
+[legend]
+"#" = { Body = { static = true } }
+"@" = { Body = {}, Player = { lives = 3 } }
+"$" = { Body = {}, Treasure = { worth = 5 } }
+"." = { Goal = {} }
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return name
+
+    return write
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+
+
+def test_every_published_solution_is_replayed(jostle, published):
+    ran = jostle("verify", published / "sokoban" / "solved.sok", "--json")
+    expected = json.loads((published / "sokoban" / "solved.expected.json").read_text())
+    assert (ran.status, json.loads(ran.out)["levels"]) == (0, expected)
+
+
+@pytest.mark.parametrize(
+    ("solution", "status", "solved", "pushes"),
+    [("RR", 0, True, 2), ("rr", 0, True, 2), ("Rl", 1, False, 1), ("", 0, None, 0)],
+)
+def test_verify(jostle, write, solution, status, solved, pushes):
+    text = CORRIDOR + (f"\nSolution\n{solution}\n" if solution else "")
+    ran = jostle("verify", write("a.sok", text), "--json")
+    level = {"title": "Corridor", "solved": solved, "moves": len(solution), "pushes": pushes}
+    assert (ran.status, json.loads(ran.out)) == (status, {"levels": [level]})
+
+
+def test_verify_reads_a_solution_file_beside_the_levels(jostle, write):
+    write("a.sol", "2r\n")
+    assert "1 solved, 0 not solved" in jostle("verify", write("a.sok", CORRIDOR)).out
+
+
+def test_verify_fails_a_malformed_solution(jostle, write):
+    ran = jostle("verify", write("a.sok", CORRIDOR + "\nSolution\n2(RR\n"))
+    assert ran.status == 1 and "a.sok:8" in ran.err
+
+
+def test_verify_takes_a_toml_level(jostle):
+    assert "1 solved" in jostle("verify", LEVELS / "lasers-4-doorstop.toml").out
+
+
+def test_run_prints_a_sokoban_board(jostle, write):
+    ran = jostle("run", write("a.sok", CORRIDOR), "--moves", "2R", "--ticks", 3, "--json")
+    board = ["######", "#  @*#", "######"]
+    assert json.loads(ran.out) == {"solved": True, "ticks": 5, "board": board}
+    assert jostle("run", "a.sok").out.splitlines()[:3] == CORRIDOR.splitlines()[2:]
+
+
+def test_run_takes_another_games_toml_level(jostle, write):
+    ran = jostle("run", write("a.toml", DROP), "--moves", "R", "--ticks", 2, "--json")
+    board = [" @", "## #", "##$#", "####"]
+    assert json.loads(ran.out) == {"solved": True, "ticks": 3, "board": board}
+    assert "Treasure" in ran.err
+
+
+def test_run_finds_a_tiled_maps_walls_and_player(jostle, write):
+    assert jostle("run", write("a.tmx", YARD), "--moves", "RRRR").out.startswith("  @#\n####\n")
+    assert jostle("run", "a.tmx", "--solid", "Things", "--moves", "D").out.startswith("\n@\n")
+
+
+def test_a_far_flung_board_is_cut_to_an_excerpt(jostle, write):
+    far = YARD.replace('type="Player"', 'type="Player" x="800000000" y="800000000"')
+    ran = jostle("run", write("a.tmx", far))
+    assert ran.status == 0 and "@" in ran.out and len(ran.out) < 30_000
+    assert "100,000,001 x 100,000,001" in ran.err
+
+
+def test_info(jostle, write):
+    (level,) = json.loads(jostle("info", write("a.tmx", YARD), "--json").out)["levels"]
+    assert [tuple(layer.values()) for layer in level["layers"]] == [
+        ("Grass", "tiles", 8),
+        ("Walls", "tiles", 5),
+        ("Things", "objects", 1),
+    ]
+    ran = jostle("info", write("a.sok", CORRIDOR + "\nBroken\n\n####\n#@$#\n####\n"), "--json")
+    assert json.loads(ran.out) == {"levels": [{"title": "Corridor", "width": 6, "height": 3}]}
+    assert ran.status == 0 and ran.err.startswith("jostle: a.sok:9: ")
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("info missing.sok", "missing.sok"),
+        ("verify empty.sok", "empty.sok"),
+        ("play empty.sok", "empty.sok"),
+        ("info .", "."),
+        ("run a.sok --level 2", "a.sok: there is no level 2"),
+        ("run a.sok --level 0", "a.sok: there is no level 0"),
+        ("run a.sok --moves RX", "'X'"),
+        ("run a.sok --ticks -1", "'-1'"),
+        ("run a.sok --solid Walls", "a.sok"),
+        ("run a.tmx --solid Wals", "a.tmx: unknown layer 'Wals'"),
+        ("run typo.toml", "typo.toml:11: unknown component 'Bodyy'"),
+        ("demo chess", "'chess'"),
+        ("demo lasers --level 99", "no level 99"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(jostle, write, words, named):
+    write("empty.sok", "no levels here")
+    write("a.sok", CORRIDOR)
+    write("a.tmx", YARD)
+    write("typo.toml", DROP.replace("Treasure", "Bodyy"))
+    ran = jostle(*words.split())
+    assert (ran.status, ran.out, len(ran.err.splitlines())) == (2, "", 1) and named in ran.err
+
+
+@pytest.mark.parametrize("command", ["info", "verify", "run"])
+def test_control_characters_never_reach_the_terminal(jostle, write, command):
+    good = jostle(command, write("a.sok", "\x1b[2J\x9b\u202e" + CORRIDOR))
+    bad = jostle(command, "\x1b]0;missing\a.sok")
+    assert (good.status, bad.status) == (0, 2)
+    assert "".join([*good[1:], *bad[1:]]).replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_on_a_terminal_only(jostle, write, monkeypatch, terminal):
+    monkeypatch.setattr(_terminal, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    ran = jostle("run", write("a.sok", CORRIDOR), "--ticks", 9)
+    assert ("0 of 9 ticks" in ran.err) == terminal and "\r" not in ran.out
+
+
+def test_info_runs_as_a_module_and_uses_no_kernel():
+    ran = python(f"""
+import runpy, sys, numba.core.dispatcher
+numba.core.dispatcher.Dispatcher.compile = None
+sys.argv = ["jostle", "info", {str(LEVELS / "sokoban.sok")!r}]
+runpy.run_module("jostle.demos", run_name="__main__")
+""")
+    assert (ran.returncode, ran.stderr) == (0, "") and "Loading bay" in ran.stdout
+
+
+def test_without_pygame_the_demo_prints_its_boards_and_names_the_extra():
+    ran = python("""
+import sys
+sys.modules["pygame"] = None
+from jostle.demos.cli import main
+sys.exit(main(["demo"]))
+""")
+    assert ran.returncode == 0 and ran.stdout.count("solved after") >= 5
+    assert "jostle[pygame-ce]" in ran.stderr
+
+
+def test_only_the_view_imports_pygame():
+    root = Path(__file__).parents[2]
+    folders = [root / name for name in ("components", "engine", "systems", "demos")]
+    sources = [path for folder in folders for path in folder.rglob("*.py")]
+    users = {path.parent for path in sources if "import pygame" in path.read_text("utf-8")}
+    assert users == {root / "systems" / "view"}

@@ -1,0 +1,183 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+
+from jostle.components import Body, Position, Weld
+from jostle.demos.avalanche import Avalanche
+from jostle.demos.catalog import demo_levels, game_for
+from jostle.demos.crossing import Crossing, meetings
+from jostle.demos.factory import Part
+from jostle.demos.lasers import Door
+from jostle.demos.solver import solve
+from jostle.demos.stealth import Patrol, sees
+from jostle.engine import StateError, saves
+from jostle.engine.levels import read_levels
+from jostle.systems.view import Look, Vision
+
+PUZZLES = [game for name in ("sokoban", "lasers", "stealth") for game in demo_levels(name)]
+
+
+def after(game, moves):
+    world = game.start()
+    list(game.replay(world, moves))
+    return world
+
+
+def sokoban(tmp_path, board):
+    (tmp_path / "level.sok").write_text(board.replace("/", "\n"))
+    return game_for(read_levels(tmp_path / "level.sok").levels[0])
+
+
+@pytest.mark.parametrize("game", PUZZLES, ids=lambda game: game.title)
+def test_each_solution_wins_on_its_last_move(game):
+    world = game.start()
+    outcomes = [game.outcome(world) for _ in game.replay(world, game.solution)]
+    assert outcomes == [None] * (len(game.solution) - 1) + ["won"]
+
+
+@pytest.mark.parametrize("name", ["sokoban", "lasers"])
+def test_there_are_five_levels_or_more(name):
+    assert len({game.title for game in demo_levels(name)}) >= 5
+
+
+@pytest.mark.parametrize("name", ["sokoban", "lasers", "tug", "factory", "stealth", "crossing"])
+def test_a_saved_demo_goes_on_like_the_original(name, tmp_path):
+    game = demo_levels(name)[-1]
+    world = after(game, game.solution[:20])
+    saves.save(world, tmp_path / "save.json")
+    loaded = saves.load(tmp_path / "save.json", world.systems, {Look, Vision, *game.components})
+    for each in (world, loaded):
+        list(game.replay(each, game.solution[20:]))
+    assert loaded.state_hash() == world.state_hash()
+
+
+def test_a_sokoban_player_cannot_push_two_boxes(tmp_path):
+    world = after(sokoban(tmp_path, "#######/#@$$..#/#######"), "R")
+    assert world.resources["moves"] == 0
+
+
+def closed_doors(world):
+    return [door.channel for _, (door, _) in world.query(Door, Body)]
+
+
+def test_a_door_is_open_only_while_its_receiver_is_lit():
+    game = demo_levels("lasers")[0]
+    lit, shadowed = "RRRDRUU", "RRRDRUULU"
+    assert [closed_doors(after(game, moves)) for moves in ("", lit, shadowed)] == [["a"], [], ["a"]]
+
+
+def test_a_door_needs_all_of_its_receivers():
+    assert closed_doors(after(demo_levels("lasers")[4], "DRRRRRRRULLLDLU")) == ["a"]
+
+
+def test_a_fence_stops_the_mirror():
+    world = after(demo_levels("lasers")[2], "RRRRRRRR")
+    assert world.body_at((6, 6)) and not world.body_at((7, 6))
+
+
+def test_tug_shows_the_rules_apart():
+    (game,) = demo_levels("tug")
+
+    def lanes(moves):
+        world = after(game, moves)
+        bodies = [p for _, (p, body) in world.query(Position, Body) if not body.static]
+        return {
+            (y, right): min(p.x - 14 * right for p in bodies if p.y == y and (p.x > 13) == right)
+            for y in (1, 3, 7)
+            for right in (False, True)
+        }
+
+    start, one, two = lanes(""), lanes("."), lanes("..")
+    gone = {lane: (one[lane] - start[lane], two[lane] - start[lane]) for lane in start}
+    assert {gone[y, False] for y in (1, 3, 7)} == {(-1, 0)}
+    assert [gone[y, True] for y in (1, 3, 7)] == [(0, 0), (1, 2), (-1, -2)]
+
+
+def test_the_factory_merges_turns_welds_and_ships():
+    (game,) = demo_levels("factory")
+    world = game.start()
+    loop, merged = {entity for entity, _ in world.query(Part)}, set()
+    for report in game.replay(world, game.solution):
+        assert loop <= set(report.moved)
+        if part := world.body_at((10, 4)):
+            merged.add(world.get(part, Look).color)
+    assert merged == {Look(name).color for name in ("red", "yellow", "green")}
+    assert world.resources["parts"] > 2 * world.resources["pairs"] > 0
+    welds = world.query(Weld)
+    assert welds and all(weld.a in world and weld.b in world for _, (weld,) in welds)
+
+
+def test_guards_walk_their_rounds_and_catch_a_careless_player():
+    (game,) = demo_levels("stealth")
+    places = [after(game, "." * ticks).query(Position, Patrol) for ticks in (0, 5, 24)]
+    assert places[0] == places[2] and places[0][0][1][0] != places[1][0][1][0]
+    assert game.outcome(after(game, "R" * 8)) == "lost"
+
+
+def test_a_guard_sees_only_ahead_and_not_through_a_slanted_wall():
+    (game,) = demo_levels("stealth")
+    world = game.start()
+    guard, player = world.body_at((6, 2)), game.player(world)
+    world.add(guard, Position(8, 3))
+    seen = []
+    for cell in [(13, 3), (6, 2), (16, 3), (13, 6)]:
+        world.add(player, Position(*cell))
+        seen.append(sees(world, guard, player))
+    assert seen == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "kinds"),
+    [
+        ((3, 2), (14, 8), ("point", "point")),
+        ((3, 2), (4, 3), ("none", "point")),
+        ((3, 9), (14, 3), ("none", "none")),
+        ((8.5, 5), (19.5, -1), ("overlap", "overlap")),
+    ],
+)
+def test_crossing_tells_each_kind(start, end, kinds):
+    game = Crossing()
+    world = game.start()
+    assert game.grab(world, (9, 9)) is None
+    game.drag(world, game.grab(world, (5.1, 1.4)), start)
+    game.drag(world, game.grab(world, (13, 7.6)), end)
+    assert tuple(meeting.kind for meeting in meetings(world)) == kinds
+    assert ("t = 0.500    u = 0.500" in game.status(world)) == (kinds[0] == "point")
+
+
+def test_the_avalanche_has_50_000_falling_bodies():
+    game = Avalanche()
+    world = game.start()
+    assert len(world.step().moved) == 50_000
+    assert game.status(world).startswith("50,000 bodies    tick ")
+
+
+def test_grains_slide_off_the_rocks_and_reach_the_bottom():
+    game = Avalanche(grains=900)
+    world = after(game, "." * 300)
+    depths = [cell.y for _, (cell, body) in world.query(Position, Body) if not body.static]
+    assert len(depths) == 900 and sum(y > game.size[1] * 0.7 for y in depths) > 850
+
+
+@pytest.mark.parametrize("game", [PUZZLES[0], PUZZLES[4]], ids=lambda game: game.title)
+def test_the_solver_matches_the_shortest_known_solution(game):
+    moves = solve(game)
+    assert len(moves) == len(game.solution) and game.outcome(after(game, moves)) == "won"
+
+
+def test_the_solver_proves_the_first_laser_level():
+    game = demo_levels("lasers")[0]
+    assert game.outcome(after(game, solve(game))) == "won"
+
+
+def test_the_solver_gives_the_same_answer_from_other_processes():
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        assert solve(PUZZLES[0], pool=pool) == solve(PUZZLES[0])
+
+
+def test_the_solver_knows_when_there_is_no_way_and_when_to_stop(tmp_path):
+    assert solve(sokoban(tmp_path, "######/#$@ .#/######")) is None
+    assert solve(sokoban(tmp_path, "####/#@*#/####")) == ""
+    with pytest.raises(StateError, match="max_states"):
+        solve(PUZZLES[1], max_states=10)

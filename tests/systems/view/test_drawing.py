@@ -1,0 +1,204 @@
+import numpy as np
+import pytest
+
+from jostle.components import (
+    Body,
+    Direction,
+    Force,
+    ForceField,
+    LineCollider,
+    Position,
+    Ray,
+    Reflector,
+    Sensor,
+    Shape,
+    Weld,
+)
+from jostle.engine import FileError, InvalidType, InvalidValue, World
+from jostle.systems import physics
+from jostle.systems import view as drawing
+from jostle.systems.view import Camera, Look, Vision
+
+RED, GREEN = (200, 0, 0), (0, 200, 0)
+
+
+@pytest.fixture
+def world():
+    return World(physics())
+
+
+@pytest.fixture
+def draw(pygame, world):
+    """Draws the world, and gives a function from a point of the grid to the colour there."""
+
+    def draw(*, center=(4, 4), scale=40, sprites=None, **options):
+        surface, camera = pygame.Surface((400, 400)), Camera(center=center, scale=scale)
+        drawing.View(world, camera=camera, sprites=sprites).draw(surface, **options)
+        return lambda *point: tuple(surface.get_at([int(v) for v in camera.to_screen(point)]))[:3]
+
+    return draw
+
+
+def near(color, wanted):
+    return np.abs(np.subtract(color, wanted)).max() <= 6
+
+
+def bright(color):
+    return max(color) > 180
+
+
+def test_a_body_of_many_cells_is_one_piece(world, draw):
+    world.spawn(Position(1, 1), Shape([(0, 0), (1, 0), (0, 1)]), Body(), Look(RED))
+    world.spawn_many([(4, 1), (5, 1)], Body(), Look(RED))
+    at = draw()
+    assert near(at(2, 1.5), RED) and near(at(1.5, 2), RED)
+    assert not near(at(5, 1.5), RED), "two bodies need a gap between them"
+    assert not near(at(2.5, 2.5), RED) and not near(at(1.99, 1.99), RED)
+
+
+def test_each_built_in_kind_shows_without_a_look(world, draw):
+    empty = draw()
+    kinds = [Body(), Body(static=True), ForceField(Direction.UP), Sensor(), Shape([(0, 0)])]
+    for x, kind in enumerate(kinds):
+        world.spawn(Position(x, 0), kind)
+    world.spawn(LineCollider([(5, 0.5), (6, 0.5)]))
+    at = draw()
+    colors = [at(x + 0.5, 0.5) for x in range(6)]
+    assert all(color != empty(x + 0.5, 0.5) for x, color in enumerate(colors))
+    assert len(set(colors)) == 6
+
+
+def test_bodies_lie_over_the_ground_whatever_their_ids(world, draw):
+    world.spawn(Position(1, 1), Body(), Look(RED))
+    world.spawn(Position(1, 1), Shape.rectangle(2, 1), Look(GREEN, figure="block"))
+    at = draw()
+    assert near(at(1.5, 1.5), RED) and near(at(2.5, 1.5), GREEN)
+
+
+@pytest.mark.parametrize(("alpha", "middle"), [(0, 1.5), (0.5, 2.0), (1, 2.5)])
+def test_a_move_is_eased_between_cells(world, draw, alpha, middle):
+    world.push(world.spawn(Position(1, 1), Body(), Look(RED)), Direction.RIGHT)
+    world.step()
+    at = draw(alpha=alpha)
+    assert [near(at(middle + dx, 1.5), RED) for dx in (-0.6, -0.35, 0.35, 0.6)] == [0, 1, 1, 0]
+
+
+def test_passes_are_shown_one_by_one(world, draw):
+    world.push(world.spawn(Position(1, 1), Body(), Look(RED)), Direction.DOWN)
+    world.push(world.spawn(Position(4, 1), Body(), Look(RED)), Direction.RIGHT)
+    world.step()
+    shown = [draw(passes=count) for count in range(3)]
+    arrived = [(near(at(1.5, 2.5), RED), near(at(5.5, 1.5), RED)) for at in shown]
+    assert arrived == [(0, 0), (1, 0), (1, 1)]
+
+
+@pytest.mark.parametrize(("alpha", "x"), [(0, 3.5), (0.5, 4.0), (1, 4.5)])
+@pytest.mark.parametrize(("line", "y"), [([(0, 1), (1, 0)], 2), ([(0, 0), (1, 1)], 7)])
+def test_a_beam_keeps_up_with_a_sliding_mirror(world, draw, alpha, x, line, y):
+    world.spawn(Position(0, 4), Ray(Direction.RIGHT, bounces=1))
+    mirror = world.spawn(Position(3, 4), Body(), LineCollider(line), Reflector())
+    world.push(mirror, Direction.RIGHT)
+    world.step()
+    at = draw(alpha=alpha)
+    assert [place for place in (3.5, 4.0, 4.5) if bright(at(place, y))] == [x]
+    assert not bright(at(7, 4.5))
+
+
+def test_a_sliding_body_cuts_a_beam_only_once_it_is_in_it(world, draw):
+    world.spawn(Position(0, 4), Ray(Direction.RIGHT))
+    world.push(world.spawn(Position(3, 3), Body()), Direction.DOWN)
+    world.step()
+    assert [bright(draw(alpha=alpha)(7, 4.5)) for alpha in (0.2, 0.8)] == [True, False]
+
+
+def test_beams_and_lines_from_far_away_cross_the_screen(world, draw):
+    world.spawn(Position(-(10**9), 1), Ray(Direction.RIGHT))
+    world.spawn(Position(-(10**9), 2), Ray(Direction.LEFT))
+    world.spawn(LineCollider([(-1e9, 6), (1e9, 6)]), Look(GREEN))
+    at = draw()
+    assert bright(at(4, 1.5)) and not bright(at(4, 2.5)) and near(at(4, 6), GREEN)
+
+
+def test_vision_lights_its_cone_up_to_a_wall(world, draw):
+    world.spawn(LineCollider([(4, 0), (4, 4.5)]))
+    dark = draw()
+    world.spawn(Position(1, 4), Body(), Vision(6, fov=90))
+    at = draw()
+    points = [(3.2, 4.2), (5.2, 5.2), (5.2, 3.7), (1.5, 6.5), (8.2, 5.2)]
+    assert [at(*point) != dark(*point) for point in points] == [1, 1, 0, 0, 0]
+
+
+def test_a_weld_is_a_strap(world, draw):
+    pair = world.spawn_many([(1, 1), (2, 1)], Body())
+    assert not bright(draw()(2, 1.46))
+    world.spawn(Weld(*pair))
+    assert bright(draw()(2, 1.46))
+
+
+def test_sprites_come_by_name_or_from_a_file(pygame, world, draw, tmp_path):
+    red, green = pygame.Surface((4, 4)), pygame.Surface((90, 90))
+    red.fill(RED)
+    green.fill(GREEN)
+    pygame.image.save(green, tmp_path / "green.png")
+    world.spawn(Position(1, 1), Body(), Look(sprite="hero"))
+    world.spawn(Position(2, 1), Look(sprite=tmp_path / "green.png"))
+    at = draw(sprites={"hero": red})
+    assert near(at(1.02, 1.02), RED) and near(at(2.95, 1.95), GREEN)
+    with pytest.raises(FileError, match="hero"):
+        draw()
+
+
+@pytest.mark.parametrize("scale", [0.5, 3, 7.5])
+def test_a_crowd_is_drawn_as_dots_in_each_ones_colour(world, draw, scale):
+    cells = np.indices((20, 20)).reshape(2, -1).T
+    ids = world.spawn_many(cells, Body(), [Look(RED if x < 10 else GREEN) for x, _ in cells])
+    at = draw(center=(10, 10), scale=scale)
+    assert (at(4.5, 9.5), at(15.5, 9.5)) == (RED, GREEN) and at(25, 9) not in (RED, GREEN)
+    for entity in ids[:200]:
+        world.add(entity, Look(GREEN))
+    assert draw(center=(10, 10), scale=scale)(4.5, 9.5) == GREEN
+
+
+def test_only_what_is_on_screen_is_read(world, draw):
+    """A sprite that cannot be loaded raises as soon as anything tries to draw it."""
+    world.spawn_many([(x, 500) for x in range(50)], Body(), Look(sprite="missing"))
+    world.spawn(Position(500, 0), Look(sprite="missing"))
+    draw()
+    with pytest.raises(FileError):
+        draw(center=(4, 500))
+
+
+def test_the_default_camera_fits_even_a_far_flung_world(pygame, world):
+    world.spawn_many([(-(2**30), -5), (2**30, 2**29)], Body(), Look(RED))
+    surface = pygame.Surface((400, 300))
+    drawing.View(world).draw(surface)
+    assert (pygame.surfarray.array3d(surface) == RED).all(axis=2).sum() == 2
+
+
+def test_the_camera_follows_a_sliding_body_and_outlives_it(pygame, world):
+    runner = world.spawn(Position(0, 0), Body(), Force(Direction.RIGHT))
+    view, surface = drawing.View(world), pygame.Surface((99, 99))
+    view.camera.follow(runner)
+    world.step()
+    view.draw(surface, alpha=0.5)
+    assert view.camera.center == (1.0, 0.5)
+    world.despawn(runner)
+    view.draw(surface, alpha=0.5)
+
+
+def test_drawing_changes_nothing_and_can_keep_a_background(pygame, world):
+    world.spawn(Position(0, 0), Body(), Force(Direction.RIGHT), Ray(Direction.UP), Vision(2))
+    world.step()
+    before, surface = world.state_hash(), pygame.Surface((400, 400))
+    surface.fill(GREEN)
+    drawing.View(world, camera=Camera()).draw(surface, alpha=0.3, floor=False)
+    assert world.state_hash() == before and surface.get_at((0, 399))[:3] == GREEN
+
+
+def test_bad_arguments_are_named(pygame, world, draw):
+    with pytest.raises(InvalidValue, match="alpha"):
+        draw(alpha=2)
+    with pytest.raises(InvalidType, match="Surface"):
+        drawing.View(world).draw(None)
+    with pytest.raises(InvalidType, match="World"):
+        drawing.View(None)
