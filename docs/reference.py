@@ -28,7 +28,12 @@ MODULES = [
     "jostle.systems.testing",
     "jostle.systems.view",
 ]
-CONSTANTS = {"ALL": "The mask that meets every one of the 32 layers."}
+MADE_BY_THE_ENGINE = {"Claims", "Crossings", "Hits", "Intersections", "Report", "Systems"}
+CONSTANTS = {
+    "ALL": "The mask that meets every one of the 32 layers.",
+    "Level": "A level of any format: `TextLevel | SokobanLevel | TiledMap`.",
+    "Outcome": 'How a game has ended: `"won"` or `"lost"`.',
+}
 
 
 class Name(NamedTuple):
@@ -46,7 +51,7 @@ def public_names() -> Iterator[Name]:
         loaded = importlib.import_module(module)
         for name in loaded.__all__:
             value = getattr(loaded, name)
-            if not callable(value):
+            if not (inspect.isclass(value) or inspect.isfunction(value)):
                 yield Name(module, name, "", CONSTANTS.get(name, ""))
                 continue
             yield Name(module, name, _signature(value), inspect.getdoc(value) or "")
@@ -56,7 +61,8 @@ def public_names() -> Iterator[Name]:
 
 def _signature(value: Any) -> str:
     """Without annotations, which may be refined, and without what only the engine constructs."""
-    if inspect.isclass(value) and issubclass(value, enum.Enum | BaseException):
+    is_constant_or_error = inspect.isclass(value) and issubclass(value, enum.Enum | BaseException)
+    if is_constant_or_error or value.__name__ in MADE_BY_THE_ENGINE:
         return ""
     parameters = [
         parameter.replace(annotation=parameter.empty)
@@ -101,6 +107,15 @@ def _attributes(kind: type) -> dict[str, str]:
     return found
 
 
+def still_works(recorded: str, today: set[str]) -> bool:
+    """A signature may gain keyword-only arguments with defaults, and nothing else."""
+    if recorded in today or not recorded.endswith(")"):
+        return recorded in today
+    star = "" if "*" in recorded else r"(, )?\*"
+    longer = re.compile(rf"{re.escape(recorded[:-1])}{star}(, \w+=.+)+\)")
+    return any(map(longer.fullmatch, today))
+
+
 def page() -> str:
     lines, module = ["# API reference", "", "Made from the docstrings by `python docs/reference.py`."], ""
     for name in public_names():
@@ -114,7 +129,9 @@ def page() -> str:
             lines += [name.doc, ""]
         else:
             lines.append(f"- `{member}{name.signature}`" + f": {' '.join(name.doc.split())}" * bool(name.doc))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip() + "\n"
+    bare_fields = r"(?m)^- `\w+`(\n- `\w+`$)+"
+    text = re.sub(bare_fields, lambda run: run[0].replace("\n- ", ", "), "\n".join(lines))
+    return re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"
 
 
 if __name__ == "__main__":

@@ -16,8 +16,14 @@ def reference():
 def test_no_public_name_has_gone_or_changed(reference):
     recorded = set(reference["RECORD"].read_text("utf-8").splitlines())
     today = set(map(str, reference["public_names"]()))
-    assert recorded - today == set(), "released names and arguments must keep working"
+    assert [name for name in recorded if not reference["still_works"](name, today)] == []
     assert today - recorded == set(), UPDATE
+
+
+def test_only_new_optional_keywords_count_as_no_change(reference):
+    changes = "f(a, *, b=1)", "f(a, b=1)", "f(a, *, b)", "f(b)", "g(a)"
+    works = [reference["still_works"]("f(a)", {today}) for today in changes]
+    assert works == [True, False, False, False, False]
 
 
 def test_the_reference_is_up_to_date(reference):

@@ -137,13 +137,17 @@ def fill_many(bodies: Bodies, rows: Array, start: int) -> tuple[int, int]:
 @kernel
 def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
     """Bodies that move together may do so in any order. False if the grid needs more room."""
-    body = bodies.rows[row]
+    body, index = bodies.rows[row], 0
     for k in range(body.shape_size):
         x, y = cell_of(bodies, body, k)
-        if not reserve(bodies.grid, x + dx, y + dy):
+        index = reserve(bodies.grid, x + dx, y + dy)
+        if not index:
             return False
     _lift(bodies, row)
-    _settle(bodies, row, int(body.x) + dx, int(body.y) + dy)
+    if body.shape_size == 1:
+        body.x, body.y, bodies.grid.cells[index] = int(body.x) + dx, int(body.y) + dy, row
+    else:
+        _settle(bodies, row, int(body.x) + dx, int(body.y) + dy)
     _log(logs, MOVES_LOG, body, row)
     if body.traits & HAS_LINES:
         _log(logs, LINES_LOG, body, row)

@@ -92,9 +92,8 @@ def _form_unit(
 def _unit_at(bodies: Bodies, work: Work, x: int, y: int, turn: Pass) -> int:
     """The unit that holds the cell: 0 if it is empty, and -1 for a body that bears no force."""
     row = holder(bodies.grid, x, y)
-    if not row:
-        return 0
-    return int(work.marks[row].node) if work.marks[row].stamp == turn.stamp else -1
+    mark = work.marks[row]
+    return int(mark.node) if mark.stamp == turn.stamp else -int(row != 0)
 
 
 @entry
@@ -193,10 +192,9 @@ def _is_outranked(
                 if other == way:
                     continue
                 dx, dy = STEP_X[way] - STEP_X[other], STEP_Y[way] - STEP_Y[other]
-                rival = _unit_at(bodies, work, x + dx, y + dy, turn)
-                enters = rival > 0 and units[rival].way == other
-                ahead = enters and units[rival].rank < units[index].rank
-                if ahead and graph.nodes[rival].state == WAITING:
+                rival = max(_unit_at(bodies, work, x + dx, y + dy, turn), 0)
+                enters = (units[rival].way == other) & (graph.nodes[rival].state == WAITING)
+                if (rival > 0) & enters & (units[rival].rank < units[index].rank):
                     return True
         row = work.marks[row].ahead
     return False
