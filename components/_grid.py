@@ -11,7 +11,7 @@ from ._errors import InvalidType, InvalidValue
 
 
 class Direction(tuple[int, int], Enum):
-    """One step on the grid, usable as the vector `(dx, dy)`. y grows downward."""
+    """One step on the grid, and the vector `(dx, dy)`: add it to a cell. y grows downward."""
 
     UP = (0, -1)
     DOWN = (0, 1)
@@ -19,9 +19,30 @@ class Direction(tuple[int, int], Enum):
     RIGHT = (1, 0)
 
     @property
+    def dx(self) -> int:
+        """-1, 0 or 1."""
+        return self[0]
+
+    @property
+    def dy(self) -> int:
+        """-1, 0 or 1."""
+        return self[1]
+
+    @property
     def opposite(self) -> "Direction":
         """The direction that points the other way."""
         return Direction((-self[0], -self[1]))
+
+    # A plain tuple would be joined or repeated, with no word of warning.
+
+    def __add__(self, other: Iterable[int]) -> Cell:  # type: ignore[override]
+        x, y = check.pair("what is added to a direction", other)
+        return x + self[0], y + self[1]
+
+    def __mul__(self, times: int) -> Cell:  # type: ignore[override]
+        return self[0] * times, self[1] * times
+
+    __radd__, __rmul__ = __add__, __mul__  # type: ignore[assignment]
 
     def __repr__(self) -> str:
         return f"Direction.{self.name}"
@@ -33,9 +54,12 @@ def checked_direction(name: str, value: object) -> Direction:
     return value
 
 
-@dataclass(frozen=True, slots=True, init=False)
+@dataclass(frozen=True, slots=True, init=False, eq=False)
 class Position:
-    """The cell that an entity is in. On its own it blocks nothing. Unpacks as `x, y`."""
+    """The cell that an entity is in. On its own it blocks nothing.
+
+    It unpacks as, and equals, the pair `(x, y)`. `position + Direction.UP` is the cell above.
+    """
 
     x: int
     y: int
@@ -48,6 +72,18 @@ class Position:
 
     def __iter__(self) -> Iterator[int]:
         return iter((self.x, self.y))
+
+    def __add__(self, step: Iterable[int]) -> "Position":
+        dx, dy = check.pair("what is added to a position", step)
+        return Position(self.x + dx, self.y + dy)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Position):
+            return self.x == other.x and self.y == other.y
+        return (self.x, self.y) == other if isinstance(other, tuple) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((self.x, self.y))
 
 
 # Games make positions by the thousand, and this is twice as fast as object.__setattr__.

@@ -1,11 +1,14 @@
 """What moves and what moves it."""
 
 from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 from . import _checks as check
 from ._checks import ALL
 from ._errors import InvalidValue
 from ._grid import Direction, checked_direction
+
+Rule = Literal["alternate", "sum", "flow"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

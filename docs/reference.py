@@ -32,6 +32,7 @@ MADE_BY_THE_ENGINE = {"Claims", "Crossings", "Hits", "Intersections", "Report", 
 CONSTANTS = {
     "ALL": "The mask that meets every one of the 32 layers.",
     "Level": "A level of any format: `TextLevel | SokobanLevel | TiledMap`.",
+    "Rule": 'A rule of movement: `"alternate"`, `"sum"` or `"flow"`.',
     "Outcome": 'How a game has ended: `"won"` or `"lost"`.',
 }
 
@@ -41,6 +42,7 @@ class Name(NamedTuple):
     name: str
     signature: str
     doc: str
+    value: Any = None
 
     def __str__(self) -> str:
         return f"{self.module}.{self.name}{self.signature}"
@@ -54,9 +56,9 @@ def public_names() -> Iterator[Name]:
             if not (inspect.isclass(value) or inspect.isfunction(value)):
                 yield Name(module, name, "", CONSTANTS.get(name, ""))
                 continue
-            yield Name(module, name, _signature(value), inspect.getdoc(value) or "")
+            yield Name(module, name, _signature(value), inspect.getdoc(value) or "", value)
             for member, signature, doc in _members(value) if inspect.isclass(value) else ():
-                yield Name(module, f"{name}.{member}", signature, doc)
+                yield Name(module, f"{name}.{member}", signature, doc, getattr(value, member, None))
 
 
 def _signature(value: Any) -> str:
@@ -77,7 +79,9 @@ def _signature(value: Any) -> str:
 
 def _members(kind: type) -> Iterator[tuple[str, str, str]]:
     found = _attributes(kind)
-    fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    fields = (
+        [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    )
     for name in [*fields, *getattr(kind, "_fields", ()), *getattr(kind, "__members__", ())]:
         found.setdefault(name, "")
     yield from ((name, "", doc) for name, doc in found.items() if not name.startswith("_"))
@@ -107,6 +111,18 @@ def _attributes(kind: type) -> dict[str, str]:
     return found
 
 
+def _typed(name: Name) -> str:
+    """The signature with what it gives, as the source spells that; for an error, its bases."""
+    value = getattr(name.value, "fget", name.value)
+    if inspect.isclass(value) and issubclass(value, BaseException):
+        return f"({', '.join(base.__name__ for base in value.__bases__)})"
+    if not inspect.isroutine(value) or not hasattr(value, "__code__"):
+        return name.signature
+    returns = ast.parse(textwrap.dedent(inspect.getsource(value))).body[0].returns
+    gives = ast.unparse(returns).strip("'") if returns else "None"
+    return name.signature if gives == "None" else f"{name.signature} -> {gives}"
+
+
 def still_works(recorded: str, today: set[str]) -> bool:
     """A signature may gain keyword-only arguments with defaults, and nothing else."""
     if recorded in today or not recorded.endswith(")"):
@@ -117,7 +133,10 @@ def still_works(recorded: str, today: set[str]) -> bool:
 
 
 def page() -> str:
-    lines, module = ["# API reference", "", "Made from the docstrings by `python docs/reference.py`."], ""
+    lines, module = (
+        ["# API reference", "", "Made from the docstrings by `python docs/reference.py`."],
+        "",
+    )
     for name in public_names():
         if name.module != module:
             module = name.module
@@ -125,10 +144,12 @@ def page() -> str:
         owner, _, member = name.name.partition(".")
         if not member:
             lines += ["", f"### {owner}", ""]
-            lines += [f"`{owner}{name.signature}`", ""] * bool(name.signature)
+            lines += [f"`{owner}{_typed(name)}`", ""] * bool(_typed(name))
             lines += [name.doc, ""]
         else:
-            lines.append(f"- `{member}{name.signature}`" + f": {' '.join(name.doc.split())}" * bool(name.doc))
+            lines.append(
+                f"- `{member}{_typed(name)}`" + f": {' '.join(name.doc.split())}" * bool(name.doc)
+            )
     bare_fields = r"(?m)^- `\w+`(\n- `\w+`$)+"
     text = re.sub(bare_fields, lambda run: run[0].replace("\n- ", ", "), "\n".join(lines))
     return re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"

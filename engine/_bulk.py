@@ -86,6 +86,7 @@ def _spawn_bodies(
         records["strength"] = [force.strength for force in forces]
         records["direction"] = [NUMBER_OF[force.direction] for force in forces]
     store.movable_cells += len(ids) * movable_cells(shared)
+    store.calm = False
     store.links.rows_added(span)
     views = map(LivePosition, repeat(entities), ids)
     parts = [{Position: view, **shared} for view in views]

@@ -1,6 +1,7 @@
 """Create, change and delete entities, in esper and in the store together."""
 
 from collections.abc import Callable, Collection, Iterable
+from numbers import Integral
 from typing import Any
 
 from ..components import Body, Position, Shape
@@ -38,9 +39,9 @@ class Entities:
         try:
             return self.parts[entity]
         except (KeyError, TypeError):
-            raise NotFound(
-                f"unknown entity {entity!r}: it was despawned, or never spawned"
-            ) from None
+            why = "it was despawned, or never spawned"
+            why = why if isinstance(entity, Integral) else "an entity is a whole number"
+            raise NotFound(f"unknown entity {entity!r}: {why}") from None
 
     def spawn(self, components: Iterable[object]) -> int:
         if self.context.before:
@@ -183,7 +184,8 @@ def _unusable(component: Any) -> InvalidType | None:
     if isinstance(component, type):
         return InvalidType(f"got the class {component.__name__}, not an instance: add the ()")
     if component is None or type(component) in (list, tuple):
-        return InvalidType(f"{component!r} is not a component: pass each as an argument")
+        advice = "pass each as an argument, and a cell as Position(x, y)"
+        return InvalidType(f"{component!r} is not a component: {advice}")
     if isinstance(component, _BUILT_IN):
         return InvalidType(
             f"{type(component).__name__} derives from a built-in component, and would be ignored:"

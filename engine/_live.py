@@ -49,9 +49,6 @@ class LivePosition(Position):
         moved = Position(value, self.y) if name == "x" else Position(self.x, value)
         self._source.add(self._entity, (moved,))
 
-    def __eq__(self, other: object) -> bool:
-        return tuple(self) == tuple(other) if isinstance(other, Position) else NotImplemented
-
     def __repr__(self) -> str:
         return repr(self.now())
 

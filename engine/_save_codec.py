@@ -133,9 +133,20 @@ class Decoder:
         self._upgrades = upgrades
         self._firsts: dict[int, Any] = {}
 
+    def check_types(self, body: Any) -> None:
+        """Name every type that is missing at once."""
+        named, pending = set[str](), [body]
+        while pending:
+            data = pending.pop()
+            if type(data) is dict:
+                named.update(data[key] for key in ("$", "$type", "$as") if key in data)
+                data = data.values()
+            pending += [item for item in data if type(item) in (dict, list)]
+        if unknown := sorted(map(repr, named - self._types.keys() - FORMS.keys())):
+            kinds = f"unknown type{'s' * (len(unknown) > 1)} {', '.join(unknown)}"
+            raise InvalidValue(f"it names the {kinds}, which components= must list")
+
     def type_named(self, name: str) -> type:
-        if name not in self._types:
-            raise InvalidValue(f"it names the unknown type {name!r}: list that in components=")
         return self._types[name]
 
     def decode(self, data: Any) -> Any:

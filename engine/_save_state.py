@@ -62,6 +62,7 @@ def _encoded(encoder: Encoder, value: object, what: str) -> Any:
 def decode_state(body: dict[str, Any], world: World, decoder: Decoder) -> None:
     """Fill an empty world."""
     context = world._entities.context
+    decoder.check_types(body)
     world.resources.update(decoder.decode(body["resources"]))
     for saved in body["entities"]:
         context.next_id = check.whole("an id", saved["id"], context.next_id, check.MAX_ID - 1)

@@ -7,12 +7,14 @@ import numpy as np
 
 from ..components import (
     Body,
+    Force,
     ForceField,
     LineCollider,
     Position,
     Reflector,
     Sensor,
     Shape,
+    Weld,
 )
 from ..components._checks import Cell
 from ._errors import CellTaken, InvalidValue
@@ -43,6 +45,7 @@ Parts = dict[type, Any]
 PLACING_TYPES = frozenset({Position, Shape, Body, ForceField, Sensor, LineCollider, Reflector})
 BUILT_IN_TYPES = PLACING_TYPES | LINK_TYPES
 
+_STIRRING_TYPES = frozenset({Position, Shape, Body, Force, ForceField, Weld, LineCollider})
 _ONE_CELL = (0, 1)
 _NOWHERE = (0, 0, *_ONE_CELL)
 _ROWS_THAT_FIT_IN_CACHE = 4096
@@ -62,6 +65,7 @@ class Store:
         self.logs = Logs(np.zeros((2, len(self.rows)), np.int32), np.zeros(2, np.int64))
         self.scratch: dict[type, Any] = {}  # working memory that systems keep between ticks
         self.disorder = 0.0  # roughly how many rows are out of spatial order
+        self.calm = False  # set it, and it stays true until something that can move a body changes
         self._free_rows: list[int] = []
         self._bundle()
 
@@ -92,6 +96,8 @@ class Store:
 
     def change(self, entity: int, old: Parts, new: Parts, kinds: Collection[type]) -> None:
         """Follow a change to these kinds of component. If it raises, nothing has changed."""
+        if self.calm:
+            self.calm = all(old.get(k) == new.get(k) for k in _STIRRING_TYPES.intersection(kinds))
         if not PLACING_TYPES.isdisjoint(kinds):
             if Position in new or LineCollider in new:
                 self._place(entity, old, new, kinds)

@@ -102,6 +102,8 @@ class Systems:
         return f"Systems({self.names})"
 
     def _splice(self, start: int, stop: int, system: esper.Processor) -> None:
+        if isinstance(system, list):
+            raise InvalidType(f"{system} is a list of systems: unpack it, as in [*physics(), ...]")
         if not isinstance(system, esper.Processor):
             raise InvalidType(
                 f"a system is an instance of System or esper.Processor, not {system!r}"

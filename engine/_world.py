@@ -1,5 +1,6 @@
 """`World`: the one front to the engine. Each of its methods is another module's work."""
 
+import inspect
 import math
 from collections.abc import Iterable
 from typing import Any, Self, TypeVar, overload
@@ -91,7 +92,9 @@ class World:
         """An entity's component of this type. Raises `NotFound` if it has none."""
         parts = self._entities.of(entity)
         if type not in parts:
-            raise NotFound(f"entity {entity} has no {getattr(type, '__name__', type)}")
+            if not inspect.isclass(type):
+                raise InvalidType(f"pass the class of a component, not {type!r}")
+            raise NotFound(f"entity {entity} has no {type.__name__}")
         found: Any = self._store.position(entity) if type is Position else parts[type]
         return found  # type: ignore[no-any-return]
 

@@ -9,7 +9,7 @@ import esper
 
 from ..components import Direction
 from ._documents import MAX_BYTES, Path, read_document, write_document
-from ._errors import FileError, InvalidValue, StateError
+from ._errors import FileError, InvalidType, InvalidValue, StateError
 from ._report import Report
 from ._save_codec import Decoder, Encoder, Upgrade
 from ._save_state import decode_pushes, decode_state, encode_pushes, encode_state
@@ -106,6 +106,8 @@ def _play(world: World, handle: Callable[..., object] | None, args: tuple[Any, .
 
 def save(recording: Recording, path: Path) -> None:
     """Write a recording, as `saves.save` writes a world."""
+    if not isinstance(recording, Recording):
+        raise InvalidType(f"save takes `recorder.recording` and then the path, not {recording!r}")
     start, encoder = World(), Encoder()
     start.restore(recording.start)
 
@@ -131,8 +133,8 @@ def save(recording: Recording, path: Path) -> None:
 
 def load(
     path: Path,
-    components: Iterable[type] = (),
     *,
+    components: Iterable[type] = (),
     renamed: Mapping[str, type] | None = None,
     upgrades: Mapping[type, Upgrade] | None = None,
     max_bytes: int = MAX_BYTES,

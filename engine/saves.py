@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import esper
 
 from ._documents import MAX_BYTES, Path, read_document, write_document
-from ._errors import FileError, InvalidValue
+from ._errors import FileError, InvalidType, InvalidValue
 from ._save_codec import Decoder, Encoder, Upgrade
 from ._save_state import decode_state, encode_state
 from ._world import World
@@ -17,6 +17,8 @@ _VERSION = 1
 
 def save(world: World, path: Path) -> None:
     """Write the world's state. Whatever happens, `path` holds the old save or the new, whole."""
+    if not isinstance(world, World):
+        raise InvalidType(f"save takes the world and then the path, but got {world!r} first")
     world._entities.sync()
     encoder = Encoder()
     try:
@@ -28,7 +30,7 @@ def save(world: World, path: Path) -> None:
 
 def load(
     path: Path,
-    systems: Iterable[esper.Processor] = (),
+    systems: Iterable[esper.Processor],
     components: Iterable[type] = (),
     *,
     renamed: Mapping[str, type] | None = None,

@@ -1,5 +1,6 @@
 """The ordered systems of a tick. Importing this needs no pygame."""
 
+from ..components._movement import Rule
 from ..engine._claims import Claims
 from ..engine._schedule import Schedule
 from ._movement import MovementClaim
@@ -15,6 +16,7 @@ __all__ = [
     "ForceScheduler",
     "MovementClaim",
     "Raycast",
+    "Rule",
     "Schedule",
     "Settled",
     "flow_order",

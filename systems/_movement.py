@@ -1,16 +1,15 @@
 """The second system: one pass for each direction, in which no body moves twice."""
 
-from typing import Literal, get_args
+from typing import get_args
 
 from ..components import Direction
 from ..components._grid import checked_direction
+from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
 from ..engine._links import NUMBER_OF
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, SUM
 from ._passes import Passes
 from ._sensors import update_sensors
-
-Rule = Literal["alternate", "sum", "flow"]
 
 _SCORING = {"alternate": ALTERNATE, "sum": SUM, "flow": FLOW}
 _NAMES = tuple(direction.name.lower() for direction in Direction)
@@ -24,7 +23,7 @@ class MovementClaim(System):
 
     _uses_esper = False
 
-    def __init__(self, rule: Rule | str = "alternate", *, gravity: Direction | None = None) -> None:
+    def __init__(self, rule: Rule = "alternate", *, gravity: Direction | None = None) -> None:
         if rule not in get_args(Rule):
             raise InvalidValue(f"unknown rule {rule!r}: it must be one of {get_args(Rule)}")
         self._scoring = _SCORING[rule]

@@ -3,13 +3,14 @@
 import esper
 
 from ..components import Direction
-from ._movement import MovementClaim, Rule
+from ..components._movement import Rule
+from ._movement import MovementClaim
 from ._raycast import Raycast
 from ._scheduler import ForceScheduler, Order, flow_order
 
 
 def physics(
-    rule: Rule | str = "alternate", *, order: Order | None = None, gravity: Direction | None = None
+    rule: Rule = "alternate", *, order: Order | None = None, gravity: Direction | None = None
 ) -> list[esper.Processor]:
     """The built-in systems, in the order that they run.
 

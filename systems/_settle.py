@@ -1,9 +1,10 @@
 """Step a world until it comes to rest."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..components import _checks as check
-from ..engine import World
+from ..engine import Report, World
 
 
 class Settled(NamedTuple):
@@ -17,15 +18,29 @@ class Settled(NamedTuple):
 
 
 def settle(world: World, *, max_ticks: int = 1000) -> Settled:
-    """Step until a tick in which no body moves, that tick included, or for `max_ticks`.
+    """Step until the world is at rest, or for `max_ticks`.
 
-    Under `"flow"`, where a blocked body may try another way on the next tick, it takes four such
-    ticks in a row if any force is left.
+    It is at rest after a tick in which no body moved and no system changed a body, a force or a
+    line. Under `"flow"`, where a blocked body may try another way, that takes four such ticks.
     """
-    limit, quiet = check.amount("max_ticks", max_ticks), 0
+    limit, watch = check.amount("max_ticks", max_ticks), RestWatch(world)
     for ticks in range(1, limit + 1):
-        report = world.step()
-        quiet = 0 if report.claims._passes else quiet + 1
-        if quiet >= report._quiet_ticks_for_rest:
+        if watch.rests_after(world.step):
             return Settled(True, ticks)
     return Settled(False, limit)
+
+
+class RestWatch:
+    """Counts a world's quiet ticks."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._quiet = world, 0
+
+    def rests_after(self, step: Callable[[], Report]) -> bool:
+        world = self._world
+        world._entities.sync()
+        world._store.calm, tried = True, set(world._pushes)
+        report = step()
+        calm = world._store.calm and not report.claims._passes and tried.issuperset(world._pushes)
+        world._store.calm, self._quiet = False, self._quiet + 1 if calm else 0
+        return self._quiet >= report._quiet_ticks_for_rest

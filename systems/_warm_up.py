@@ -14,13 +14,14 @@ from ..components import (
     Sensor,
     Shape,
 )
+from ..components._movement import Rule
 from ..engine import InvalidValue, World, geometry, sight, spatial
 from ._physics import physics
 
 _RIGHT = Direction.RIGHT
 
 
-def _scene(rule: str = "alternate") -> World:
+def _scene(rule: Rule = "alternate") -> World:
     """It uses all of the storage: bulk and single bodies, tiles, a crowded index, undo."""
     world = World(physics(rule))
     world.spawn_many([(0, 0)], Body(), Force(_RIGHT))
@@ -38,7 +39,7 @@ def _scene(rule: str = "alternate") -> World:
     return world
 
 
-def _movement(rule: str) -> None:
+def _movement(rule: Rule) -> None:
     world = _scene(rule)
     world.spawn(Position(1, 0), Shape.rectangle(1, 2), Body(resistance=9))
     world.step()

@@ -6,35 +6,37 @@
 | `#` | a wall |
 | `o` | a free body |
 | `>` `<` `^` `v` | a body with a force of 1 |
-| a capital letter | one body, of all the cells with that letter |
+| a capital letter | one body, of all the cells with that letter, unless the legend has it |
 
 Rows are parted by `/` or by line breaks. In a `floor` drawing, the arrows are belts and `_` is a
-sensor. A `legend` adds characters or replaces these.
+sensor; the floor is never drawn back or compared. A `legend` adds characters or replaces these,
+and may be a level's. A scene has no walls but those that you draw.
 """
 
-import copy
 import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import esper
 
-from ..components import Body, Direction, Force, ForceField, Position, Sensor, Shape
+from ..components import Body, Direction, Force, ForceField, Position, Sensor
 from ..components._checks import Cell
-from ..engine import InvalidValue, NotFound, Report, World
-from ..engine._copying import needs_copy
+from ..engine import InvalidType, InvalidValue, NotFound, Report, World
+from ..engine.levels._legend import Piece, as_piece, character_legend
+from ..engine.levels._named_components import classes_by_name, resolved
+from ..engine.levels._plan import plan_piece
 from ._physics import physics
 
 __all__ = ["Scene", "assert_steps"]
 
-_Legend = Mapping[str, Iterable[object]]
+_Legend = Mapping[str, object]
 _Board = dict[Cell, str]
 
 _ARROWS = dict(zip("^v<>", Direction, strict=True))
-_BODIES: dict[str, list[object]] = {"#": [Body(static=True)], "o": [Body()]}
-_BODIES |= {arrow: [Body(), Force(way)] for arrow, way in _ARROWS.items()}
-_FLOOR: dict[str, list[object]] = {arrow: [ForceField(way)] for arrow, way in _ARROWS.items()}
-_FLOOR["_"] = [Sensor()]
+_BODIES = {"#": Piece(Body(static=True)), "o": Piece(Body())}
+_BODIES |= {arrow: Piece(Body(), Force(way)) for arrow, way in _ARROWS.items()}
+_FLOOR = {arrow: Piece(ForceField(way)) for arrow, way in _ARROWS.items()} | {"_": Piece(Sensor())}
+_ONE_BODY = Piece(Body(), join="all")
 _MOST_SHOWN = 60  # cells beyond the drawing
 
 
@@ -42,7 +44,8 @@ class Scene:
     """A world made from a drawing, with `physics()` unless you give it other `systems`.
 
     `str(scene)` draws it as it is now. Each entity shows as the character of the legend that
-    fits it best, so the drawing follows what your systems spawn and change.
+    fits it best, so the drawing follows what your systems spawn and change. `scene["o"]` is the
+    entity drawn as that character. `components` are the classes that a TOML level's legend names.
     """
 
     def __init__(
@@ -52,17 +55,24 @@ class Scene:
         *,
         legend: _Legend | None = None,
         floor: str = "",
+        components: Iterable[type] = (),
     ) -> None:
         self.world = World(physics() if systems is None else systems)
         """The world itself, for anything that a drawing cannot show."""
-        own = {char: _listed(parts) for char, parts in (legend or {}).items()}
-        self._legend = _BODIES | own
+        classes, own = classes_by_name(components), dict(legend or {})
+        self._legend, under = (
+            {
+                char: _resolved(entry, classes)
+                for char, entry in character_legend(base | own).items()
+            }
+            for base in (_BODIES, _FLOOR)
+        )
         self._slashes = "/" not in own
         self._drawn_as: dict[int, str] = {}
         rows = self._rows(drawing)
         self._corner = max(map(len, rows), default=1) - 1, len(rows) - 1
-        self._spawn(_board(rows), self._legend)
-        self._floor = set(self._spawn(_board(self._rows(floor)), _FLOOR | own))
+        self._spawn(self._board(drawing, self._legend), self._legend)
+        self._floor = set(self._spawn(self._board(floor, under), under))
 
     def __getitem__(self, char: str) -> int:
         """The one entity that was drawn with this character."""
@@ -78,13 +88,13 @@ class Scene:
         return [entity for entity, drawn in self._drawn_as.items() if drawn == char]
 
     def step(self, *args: Any) -> Report:
-        """Step the world once."""
+        """Step the world once. `args` go to plain esper processors."""
         return self.world.step(*args)
 
     def expect(self, drawing: str) -> None:
         """Raise `AssertionError`, showing both boards, unless the scene looks like this."""
         __tracebackhide__ = True
-        expected, actual = _board(self._rows(drawing)), self._now()
+        expected, actual = self._board(drawing, self._legend), self._now()
         if expected != actual:
             cells = [*expected, *actual]
             left, right = self._draw(expected, cells), self._draw(actual, cells)
@@ -108,32 +118,40 @@ class Scene:
         text = textwrap.dedent(drawing).strip("\n").rstrip() if "\n" in drawing else drawing
         return (text.replace("/", "\n") if self._slashes else text).splitlines()
 
-    def _spawn(self, board: _Board, legend: dict[str, list[object]]) -> list[int]:
-        groups: dict[object, list[Cell]] = {}
+    def _spawn(self, board: _Board, legend: dict[str, Piece | str]) -> list[int]:
+        """In reading order, so that a test can tell the ids from the drawing."""
+        cells: dict[str, list[Cell]] = {}
         for cell, char in board.items():
             if char not in legend and not char.isupper():
                 raise InvalidValue(f"{char!r} at {cell} is not in the legend: {' '.join(legend)}")
-            groups.setdefault(char if char.isupper() else cell, []).append(cell)
+            stack = legend.get(char)
+            for part in stack if isinstance(stack, str) else char:
+                cells.setdefault(part, []).append(cell)
+        planned = [
+            (y, x, char, batch.components)
+            for char in cells
+            for batch in plan_piece(char, as_piece(legend.get(char, _ONE_BODY)), cells[char])
+            for x, y in batch.cells or ()
+        ]
         spawned = []
-        for cells in groups.values():
-            (x, y), char = cells[0], board[cells[0]]
-            parts = [copy.deepcopy(p) if needs_copy(p) else p for p in legend.get(char, [Body()])]
-            if len(cells) > 1:
-                parts.append(Shape((cx - x, cy - y) for cx, cy in cells))
-            spawned.append(self.world.spawn(Position(x, y), *parts))
+        for y, x, char, parts in sorted(planned, key=lambda plan: plan[:2]):
+            spawned += self.world.spawn_many([(x, y)], *parts)
             self._drawn_as[spawned[-1]] = char
         return spawned
 
     def _now(self) -> _Board:
-        """Bodies are drawn last, over what lies under them."""
+        """A body hides what lies under it, unless the legend has a character for the two."""
         placed = [entity for entity, _ in self.world.query(Position) if entity not in self._floor]
-        placed.sort(key=lambda entity: self.world.has(entity, Body))
-        chars = [(entity, self._char_of(entity)) for entity in placed]
-        return {cell: char for entity, char in chars if char for cell in self.world.cells(entity)}
+        piles: _Board = {}
+        for entity in sorted(placed, key=lambda entity: self.world.has(entity, Body)):
+            char = self._char_of(entity)
+            piles |= {cell: piles.get(cell, "") + char for cell in self.world.cells(entity) if char}
+        stacks = {frozenset(of): char for char, of in self._legend.items() if isinstance(of, str)}
+        return {cell: stacks.get(frozenset(pile), pile[-1]) for cell, pile in piles.items()}
 
     def _char_of(self, entity: int) -> str:
         drawn = self._drawn_as.get(entity, "")
-        if drawn.isupper():
+        if drawn and drawn not in self._legend:
             return drawn
         has = {type(part): part for part in self.world.components(entity)}
         fits = [
@@ -143,10 +161,16 @@ class Scene:
                 char == drawn,
                 char,
             )
-            for char, parts in self._legend.items()
-            if all(type(part) in has for part in parts) and (parts or char == drawn)
+            for char, piece in self._legend.items()
+            if isinstance(piece, Piece) and ((parts := piece.components) or char == drawn)
+            if all(type(part) in has for part in parts)
         ]
         return max(fits)[-1] if fits else "?" * (Body in has)
+
+    def _board(self, drawing: str, legend: Mapping[str, object]) -> _Board:
+        blank = " " if "." in legend else " ."
+        rows = enumerate(self._rows(drawing))
+        return {(x, y): char for y, row in rows for x, char in enumerate(row) if char not in blank}
 
     def _draw(self, board: _Board, cells: list[Cell]) -> list[str]:
         spans = []
@@ -155,7 +179,8 @@ class Scene:
             spans.append(
                 range(max(min(used), -_MOST_SHOWN), min(max(used), last + _MOST_SHOWN) + 1)
             )
-        return ["".join(board.get((x, y), ".") for x in spans[0]) for y in spans[1]]
+        blank = " " if "." in self._legend else "."
+        return ["".join(board.get((x, y), blank) for x in spans[0]) for y in spans[1]]
 
 
 def assert_steps(
@@ -164,24 +189,25 @@ def assert_steps(
     systems: Iterable[esper.Processor] | None = None,
     legend: _Legend | None = None,
     floor: str = "",
+    components: Iterable[type] = (),
 ) -> Scene:
     """Check a scene against one drawing for each tick, and return it."""
     __tracebackhide__ = True
+    if not all(isinstance(drawing, str) for drawing in after):
+        raise InvalidType("assert_steps takes only drawings by position: pass systems= by name")
     if not after:
         raise InvalidValue("assert_steps needs a drawing of the result, or it would check nothing")
-    scene = Scene(before, systems, legend=legend, floor=floor)
+    scene = Scene(before, systems, legend=legend, floor=floor, components=components)
     for drawing in after:
         scene.step()
         scene.expect(drawing)
     return scene
 
 
-def _board(rows: list[str]) -> _Board:
-    return {(x, y): c for y, row in enumerate(rows) for x, c in enumerate(row) if c not in ". "}
-
-
-def _listed(parts: object) -> list[object]:
-    return list(parts) if isinstance(parts, list) or type(parts) is tuple else [parts]
+def _resolved(entry: Piece | str, classes: Mapping[str, type]) -> Piece | str:
+    if isinstance(entry, str):
+        return entry
+    return Piece(*(resolved(part, classes, None) for part in entry.components), join=entry.join)
 
 
 def _likeness(a: Any, b: Any) -> int:

@@ -18,7 +18,9 @@ def imports():
             if isinstance(node, ast.Import):
                 yield from ((path, alias.name, [], False) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
-                module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+                module = importlib.util.resolve_name(
+                    "." * node.level + (node.module or ""), package
+                )
                 names = [alias.name for alias in node.names]
                 for full in [f"jostle.{n}" for n in names] if module == "jostle" else [module]:
                     yield path, full, names, node.level > 0

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast, get_args
 
 from ...components import Direction, LineCollider
 from ...components._checks import settle
 from ...components._grid import checked_direction
+from ...components._movement import Rule
 from .._errors import InvalidType, InvalidValue
 from . import _limits as limits
 from ._legend import Piece, as_components, character_legend, check_components
 from ._run_length import expand, expanded_length
 from ._source import printable, quoted
-
-RULES = ("alternate", "sum", "flow")
 
 
 @dataclass(frozen=True, slots=True, init=False)
@@ -36,7 +36,7 @@ class TextLevel:
     height: int
     legend: Mapping[str, Piece | str]
     lines: tuple[tuple[object, ...], ...]
-    rule: str
+    rule: Rule
     gravity: Direction | None
     solution: str
     game: str
@@ -50,7 +50,7 @@ class TextLevel:
         *,
         title: str = "",
         lines: Iterable[object] = (),
-        rule: str = "alternate",
+        rule: Rule = "alternate",
         gravity: Direction | None = None,
         solution: str = "",
         game: str = "",
@@ -84,10 +84,10 @@ def checked_text(name: str, value: object) -> str:
     return value
 
 
-def checked_rule(rule: object) -> str:
-    if rule not in RULES:
+def checked_rule(rule: object) -> Rule:
+    if rule not in get_args(Rule):
         raise InvalidValue(f'rule must be "alternate", "sum" or "flow", not {quoted(rule)}')
-    return str(rule)
+    return cast(Rule, rule)
 
 
 def map_rows(drawing: object) -> tuple[str, ...]:

@@ -59,6 +59,15 @@ def test_values_are_brought_to_one_form():
     assert Ray(UP, mask=~2).mask == ALL - 2
 
 
+def test_cells_and_directions_add_up_as_vectors():
+    assert repr(Position(1, 2) + UP) == "Position(x=1, y=1)"
+    cell = 1, 2
+    assert (cell + UP, UP + Direction.LEFT, 2 * UP, UP * 3) == ((1, 1), (-1, -1), (0, -2), (0, -3))
+    assert (UP.dx, UP.dy) == (0, -1)
+    assert Position(1, 2) in {(1, 2)}
+    assert Position(1, 2) not in [(2, 1), [1, 2], Position(1, 3)]
+
+
 def test_a_closed_line_gets_its_last_segment_once():
     a, b, c = (0, 0), (1, 0), (0, 1)
     assert LineCollider([a, b, c], closed=True).segments == [(a, b), (b, c), (c, a)]

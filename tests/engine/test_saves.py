@@ -99,7 +99,7 @@ def test_a_loaded_world_is_the_same_and_steps_in_lockstep(tmp_path):
 
 
 def test_a_save_of_version_1_still_opens():
-    loaded = saves.load(STORED / "save_v1.json", components=TYPES)
+    loaded = saves.load(STORED / "save_v1.json", [], components=TYPES)
     assert loaded.state_hash() == everything().state_hash()
 
 
@@ -122,7 +122,7 @@ def test_common_values_come_back_as_they_were(tmp_path, value):
     world = World()
     world.resources["it"] = value
     saves.save(world, tmp_path / "game.json")
-    loaded = saves.load(tmp_path / "game.json")
+    loaded = saves.load(tmp_path / "game.json", [])
     assert (loaded.state_hash(), type(loaded.resources["it"])) == (world.state_hash(), type(value))
 
 
@@ -131,7 +131,7 @@ def test_an_alias_and_a_type_that_shares_a_built_ins_name_survive(tmp_path):
     with world:
         esper.add_component(esper.create_entity(own(1), Position(2, 3)), Bag(), type_alias=Plain)
     saves.save(world, tmp_path / "game.json")
-    loaded = saves.load(tmp_path / "game.json", components=[own, Bag, Plain])
+    loaded = saves.load(tmp_path / "game.json", [], components=[own, Bag, Plain])
     assert loaded.query(own, Position, Plain) == [(1, (own(1), Position(2, 3), Bag()))]
 
 
@@ -140,14 +140,14 @@ def test_types_can_be_renamed_and_fields_added_or_changed(tmp_path):
     world.spawn(Bag(["coin"]))
     saves.save(world, path)
     wider = make_dataclass("Sack", ["items", ("size", int, 9)])
-    assert saves.load(path, renamed={"Bag": wider}).get(1, wider) == wider(["coin"], 9)
+    assert saves.load(path, [], renamed={"Bag": wider}).get(1, wider) == wider(["coin"], 9)
     other = make_dataclass("Bag", ["count"])
     upgrades = {other: lambda fields: {"count": len(fields["items"])}}
-    assert saves.load(path, components=[other], upgrades=upgrades).get(1, other) == other(1)
+    assert saves.load(path, [], components=[other], upgrades=upgrades).get(1, other) == other(1)
     with pytest.raises(FileError, match="Bag no longer has the field 'items'"):
-        saves.load(path, components=[other])
+        saves.load(path, [], components=[other])
     with pytest.raises(FileError, match="new field 'size': give it a default"):
-        saves.load(path, components=[make_dataclass("Bag", ["items", "size"])])
+        saves.load(path, [], components=[make_dataclass("Bag", ["items", "size"])])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -157,7 +157,7 @@ def test_a_save_survives_an_editor(tmp_path, encoding):
     )
     (tmp_path / "game.json").write_text(text, encoding, newline="\r\n")
     assert (
-        saves.load(tmp_path / "game.json", components=TYPES).state_hash()
+        saves.load(tmp_path / "game.json", [], components=TYPES).state_hash()
         == everything().state_hash()
     )
 
@@ -172,7 +172,7 @@ def test_a_save_survives_an_editor(tmp_path, encoding):
         (lambda text: text.replace('"tick": 1', '"tick": 2'), {}, "altered"),
         (lambda text: text.replace('"version": 1', '"version": 2'), {}, "version 2, newer"),
         (lambda text: text, {"max_bytes": 100}, "too large"),
-        (lambda text: text, {"components": [Key, Bag, Stats, Colour]}, "unknown type 'Plain'"),
+        (lambda text: text, {"components": [Key, Stats, Colour]}, "types 'Bag', 'Plain'"),
         (lambda text: text.replace('"Plain"', '"os.system"'), {"verify": False}, "unknown type"),
         (lambda text: text.replace('5, "y": -1', '1, "y": 0'), {"verify": False}, "taken"),
         (
@@ -186,7 +186,7 @@ def test_a_save_survives_an_editor(tmp_path, encoding):
 def test_a_bad_save_is_refused_with_the_file_and_the_cause(tmp_path, spoil, options, words):
     (tmp_path / "bad.json").write_text(spoil((STORED / "save_v1.json").read_text()))
     with pytest.raises(FileError, match=rf"bad\.json.*{words}"):
-        saves.load(tmp_path / "bad.json", **{"components": TYPES, **options})
+        saves.load(tmp_path / "bad.json", [], **{"components": TYPES, **options})
 
 
 def test_random_damage_raises_nothing_but_a_file_error(tmp_path):
@@ -230,7 +230,7 @@ def test_skipped_types_are_left_out(tmp_path):
     world = World()
     world.spawn(skipped(type("Texture", (), {}))(), Body())
     saves.save(world, tmp_path / "game.json")
-    assert saves.load(tmp_path / "game.json").components(1) == [Body()]
+    assert saves.load(tmp_path / "game.json", []).components(1) == [Body()]
 
 
 def test_killing_a_process_while_it_saves_never_breaks_the_file(tmp_path):
@@ -252,7 +252,7 @@ while True:
             while not list(tmp_path.glob(".*.tmp")) and time.monotonic() < deadline:
                 pass
             saver.kill()
-        assert len(saves.load(tmp_path / "game.json").resources["padding"]) == 2_000_000
+        assert len(saves.load(tmp_path / "game.json", []).resources["padding"]) == 2_000_000
         for leftover in tmp_path.glob(".*.tmp"):
             leftover.unlink()
 
@@ -276,7 +276,10 @@ def recorded_game():
 def test_a_replay_reaches_the_same_state_also_from_a_file(tmp_path):
     world, recorder = recorded_game()
     replays.save(recorder.recording, tmp_path / "replay.json")
-    stored = [replays.load(p, TYPES) for p in (tmp_path / "replay.json", STORED / "replay_v1.json")]
+    stored = [
+        replays.load(p, components=TYPES)
+        for p in (tmp_path / "replay.json", STORED / "replay_v1.json")
+    ]
     for recording in [recorder.recording, *stored]:
         again, diverged_at = replays.replay(recording, physics(), handle=build)
         assert (len(recording), diverged_at, again.state_hash()) == (4, None, world.state_hash())

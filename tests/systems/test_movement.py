@@ -15,6 +15,7 @@ from jostle.components import (
     Weld,
 )
 from jostle.engine import Cause, InvalidType, InvalidValue, Push, StateError, System, World
+from jostle.engine.levels import Piece
 from jostle.systems import ForceScheduler, MovementClaim, Schedule, physics, settle
 from jostle.systems.testing import Scene, assert_steps
 
@@ -148,9 +149,8 @@ def test_a_sokoban_player_moves_one_box_but_not_two():
 
 
 def test_a_force_is_tried_again_once_another_has_lightened_its_group():
-    legend = {char: [Body(), Force(RIGHT, 2)] for char in "ABC"} | dict.fromkeys(
-        "XYZ", Body(resistance=1)
-    )
+    legend = dict.fromkeys("ABC", Piece(Body(), Force(RIGHT, 2), join="all"))
+    legend |= dict.fromkeys("XYZ", Piece(Body(resistance=1), join="all"))
     assert_steps("AX./BX./BY./CY./CZ.", ".AX/.BX/.BY/.CY/.CZ", legend=legend)
 
 
@@ -208,6 +208,19 @@ def test_settle_says_whether_the_world_came_to_rest():
     endless = Scene(">").world
     assert not settle(endless, max_ticks=7)
     assert endless.tick == 7
+
+
+def test_settle_waits_for_what_a_late_system_has_set_going():
+    class Trapdoor(System):
+        def update(self, world):
+            if world.has(2, Body):
+                world.remove(2, Body)
+            world.add(3, Body(static=True))  # no change
+            world.push(3, UP)  # in vain
+
+    scene = Scene("o/#/./#", [*physics(gravity=DOWN), Trapdoor()])
+    assert settle(scene.world) == (True, 4)
+    assert scene.world.cells(1) == [(0, 2)]
 
 
 def test_settle_waits_for_a_splitter_to_try_its_other_way():

@@ -4,6 +4,7 @@ import pytest
 
 from jostle.components import Body, Direction, Force, Position
 from jostle.engine import InvalidValue, NotFound, System
+from jostle.engine.levels import Piece
 from jostle.systems.testing import Scene, assert_steps
 
 
@@ -46,6 +47,26 @@ def test_the_drawing_follows_what_systems_change_and_spawn():
     legend = {"h": [Body(), Health(3)], "*": [Health(0)]}
     scene = assert_steps(">hh.*", "<hhh*", systems=[Meddle()], legend=legend)
     assert [health.points for _, (health,) in scene.world.query(Health)] == [2, 3, 0, 9]
+
+
+def test_a_levels_legend_means_the_same_in_a_scene():
+    legend = {
+        "$": Piece(Body(resistance=0), Health(1)),
+        ".": Health(0),
+        "*": "$.",
+        "D": Body(weight=2),
+    }
+    scene = assert_steps(">*  D D", " >$ D D", " .>$D D", legend=legend)
+    assert len(scene.all("D")) == 2
+    scene.world.add(scene[">"], Position(0, 0))
+    scene.world.add(scene["$"], Position(1, 0))
+    scene.expect(">*  D D")
+
+
+def test_a_capital_of_the_legend_shows_that_it_has_changed():
+    scene = Scene("D", legend={"D": [Body(), Health(1)], "d": [Health(1)]})
+    scene.world.remove(1, Body)
+    scene.expect("d")
 
 
 def test_a_legend_may_take_over_the_slash():
