@@ -20,7 +20,9 @@ def main() -> None:
         for action in task["actions"]:
             game.step(action)
         times.append(time.perf_counter() - start)
-    cells = [list(o["Location"]) for o in game.get_state()["Objects"] if o["Name"] in ("box", "avatar")]
+    cells = [
+        list(o["Location"]) for o in game.get_state()["Objects"] if o["Name"] in ("box", "avatar")
+    ]
     print(json.dumps({"seconds": statistics.median(times), "cells": sorted(cells)}))
 
 

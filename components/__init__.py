@@ -2,6 +2,7 @@
 
 from ._checks import ALL
 from ._grid import Direction, Position, Shape
+from ._looks import Look, Vision
 from ._movement import Body, Force, ForceField, Sensor, Weld
 from ._optics import LineCollider, Ray, Reflector, ReportCrossings
 
@@ -12,11 +13,13 @@ __all__ = [
     "Force",
     "ForceField",
     "LineCollider",
+    "Look",
     "Position",
     "Ray",
     "Reflector",
     "ReportCrossings",
     "Sensor",
     "Shape",
+    "Vision",
     "Weld",
 ]

@@ -5,10 +5,9 @@ import math
 
 import numpy as np
 
-from ..components import Body, Direction, Force, Position, Shape
+from ..components import Body, Direction, Force, Look, Position, Shape
 from ..engine import World
 from ..systems import physics
-from ..systems.view import Look
 from .base import Demo
 
 _BANDS = 50

@@ -10,7 +10,7 @@ from ..components import Body, Direction, Position
 from ..engine import Report, World
 from ..engine.levels import TextLevel, spawn_level
 from ..systems import physics
-from ..systems.view import Game, Look
+from ..systems.view import Game
 
 LEVELS = Path(__file__).parent / "levels"
 MOVES: dict[str, Direction | None] = {way.name[0]: way for way in Direction} | {".": None}
@@ -31,7 +31,7 @@ class Goal:
 class Demo(Game):
     """A game that can also be played from a string of moves, and printed."""
 
-    components: Sequence[type] = (Player, Goal, Look)
+    components: Sequence[type] = (Player, Goal)
     solution = ""
     """One of `LURD` for each tick, or a dot to wait. A demo with no goal just shows itself off."""
     size = (0, 0)

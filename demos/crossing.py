@@ -3,10 +3,9 @@
 import math
 from typing import TYPE_CHECKING
 
-from ..components import LineCollider
+from ..components import LineCollider, Look
 from ..engine import World
 from ..engine.geometry import Intersection, intersect_lines, intersect_segments
-from ..systems.view import Look
 from .base import Demo
 
 if TYPE_CHECKING:

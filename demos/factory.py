@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import esper
 
-from ..components import Body, Position, Weld
+from ..components import Body, Look, Position, Weld
 from ..engine import System, World
 from ..engine.spatial import bodies_on
-from ..systems.view import Look
 from .base import LevelDemo, Player
 
 
@@ -82,7 +81,7 @@ class Factory(LevelDemo):
     """It runs by itself, and the player can get in its way."""
 
     rate = 4
-    components = (Player, Spawner, Part, Welder, Sink, Look)
+    components = (Player, Spawner, Part, Welder, Sink)
     features = ("flow",)
 
     def systems(self) -> list[esper.Processor]:

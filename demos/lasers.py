@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import esper
 
-from ..components import Body, Position
+from ..components import Body, Look, Position
 from ..engine import Beams, System, World
 from ..systems import trace_beams
-from ..systems.view import Look, Outcome
+from ..systems.view import Outcome
 from .base import Goal, LevelDemo, Player
 
 
@@ -58,7 +58,7 @@ def _show(world: World, entity: int, figure: str) -> None:
 class Lasers(LevelDemo):
     """Reach the goal."""
 
-    components = (Player, Goal, Receiver, Door, Look)
+    components = (Player, Goal, Receiver, Door)
     features = ("alternate", "beams")
 
     def systems(self) -> list[esper.Processor]:

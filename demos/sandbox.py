@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 
 from .. import components as built_in
-from ..components import Body, Force, ForceField, Position, Shape
+from ..components import Body, Force, ForceField, Look, Position, Shape
 from ..engine import FileError, World
 from ..engine.levels import ObjectLayer, Piece, TextLevel, TiledMap, UserComponent, spawn_level
 from ..systems import physics
-from ..systems.view import Look, Outcome, Vision
+from ..systems.view import Outcome
 from .base import Demo, Goal, LevelDemo, Player
 
 HERO = Look("blue", figure="face")
@@ -23,7 +23,7 @@ class Sandbox(LevelDemo):
     level's own game are left out, and `warn` is told which.
     """
 
-    components = (Player, Goal, Look, Vision)
+    components = (Player, Goal)
 
     def __init__(self, level: TextLevel, *, warn: Callable[[str], None] | None = None) -> None:
         super().__init__(level)
@@ -45,7 +45,7 @@ class Sandbox(LevelDemo):
         """Spawn the level, with stand-ins for the classes that only its own game has."""
         world = World(self.systems())
         stand_ins = [type(name, (_AnyFields,), {}) for name in self._foreign]
-        self.remember(spawn_level(world, self.level, components=[Look, Vision, *stand_ins]))
+        self.remember(spawn_level(world, self.level, components=stand_ins))
         for kind in stand_ins:
             for entity, _ in world.query(kind):
                 _adopt(world, entity, kind.__name__, vars(world.remove(entity, kind)))

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..components import Body, Position
+from ..components import Body, Look, Position
 from ..engine import System, World
 from ..engine.levels import Piece, SokobanLevel, spawn_level
 from ..systems import physics
-from ..systems.view import Look, Outcome
+from ..systems.view import Outcome
 from .base import Demo, Goal, Player
 
 
@@ -48,7 +48,7 @@ class Sokoban(Demo):
     """One level of a collection."""
 
     hint = "Push every box onto a ring. You can push one box at a time, and never pull."
-    components = (Player, Goal, Box, Look)
+    components = (Player, Goal, Box)
     features = ("alternate",)
 
     def __init__(self, level: SokobanLevel) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import esper
 
-from ..components import Body, Position
+from ..components import Body, Position, Vision
 from ..engine import InvalidValue, System, World
 from ..engine.sight import line_of_sight
-from ..systems.view import Look, Outcome, Vision
+from ..systems.view import Outcome
 from .base import MOVES, Goal, LevelDemo, Player
 
 
@@ -69,7 +69,7 @@ class Stealth(LevelDemo):
     """Reach the goal unseen."""
 
     rate = 5
-    components = (Player, Goal, Patrol, Look, Vision)
+    components = (Player, Goal, Patrol)
     features = ("alternate", "sight")
 
     def systems(self) -> list[esper.Processor]:

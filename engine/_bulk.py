@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..components import Body, Force, Position, Shape
+from ..components import Body, Force, Look, Position, Shape, Vision
 from ._arrays import cell_array
 from ._copying import needs_copy
 from ._entities import Entities, by_type
@@ -28,7 +28,7 @@ def spawn_many(entities: Entities, cells: Any, components: tuple[object, ...]) -
     forces = columns.get(Force) or [shared.get(Force)]
     if (
         Body in shared
-        and built_in <= {Body, Shape, Force}
+        and built_in <= {Body, Shape, Force, Look, Vision}
         and Shape not in columns
         and all(force is None or force.on is None for force in forces)
     ):

@@ -10,10 +10,12 @@ from ..components import (
     Force,
     ForceField,
     LineCollider,
+    Look,
     Position,
     Reflector,
     Sensor,
     Shape,
+    Vision,
     Weld,
 )
 from ..components._checks import Cell
@@ -43,7 +45,7 @@ Parts = dict[type, Any]
 """An entity's components, by type."""
 
 PLACING_TYPES = frozenset({Position, Shape, Body, ForceField, Sensor, LineCollider, Reflector})
-BUILT_IN_TYPES = PLACING_TYPES | LINK_TYPES
+BUILT_IN_TYPES = PLACING_TYPES | LINK_TYPES | {Look, Vision}
 
 _STIRRING_TYPES = frozenset({Position, Shape, Body, Force, ForceField, Weld, LineCollider})
 _ONE_CELL = (0, 1)

@@ -1,6 +1,6 @@
 """Draw worlds with pygame, and play them in a window.
 
-`Look`, `Vision`, `Game` and `Camera` need no pygame, so rules and levels can name them anywhere.
+`Game` and `Camera` need no pygame, so a game's rules can be tested anywhere.
 The other names import it when they are first used, and raise `PygameMissing` without it.
 """
 
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from ._camera import Camera
 from ._errors import NoDisplay, PygameMissing
 from ._game import Game, Outcome
-from ._look import Look, Vision
 
 if TYPE_CHECKING:
     from ._canvas import Canvas
@@ -23,13 +22,11 @@ __all__ = [
     "Camera",
     "Canvas",
     "Game",
-    "Look",
     "Loop",
     "NoDisplay",
     "Outcome",
     "PygameMissing",
     "View",
-    "Vision",
     "play",
     "screenshot",
 ]

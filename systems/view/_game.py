@@ -1,16 +1,19 @@
 """What the game loop asks of a game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
 from ...components import Direction
 from ...components._checks import Point
-from ...engine import Report, World
+from ...engine import InvalidValue, Report, World
+from .._settle import RestWatch
 from ._camera import Box
 
 if TYPE_CHECKING:
     from ._canvas import Canvas
+
+_MOST_TICKS_A_TURN = 1000  # a body may fall for ever
 
 Outcome = Literal["won", "lost"]
 """How a game has ended."""
@@ -28,6 +31,8 @@ class Game:
     """A sentence shown under the title."""
     rate: float | None = None
     """Ticks a second, or None for one tick to a key press."""
+    settles: bool = False
+    """With no `rate`: go on ticking after each key press until the world is at rest."""
     components: Sequence[type] = ()
     """The game's own types, for loading a save."""
     features: Sequence[str] | None = None
@@ -74,9 +79,27 @@ class Game:
         """Draw over the world, in cell coordinates."""
 
     def turn(self, world: World, action: Direction | str | None = None) -> Report:
-        """Run one tick, after a move, one of `keys`, or nothing. It needs no window."""
-        if isinstance(action, Direction):
-            self.move(world, action)
-        elif action is not None:
-            self.press(world, action)
-        return world.step()
+        """Play a move, one of `keys`, or a wait, with no window. It returns the last report."""
+        *_, last = ticks_of_turn(self, world, action)
+        return last
+
+
+def ticks_of_turn(game: Game, world: World, action: Direction | str | None) -> Iterator[Report]:
+    """Run each tick when it is asked for: one, or as many as a game that settles needs."""
+    if isinstance(action, Direction):
+        game.move(world, action)
+    elif action in game.keys:
+        game.press(world, str(action))
+    elif action is not None:
+        raise InvalidValue(
+            f"{action!r} is neither a Direction nor one of the keys {list(game.keys)}"
+        )
+    if game.rate or not game.settles:
+        yield world.step()
+        return
+    watch = RestWatch(world)
+    for _ in range(_MOST_TICKS_A_TURN):
+        rests = watch.rests_after(world.step)
+        yield world.report
+        if rests or game.outcome(world):
+            return

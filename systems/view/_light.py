@@ -7,14 +7,13 @@ from itertools import pairwise
 import numpy as np
 import pygame
 
-from ...components import Position
+from ...components import Position, Vision
 from ...engine.sight import visibility
 from . import _probe as probe
 from ._beam_paths import Path
 from ._canvas import Canvas, clipped
 from ._colors import WHITE, Rgb, mix, rgb
 from ._frame import Frame
-from ._look import Vision
 from ._style import style_of
 
 _DARK = (0, 0, 0)

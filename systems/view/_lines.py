@@ -5,13 +5,12 @@ import itertools
 import numpy as np
 import pygame
 
-from ...components import LineCollider, Reflector
+from ...components import LineCollider, Look, Reflector
 from ...components._checks import Point
 from . import _probe as probe
 from ._canvas import Canvas, clipped
 from ._colors import BLACK, WHITE, Rgb, mix
 from ._frame import Frame
-from ._look import Look
 from ._style import style_of
 
 _MOST_SMOOTH = 1500  # more segments than this are hairlines, to keep the frame rate

@@ -9,7 +9,7 @@ import pygame
 
 from ...components import Direction
 from ...components import _checks as check
-from ...engine import FileError, InvalidType, InvalidValue, World, saves
+from ...engine import FileError, InvalidType, InvalidValue, World
 from . import _hud as hud
 from ._colors import PALETTE
 from ._game import Game
@@ -136,7 +136,7 @@ class Loop:
             pygame.K_z: lambda: self._jump(self._session.history.undo),
             pygame.K_y: lambda: self._jump(self._session.history.redo),
             pygame.K_r: lambda: self._jump(self._session.history.restart),
-            pygame.K_F5: lambda: self._use_file("Saved", partial(saves.save, self.world)),
+            pygame.K_F5: lambda: self._use_file("Saved", self._session.save),
             pygame.K_F9: lambda: self._use_file("Loaded", self._load),
             pygame.K_RETURN: lambda: self._turn_to(int(self._session.outcome == "won")),
             pygame.K_n: partial(self._turn_to, 1),

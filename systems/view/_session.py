@@ -3,13 +3,13 @@
 import os
 import re
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...components import Direction
-from ...engine import History, InvalidType, InvalidValue, World, saves
+from ...engine import History, InvalidType, InvalidValue, Report, World, saves
 from . import _probe as probe
-from ._game import Game
-from ._look import Look, Vision
+from ._game import Game, ticks_of_turn
 
 Action = Direction | str | None
 
@@ -33,6 +33,7 @@ class Session:
         self.passes: int | None = None
         """How many of the last tick's passes are shown, while they are being stepped through."""
         self.buffer: deque[Action] = deque()
+        self._turn: Iterator[Report] | None = None  # the rest of a turn, in a game that settles
 
     def ask(self, action: Action) -> None:
         """Queue an action for a tick of its own."""
@@ -47,7 +48,7 @@ class Session:
         for _ in range(_MOST_TICKS_A_FRAME):
             if self.alpha < 1 or self.paused or self.outcome:
                 break
-            if self.game.rate is None and not self.buffer:
+            if self.game.rate is None and not (self.buffer or self._turn):
                 break
             carried = self.alpha - 1 if self.game.rate else 0.0
             self.step_tick()
@@ -59,17 +60,29 @@ class Session:
         self.passes = None
         if self.outcome:
             return
-        world, action = self.world, self.buffer.popleft() if self.buffer else None
-        if self.game.rate is None:
-            before, digest = world.snapshot(), world.state_hash(tick=False)
-            self.game.turn(world, action)
-            if world.state_hash(tick=False) != digest:
-                self.history.checkpoint(before)
-        else:
+        if not (self._turn and next(self._turn, None)):
+            self._turn = None
+            if self.buffer or self.game.rate or self.paused:
+                self._begin_turn(self.buffer.popleft() if self.buffer else None)
+            else:
+                return
+        self.alpha, self.outcome = 0.0, self.game.outcome(self.world)
+
+    def _begin_turn(self, action: Action) -> None:
+        world = self.world
+        if self.game.rate:
             if action is not None:
                 self.history.checkpoint()
             self.game.turn(world, action)
-        self.alpha, self.outcome = 0.0, self.game.outcome(world)
+            return
+        before, digest = world.snapshot(), world.state_hash(tick=False)
+        if self.game.settles:
+            self._turn = ticks_of_turn(self.game, world, action)
+            next(self._turn)
+        else:
+            self.game.turn(world, action)
+        if world.state_hash(tick=False) != digest:
+            self.history.checkpoint(before)
 
     def step_pass(self) -> None:
         """Show one more pass of the last tick, or begin the next with none shown."""
@@ -81,12 +94,13 @@ class Session:
 
     def catch_up(self) -> None:
         """Make the moves that are queued, so that undo and save come after them as typed."""
-        while self.buffer and self.game.rate is None and not (self.paused or self.outcome):
+        while (self.buffer or self._turn) and not (self.game.rate or self.paused or self.outcome):
             self.step_tick()
 
     def jumped(self) -> None:
         """Call when the world has changed other than by a tick."""
         self.buffer.clear()
+        self._turn = None
         self.alpha, self.passes, self.outcome = 1.0, None, self.game.outcome(self.world)
         if self.game.rate:
             self.alpha = 0.0  # a whole tick in which to see where things are
@@ -95,9 +109,16 @@ class Session:
         name = re.sub(r"[\W_]+", "-", self.game.title.lower()).strip("-")[:60] or "level"
         return Path(folder, f"{name}-{number}.save.json")
 
+    def save(self, path: Path) -> None:
+        """Read it back at once, so that a type missing from `Game.components` shows now."""
+        saves.save(self.world, path)
+        saves.load(path, (), self.game.components)
+
     def load(self, path: Path) -> None:
         """Loading can be undone like a move."""
-        types = dict.fromkeys([Look, Vision, *self.game.components])
-        loaded, before = saves.load(path, (), types).snapshot(), self.world.snapshot()
+        loaded, before = (
+            saves.load(path, (), self.game.components).snapshot(),
+            self.world.snapshot(),
+        )
         self.world.restore(loaded)
         self.history.checkpoint(before)

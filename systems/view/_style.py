@@ -2,10 +2,19 @@
 
 from typing import Any, NamedTuple
 
-from ...components import Body, Force, ForceField, LineCollider, Ray, Reflector, Sensor
+from ...components import (
+    Body,
+    Force,
+    ForceField,
+    LineCollider,
+    Look,
+    Ray,
+    Reflector,
+    Sensor,
+    Vision,
+)
 from ...components._checks import Point
 from ._colors import PALETTE, Rgb
-from ._look import Look, Vision
 
 _Parts = dict[type, Any]
 _PLAIN = Look()

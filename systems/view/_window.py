@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pygame
 
 from ...components import _checks as check
-from ...engine import FileError, World
+from ...engine import FileError, InvalidType, World
 from .._warm_up import warm_up
 from . import _hud as hud
 from ._errors import NoDisplay
@@ -50,6 +50,8 @@ def screenshot(
     size: tuple[int, int] = (1120, 720),
 ) -> None:
     """Write a PNG of a game's world, by default as it starts. It needs no display."""
+    if not isinstance(game, Game):
+        raise InvalidType(f"screenshot takes a Game first, not {game!r}: try Game(), path, world=")
     width, height = _checked_size(size)
     surface = pygame.Surface((width, height + hud.BOTTOM), 0, 32)  # the key help is left out
     Screen(game, game.start() if world is None else world).draw(surface, game.title)

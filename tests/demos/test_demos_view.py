@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from jostle.components import Look
 from jostle.demos.avalanche import Avalanche
 from jostle.demos.base import LEVELS
 from jostle.demos.catalog import demo_levels
@@ -26,7 +27,7 @@ def post(kind, **fields):
 
 
 def pixels_of(surface, name):
-    difference = pygame.surfarray.array3d(surface).astype(int) - view.Look(name).color
+    difference = pygame.surfarray.array3d(surface).astype(int) - Look(name).color
     return (abs(difference).max(axis=2) <= 6).sum()
 
 

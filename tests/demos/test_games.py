@@ -3,7 +3,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from jostle.components import Body, Position, Weld
+from jostle.components import Body, Look, Position, Weld
 from jostle.demos.avalanche import Avalanche
 from jostle.demos.catalog import demo_levels, game_for
 from jostle.demos.crossing import Crossing, meetings
@@ -13,7 +13,6 @@ from jostle.demos.solver import solve
 from jostle.demos.stealth import Patrol, sees
 from jostle.engine import StateError, saves
 from jostle.engine.levels import read_levels
-from jostle.systems.view import Look, Vision
 
 PUZZLES = [game for name in ("sokoban", "lasers", "stealth") for game in demo_levels(name)]
 
@@ -46,7 +45,7 @@ def test_a_saved_demo_goes_on_like_the_original(name, tmp_path):
     game = demo_levels(name)[-1]
     world = after(game, game.solution[:20])
     saves.save(world, tmp_path / "save.json")
-    loaded = saves.load(tmp_path / "save.json", world.systems, {Look, Vision, *game.components})
+    loaded = saves.load(tmp_path / "save.json", world.systems, game.components)
     for each in (world, loaded):
         list(game.replay(each, game.solution[20:]))
     assert loaded.state_hash() == world.state_hash()

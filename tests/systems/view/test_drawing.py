@@ -7,17 +7,19 @@ from jostle.components import (
     Force,
     ForceField,
     LineCollider,
+    Look,
     Position,
     Ray,
     Reflector,
     Sensor,
     Shape,
+    Vision,
     Weld,
 )
 from jostle.engine import FileError, InvalidType, InvalidValue, World
 from jostle.systems import physics
 from jostle.systems import view as drawing
-from jostle.systems.view import Camera, Look, Vision
+from jostle.systems.view import Camera
 
 RED, GREEN = (200, 0, 0), (0, 200, 0)
 

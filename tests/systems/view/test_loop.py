@@ -1,9 +1,9 @@
 import pytest
 
-from jostle.components import Body, Direction, Force, Position
+from jostle.components import Body, Direction, Force, Look, Position
 from jostle.engine import FileError, InvalidType, InvalidValue, World
 from jostle.systems import physics, view
-from jostle.systems.view import Game, Look
+from jostle.systems.view import Game
 
 FRAME = 1 / 60
 RED = (200, 0, 0)
@@ -247,3 +247,33 @@ def test_what_cannot_be_played_is_refused(pygame, tmp_path):
         view.Loop(Walk(rate=0))
     with pytest.raises(FileError, match="cannot write"):
         view.screenshot(Walk(), tmp_path / "nowhere" / "shot.png")
+
+
+class Cliff(Walk):
+    """A ledge at (0, 1), and the ground four cells below it."""
+
+    settles = True
+
+    def start(self):
+        world = World(physics(gravity=Direction.DOWN))
+        world.spawn(Position(0, 0), Body())
+        world.spawn_many([(0, 1), (1, 5)], Body(static=True))
+        return world
+
+
+def test_a_game_that_settles_falls_tick_by_tick_and_undoes_the_fall_as_one_move(pygame):
+    player = Player(pygame, Cliff())
+    player.tap("RIGHT", then=0.25)
+    assert player.cell in [(1, 1), (1, 2), (1, 3)]
+    player.wait(2)
+    assert (player.cell, player.loop.world.tick) == ((1, 4), 6)
+    player.tap("z")
+    assert player.cell == (0, 0)
+
+
+def test_a_turn_settles_with_no_window_and_refuses_an_unknown_key():
+    game = Cliff()
+    game.turn(world := game.start(), Direction.RIGHT)
+    assert world.cells(1) == [(1, 4)]
+    with pytest.raises(InvalidValue, match="'up' is neither"):
+        game.turn(world, "up")

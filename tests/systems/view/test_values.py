@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from jostle.components import Position
+from jostle.components import Look, Position, Vision
 from jostle.engine import History, InvalidType, InvalidValue, World, saves
-from jostle.systems.view import Camera, Look, Vision
+from jostle.systems.view import Camera
 
 
 def test_a_colour_is_the_same_however_it_is_written():
@@ -44,7 +44,7 @@ def test_looks_survive_undo_and_saves(tmp_path):
     world.add(entity, Look("blue"))
     history.undo()
     saves.save(world, tmp_path / "save.json")
-    loaded = saves.load(tmp_path / "save.json", components=[Look, Vision])
+    loaded = saves.load(tmp_path / "save.json", [])
     assert (loaded.get(entity, Look), loaded.get(entity, Vision)) == (look, vision)
 
 

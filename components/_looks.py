@@ -3,9 +3,9 @@
 import os
 from dataclasses import KW_ONLY, dataclass
 
-from ...components import _checks as check
-from ...engine import InvalidType, InvalidValue
+from . import _checks as check
 from ._colors import Color, rgb
+from ._errors import InvalidType, InvalidValue
 
 FIGURES = ("block", "crate", "bars", "disc", "face", "diamond", "ring", "plate", "none")
 
