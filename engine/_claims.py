@@ -56,7 +56,8 @@ class Claims:
                     raise entities.store.refusal((x, y))
         rows = np.array(list(row_of.values()), np.int32)
         entities.store.rows["claim"][rows] = self._serial * 8 + way
-        self._commit(direction.name.lower(), rows, len(rows))
+        if len(rows):
+            self._commit(direction.name.lower(), rows, len(rows))
 
     def _commit(self, name: str, rows: Array, count: int) -> None:
         """Move the first `count` rows as their claims say."""

@@ -71,29 +71,43 @@ def treatment(kind: type) -> Treatment:
 
 @cache
 def _frozen_fields(kind: type) -> tuple[str, ...] | None:
-    if dataclasses.is_dataclass(kind) and getattr(
-        vars(kind).get("__dataclass_params__"), "frozen", False
-    ):
-        return tuple(field.name for field in dataclasses.fields(kind))
+    """None unless it is a frozen dataclass that compares by value, and so has no identity."""
+    options = vars(kind).get("__dataclass_params__")
+    if dataclasses.is_dataclass(kind) and options and options.frozen and options.eq:
+        is_container = issubclass(kind, list | dict | set)
+        return None if is_container else tuple(field.name for field in dataclasses.fields(kind))
     return None
 
 
 def needs_copy(value: object) -> bool:
     """False for what can never change, and for what is declared not to be copied."""
     kind: type = type(value)
-    if kind in _ATOMS or kind in BUILT_IN_TYPES or isinstance(value, _BY_REFERENCE):
+    if (
+        kind in _ATOMS
+        or kind in BUILT_IN_TYPES
+        or isinstance(value, (*_BY_REFERENCE, np.number, np.bool_))
+    ):
         return False
     if treatment(kind) is not Treatment.COPIED:
         return False
     if isinstance(value, tuple | frozenset) and not hasattr(value, "__dict__"):
         return any(map(_is_loose, value))
-    names = _frozen_fields(kind)
-    return names is None or any(_is_loose(getattr(value, name, None)) for name in names)
+    if (names := _frozen_fields(kind)) is None:
+        return True
+    return any(
+        _is_loose(getattr(value, name, None)) for name in {*names, *getattr(value, "__dict__", ())}
+    )
 
 
 def _is_loose(value: object) -> bool:
     kind: type = type(value)
     return needs_copy(value) or treatment(kind) is Treatment.SKIPPED
+
+
+def refuse_world(kind: type) -> None:
+    """Copying a world from within its own state would never end."""
+    if hasattr(kind, "_is_a_world"):
+        raise StateError("it holds a World, and state must refer only to entities")
 
 
 class Copies(NamedTuple):
@@ -122,6 +136,7 @@ class _Freezer(pickle.Pickler):
             return self._keep(None, False)
         if treatment(kind) is Treatment.SHARED or isinstance(value, _BY_REFERENCE):
             return self._keep(value, False)
+        refuse_world(kind)
         if hasattr(kind, "__deepcopy__") and not isinstance(
             value, np.ndarray | np.generic | Position
         ):

@@ -119,6 +119,10 @@ class Entities:
                     refused[entity] = self.store.refusal(far[0])
                 else:
                     wanted[entity] = cells if new and Body in new else []
+        staying = {
+            e: cells for e, cells in wanted.items() if cells and self.store.body_at(*cells[0]) == e
+        }
+        wanted = staying | wanted  # those already there come first
         while clashes := self._clashes(wanted):
             refused |= clashes
             wanted = {entity: cells for entity, cells in wanted.items() if entity not in clashes}

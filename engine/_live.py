@@ -24,6 +24,11 @@ class LivePosition(Position):
         _set_source(self, source)
         _set_entity(self, entity)
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `dataclasses.replace` makes a plain position."""
+        return Position
+
     def now(self) -> Position:
         source = self._source
         return source if isinstance(source, Position) else source.store.position(self._entity)

@@ -12,7 +12,11 @@ from ._errors import InvalidType
 def query(
     entities: Entities, types: tuple[type, ...], without: Iterable[type] | type
 ) -> list[tuple[int, tuple[Any, ...]]]:
-    excluded = tuple(without) if isinstance(without, Iterable) else (without,)
+    excluded = (
+        (without,)
+        if isinstance(without, type) or not isinstance(without, Iterable)
+        else tuple(without)
+    )
     for kind in types + excluded:
         if not isinstance(kind, type):
             raise InvalidType(f"a query takes component classes, not {kind!r}")

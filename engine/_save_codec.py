@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..components import Direction, Position
-from ._copying import needs_copy
+from ._copying import needs_copy, refuse_world
 from ._errors import InvalidType, InvalidValue
 from ._pages import is_skipped
 from ._save_values import FORMS, TAG_OF
@@ -51,7 +51,7 @@ class Encoder:
             return value
         if is_skipped(value):
             return None
-        if isinstance(value, Position | np.generic) or not needs_copy(value):
+        if isinstance(value, Position) or not needs_copy(value):
             return self._fresh(value)
         _, progress = self._written.get(id(value), (value, UNMET))
         if progress == BEGUN:
@@ -98,9 +98,10 @@ def _as_lists(points: tuple[Any, ...]) -> list[Any]:
 def _attributes(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """An object's fields, and any other attributes that a dataclass has been given."""
     kind: Any = type(value)
+    refuse_world(kind)
     if isinstance(value, tuple) and hasattr(kind, "_fields"):
         return dict(zip(kind._fields, value, strict=True)), {}
-    if dataclasses.is_dataclass(kind):
+    if kind.__new__ is object.__new__ and dataclasses.is_dataclass(kind):
         names = [field.name for field in dataclasses.fields(kind)]
         extra = {k: v for k, v in getattr(value, "__dict__", {}).items() if k not in names}
         return {name: getattr(value, name) for name in names}, extra

@@ -11,7 +11,10 @@ import numpy as np
 
 from ._errors import InvalidValue
 
-_FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (int, float, str, list, set, dict)}
+_FACTORIES: dict[str, Any] = {
+    getattr(kind, "__name__", "None"): kind
+    for kind in (None, bool, int, float, str, list, set, dict, Counter, deque)
+}
 _GENERATORS = {
     name: getattr(np.random, name) for name in ("MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64")
 }
@@ -33,7 +36,7 @@ def _default_parts(mapping: defaultdict[Any, Any]) -> list[Any]:
     factory: Any = mapping.default_factory
     if factory not in _FACTORIES.values():
         raise InvalidValue(f"a defaultdict's factory must be one of {list(_FACTORIES)}")
-    return [factory.__name__, _pairs(mapping)]
+    return [getattr(factory, "__name__", "None"), _pairs(mapping)]
 
 
 def _random(parts: list[Any]) -> random.Random:

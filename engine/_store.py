@@ -69,9 +69,9 @@ class Store:
         self.disorder = 0.0  # roughly how many rows are out of spatial order
         self.calm = False  # set it, and it stays true until something that can move a body changes
         self._free_rows: list[int] = []
-        self._bundle()
+        self.bundle()
 
-    def _bundle(self) -> None:
+    def bundle(self) -> None:
         """Call after replacing any array that the kernels' bundles hold."""
         self.bodies = Bodies(self.rows, self.shapes.array, self.links.weld_ends, self.grid)
         self._scene = Scene(self.rows, self.grid, self.index.lines)
@@ -109,7 +109,7 @@ class Store:
         for kind in LINK_TYPES.intersection(kinds):
             self.links.replace(entity, kind, old.get(kind), new.get(kind))
         if self.links.weld_ends is not self.bodies.welds:
-            self._bundle()
+            self.bundle()
 
     def lift(self, entities: list[int]) -> None:
         """Free these bodies' cells, so that the changes that follow can trade them."""
@@ -126,7 +126,7 @@ class Store:
 
     def repack(self, spare: int) -> None:
         self.grid = repacked(self.grid, spare)
-        self._bundle()
+        self.bundle()
 
     def add_shape(self, shape: Shape | None) -> tuple[int, int]:
         """Where its offsets start in the pool, and how many there are."""
@@ -135,7 +135,7 @@ class Store:
         size = len(shape.cells)
         if not self.shapes.has_room(size):
             self.shapes.make_room(size, self.rows["shape_start"], self.rows["shape_size"])
-            self._bundle()
+            self.bundle()
         return self.shapes.add(shape.cells), size
 
     def make_rows(self, count: int) -> None:
@@ -145,7 +145,7 @@ class Store:
             logged = np.zeros((2, len(self.rows)), np.int32)
             logged[:, : self.logs.rows.shape[1]] = self.logs.rows
             self.logs = Logs(logged, self.logs.counts)
-            self._bundle()
+            self.bundle()
 
     def take_rows(self, count: int) -> Array:
         """Rows for a batch. Give them back with `free_rows` if they go unused."""

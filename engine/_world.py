@@ -38,6 +38,8 @@ class World:
     `with world:` and during a step, plain esper calls see it. A call that raises changes nothing.
     """
 
+    _is_a_world = True  # for modules that this one imports
+
     def __init__(
         self, systems: Iterable[esper.Processor] = (), *, context: str | None = None
     ) -> None:
@@ -236,7 +238,7 @@ class World:
 
     def state_hash(self, *, tick: bool = True) -> str:
         """A digest of the state that is the same in every process. Solvers pass `tick=False`."""
-        return hash_state(self, tick)
+        return hash_state(self, tick=tick)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (list(self.systems), self.snapshot())

@@ -3,13 +3,14 @@
 import copy
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 import esper
 
 from ..components import Direction
 from ._documents import MAX_BYTES, Path, read_document, write_document
 from ._errors import FileError, InvalidType, InvalidValue, StateError
+from ._hashing import hash_state
 from ._report import Report
 from ._save_codec import Decoder, Encoder, Upgrade
 from ._save_state import decode_pushes, decode_state, encode_pushes, encode_state
@@ -25,6 +26,10 @@ class _Frame(NamedTuple):
     pushes: list[tuple[int, Direction, int]]
     args: tuple[Any, ...]
     state_hash: str
+
+
+_Trail = Optional[tuple["_Trail", _Frame]]  # noqa: UP045 (it names itself)
+"""The way to a state, latest first. Undo makes branches, which share their beginnings."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,27 +63,37 @@ class Recorder:
     def __init__(self, world: World, *, handle: Callable[..., object] | None = None) -> None:
         self._world, self._handle = world, handle
         self._start = world.snapshot()
-        self._frames: list[_Frame] = []
+        self._trails: dict[str, _Trail] = {hash_state(world, pushes=False): None}
+        self._latest: tuple[Report, _Trail] = world.report, None
 
     def step(self, *args: Any) -> Report:
-        """Step the world, and record it. After an undo, the recording goes on from that tick."""
-        recorded = self._world.tick - self._start.tick
-        if not 0 <= recorded <= len(self._frames):
-            ticks = f"{self._start.tick} to {self._start.tick + len(self._frames)}"
-            raise StateError(
-                f"the world is at tick {self._world.tick}, but the recording covers {ticks}"
-            )
-        pushes, kept = list(self._world._pushes), copy.deepcopy(args)
-        report = _play(self._world, self._handle, args)
-        self._frames[recorded:] = [_Frame(pushes, kept, self._world.state_hash())]
+        """Step the world, and record it. After an undo, the recording goes on from that state."""
+        world, trail = self._world, self._trail()
+        pushes, kept = list(world._pushes), copy.deepcopy(args)
+        report = _play(world, self._handle, args)
+        digest = world.state_hash()
+        trail = trail, _Frame(pushes, kept, digest)
+        self._trails[hash_state(world, pushes=False) if world._pushes else digest] = trail
+        self._latest = report, trail
         return report
 
     @property
     def recording(self) -> Recording:
-        """All that led to the world's present tick."""
-        return Recording(
-            self._start, tuple(self._frames[: max(self._world.tick - self._start.tick, 0)])
-        )
+        """All that led to the world's present state."""
+        frames, trail = [], self._trail()
+        while trail:
+            trail, frame = trail
+            frames.append(frame)
+        return Recording(self._start, tuple(reversed(frames)))
+
+    def _trail(self) -> _Trail:
+        if self._world.report is self._latest[0]:
+            return self._latest[1]
+        if (key := hash_state(self._world, pushes=False)) not in self._trails:
+            raise StateError(
+                f"the world at tick {self._world.tick} is in no state that was recorded"
+            )
+        return self._trails[key]
 
 
 def replay(

@@ -100,7 +100,7 @@ def _walk_grid(
     slack, t = (abs(dx) + abs(dy)) * error, course.enter
     while True:
         column, line = int(x + t * (dx * node.scale)), int(y + t * (dy * node.scale))
-        cell = (node.first + line * node.columns + column) & 0xFFFFFFFF  # shown not to be negative
+        cell = int(node.first + line * node.columns + column) & 0xFFFFFFFF  # so known to be >= 0
         for k in range(lines.starts[cell], lines.starts[cell + 1]):
             near = lines.entries[k]
             a = dx * float(near.y0) - dy * float(near.x0) - offset

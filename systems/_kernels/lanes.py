@@ -146,6 +146,7 @@ def _note_blames(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> None
         push.blame = 0 if went or not acts(bodies, push) else work.marks[push.row].blame
         if push.blame == BLAMELESS:
             push.blame = _first_in_the_way(bodies, work, push.row, turn)
+            work.marks[push.row].blame = push.blame  # for the body's other forces
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Plain esper calls. Between them these hold every assumption of engine/_context.py."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import esper
 import pytest
@@ -204,3 +204,13 @@ def test_adopting_again_retires_the_earlier_world(game):
     assert (second.body_at((1, 1)), second.spawn()) == (1, 2)
     with pytest.raises(StateError, match="newer world"):
         first.spawn()
+
+
+def test_a_body_that_stays_put_wins_a_clash():
+    scene = Scene("AB")
+    with scene.world:
+        esper.add_component(1, replace(esper.component_for_entity(1, Position), x=1))
+        esper.add_component(2, Body(resistance=5))
+    with pytest.raises(CellTaken, match="taken by entity 2"):
+        scene.step()
+    assert scene.world.get(2, Body).resistance == 5

@@ -308,3 +308,25 @@ def test_a_recording_follows_undo_and_notices_unrecorded_steps():
     world.step()
     with pytest.raises(StateError, match="tick 6"):
         recorder.step()
+
+
+def test_a_recording_returns_to_a_branch_that_was_left():
+    world = Scene("o").world
+    history, recorder = History(world), replays.Recorder(world)
+    for way in (RIGHT, None, Direction.DOWN):
+        history.checkpoint() if way else history.restart()
+        if way:
+            world.push(1, way)
+            recorder.step()
+    history.undo()
+    history.undo()
+    recorder.step()
+    again, diverged_at = replays.replay(recorder.recording, physics())
+    assert (again.cells(1), again.tick, diverged_at) == ([(1, 0)], 2, None)
+
+
+def test_what_could_not_be_loaded_is_not_saved(tmp_path):
+    world = World()
+    world.spawn(make_dataclass("Route", [], bases=(list,))())
+    with pytest.raises(FileError, match="Route cannot be saved"):
+        saves.save(world, tmp_path / "game.json")

@@ -286,3 +286,49 @@ def test_a_history_keeps_within_its_bound_by_forgetting_the_oldest():
     assert world.tick == 500 - kept
     history.restart()
     assert world.tick == 0
+
+
+def test_state_that_holds_its_world_is_refused():
+    world = World()
+    world.resources["history"] = History(world)
+    for call in (world.snapshot, world.state_hash):
+        with pytest.raises(StateError, match="holds a World"):
+            call()
+
+
+class Room:
+    def __init__(self, cell):
+        self.cell, self.exits = cell, set()
+
+
+def test_a_web_of_objects_is_hashed_once_each_whatever_their_addresses():
+    world = World()
+    rooms = world.resources["rooms"] = {(x, y): Room((x, y)) for x in range(7) for y in range(7)}
+    for cell, room in rooms.items():
+        room.exits = {rooms[cell + way] for way in Direction if cell + way in rooms}
+    before = world.state_hash()
+    assert world.fork().state_hash() == before
+    rooms[3, 3].exits.remove(rooms[3, 4])
+    assert world.state_hash() != before
+
+
+def test_frozen_objects_keep_their_identity_and_their_hidden_attributes():
+    @dataclass(frozen=True, eq=False)
+    class Kind:
+        pass
+
+    @dataclass(frozen=True)
+    class Chest:
+        def __post_init__(self):
+            object.__setattr__(self, "items", [])
+
+    world, kind = World(), Kind()
+    world.spawn(Door(kind), Chest())
+    world.resources["stock"] = {kind: 3}
+    snapshot = world.snapshot()
+    world.get(1, Chest).items.append("coin")
+    world.restore(snapshot)
+    assert (world.resources["stock"][world.get(1, Door).opens], world.get(1, Chest).items) == (
+        3,
+        [],
+    )

@@ -1,3 +1,4 @@
+import enum
 import gc
 import random
 import weakref
@@ -7,7 +8,18 @@ from dataclasses import dataclass
 import esper
 import pytest
 
-from jostle.components import Body, Direction, Force, LineCollider, Position, Sensor, Shape, Weld
+from jostle.components import (
+    Body,
+    Direction,
+    Force,
+    LineCollider,
+    Position,
+    Ray,
+    Reflector,
+    Sensor,
+    Shape,
+    Weld,
+)
 from jostle.engine import (
     CellTaken,
     FixedStep,
@@ -265,3 +277,35 @@ def test_fixed_step_ticks_at_its_rate_and_lets_a_stall_go():
     assert [report.tick for report in clock.reports] == [10, 11, 12, 13]
     with pytest.raises(InvalidValue, match="rate"):
         FixedStep(world, 0)
+
+
+def test_many_welds_may_wait_for_one_batch():
+    world = World(physics())
+    for k in range(2001, 4001):
+        world.spawn(Weld(k, k + 1))
+    ids = world.spawn_many([(0, 2 * k) for k in range(2001)], Body())
+    world.push(ids[0], RIGHT)
+    assert world.step().moved == ids
+
+
+def test_an_enum_can_be_a_component_and_be_excluded():
+    team, world = enum.Enum("Team", "RED BLUE"), World()
+    world.spawn(Body(), team.RED)
+    assert world.query(Body, without=team) == []
+    assert world.query(team) == [(1, (team.RED,))]
+
+
+def test_sorting_the_rows_keeps_lines_rays_welds_and_snapshots_right():
+    world = World(physics())
+    mirror = world.spawn(Position(3, -9), Body(), LineCollider([(0, 0), (0, 1)]), Reflector())
+    laser = world.spawn(Position(0, -9), Ray(RIGHT, bounces=1))
+    world.despawn(world.spawn(Position(0, 0), Body()))
+    world.spawn(Weld(mirror, world.spawn(Position(0, -20), Body(), Force(RIGHT))))
+    world.step()
+    world.spawn_many([(x, 0) for x in range(5000, 0, -1)], Body())
+    snapshot = world.snapshot()
+    for _ in range(2):
+        assert world.step().beams[laser].path == ((0.5, -8.5), (5, -8.5))
+        assert world._store.row_of[mirror] == 2
+        world.restore(snapshot)
+        assert world.body_at((4, -9)) == mirror

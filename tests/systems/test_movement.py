@@ -347,6 +347,7 @@ class TestMovementAlone:
 def test_a_mover_of_ones_own_needs_only_public_names():
     class NoPushing(System):
         def update(self, world):
+            world.report.claims.move([], UP)
             for entity, way, *_ in world.report.schedule:
                 x, y = world.get(entity, Position)
                 if not world.body_at((x + way[0], y + way[1])):
@@ -355,6 +356,7 @@ def test_a_mover_of_ones_own_needs_only_public_names():
     scene = Scene(">.o.")
     scene.world.systems.replace(MovementClaim, NoPushing())
     assert [scene.step().moves for _ in range(2)] == [{1: RIGHT}, {}]
+    assert scene.world.report.passes == []
     assert scene.world.raycast((0, 0.5), RIGHT).point == (1, 0.5)
     with pytest.raises(StateError, match="over"):
         scene.world.report.claims.move([1], LEFT)
