@@ -54,7 +54,7 @@ class Claims:
                 by = entities.store.body_at(x, y)
                 if (by and by not in row_of) or max(abs(x), abs(y)) > MAX_CELL:
                     raise entities.store.refusal((x, y))
-        rows = np.array(list(row_of.values()), np.int32)
+        rows = np.array(list(row_of.values()), np.uint32)
         entities.store.rows["claim"][rows] = self._serial * 8 + way
         if len(rows):
             self._commit(direction.name.lower(), rows, len(rows))

@@ -11,7 +11,7 @@ LEAST_CHUNKS = 16
 def empty_grid(chunks: int = LEAST_CHUNKS) -> Grid:
     return Grid(
         np.zeros(chunks * SLOTS_PER_CHUNK, SLOT),
-        np.zeros(chunks * CHUNK_AREA, np.int32),
+        np.zeros(chunks * CHUNK_AREA, np.uint32),
         np.zeros((chunks, 2), np.int64),
         np.array([(1, MAX_CELL, MAX_CELL, -MAX_CELL, -MAX_CELL)], GRID_STATE),
     )

@@ -240,7 +240,10 @@ class Store:
         rows = self.rows[: self.row_count]
         x, y = rows["x"].astype(np.int64) + MAX_CELL, rows["y"].astype(np.int64) + MAX_CELL
         key = (y >> CHUNK_BITS << 32) | (x >> CHUNK_BITS << CHUNK_BITS) | (y % (1 << CHUNK_BITS))
-        key[rows["traits"] & (BODY | STATIC) != BODY] |= 1 << 62
+        # A pass goes through the bodies that are pushed its way, so those are kept together.
+        group = np.where(rows["traits"] & (BODY | STATIC) == BODY, 4, 5)
+        group[self.links.forces.records["row"]] = self.links.forces.records["direction"]
+        key |= group << 60
         key[0] = -1
         order = np.argsort(key)
         new_row = np.argsort(order).astype(np.int32)

@@ -9,7 +9,7 @@ from ..engine._tick import serials
 from ._kernels import flow, groups
 from ._kernels.alternate import apply_each_force
 from ._kernels.closure import choose_best_set
-from ._kernels.graph import EDGE, NODE, Graph
+from ._kernels.graph import EDGE, LOAD, NODE, Graph
 from ._kernels.lanes import decide_lanes, note_blames
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, MARK, MOVING, Forces, Pass, Work
 
@@ -19,10 +19,14 @@ class _Memory:
 
     def __init__(self, rows: int) -> None:
         self.rows = rows
-        self.work = Work(np.zeros(rows, MARK), *np.zeros((3, rows + 1), np.int32))
-        self.work.marks[0] = 0, 0, 0, 0, 0, 0, 0, MOVING
-        self.blames, self.units = np.empty(rows, np.int64), np.empty(rows, flow.UNIT)
-        self._graph = Graph(np.empty(rows, NODE), np.empty(0, EDGE), *np.empty((3, rows), np.int32))
+        lists = np.zeros((3, rows + 1), np.uint32)
+        self.work = Work(np.zeros(rows, MARK), lists[0], lists[1], lists[2], np.zeros(0, np.uint32))
+        self.work.marks["state"][0] = MOVING
+        self.blames = np.empty(rows, np.int64)
+        self.units = flow.Units(
+            np.zeros(rows, np.uint32), np.zeros(rows, np.uint32), np.empty(rows, flow.SUMS), np.zeros(rows, flow.WISH)
+        )
+        self._graph = Graph(np.empty(rows, NODE), np.empty(rows, LOAD), np.empty(0, EDGE), *np.empty((3, rows), np.uint32))
 
     def graph(self, store: Store) -> Graph:
         edges = store.movable_cells + len(store.links.weld_ends)
@@ -41,6 +45,8 @@ class Passes:
         if memory is None or memory.rows != len(store.rows):
             memory = store.scratch[_Memory] = _Memory(len(store.rows))
         self._store, self._claims, self._memory, self._uphill = store, claims, memory, uphill
+        if len(memory.work.pending) < len(schedule._pushes):
+            memory.work = memory.work._replace(pending=np.empty(2 * len(schedule._pushes), np.uint32))
         self._forces = tuple.__new__(Forces, (schedule._pushes, schedule._spans))
         self._fenced = bool(store.index.fences)
         self._lines = store.scene().lines if self._fenced else store.index.lines
@@ -48,9 +54,9 @@ class Passes:
     def push(self, name: str, scoring: int, direction: int) -> None:
         """A pass in one direction. Lanes are scanned, and whatever else there is gets a graph."""
         turn, work = self._turn(scoring, direction), self._memory.work
-        moved, tangled = decide_lanes(self._store.bodies, self._lines, work, self._forces, turn)
+        moved, tangled, pending = decide_lanes(self._store.bodies, self._lines, work, self._forces, turn)
         if tangled:
-            moved = self._untangle(turn, tangled, moved)
+            moved = self._untangle(turn, tangled, pending, moved)
         if moved:
             self._claims._commit(name, work.movers, moved)
 
@@ -58,8 +64,8 @@ class Passes:
         """The first pass of "flow"."""
         turn, bodies, memory = self._turn(FLOW, 0), self._store.bodies, self._memory
         work, graph, units = memory.work, memory.graph(self._store), memory.units
-        end = flow.form_units(bodies, work, graph, units, self._forces, turn, order)
-        flow.drop_the_blocked(bodies, self._lines, work, graph, units, end, turn)
+        end = flow.form_units(bodies, graph, units, self._forces, turn, order)
+        flow.drop_the_blocked(bodies, self._lines, graph, units, end, turn)
         flow.rank_loops_first(graph, units, end)
         if moved := flow.settle_merges(bodies, work, graph, units, end, turn):
             self._claims._commit("flow", work.movers, moved)
@@ -68,7 +74,7 @@ class Passes:
         fields = scoring, direction, self._claims._serial, next(serials), self._uphill, self._fenced
         return tuple.__new__(Pass, fields)
 
-    def _untangle(self, turn: Pass, tangled: int, moved: int) -> int:
+    def _untangle(self, turn: Pass, tangled: int, pending: int, moved: int) -> int:
         bodies, work, graph = self._store.bodies, self._memory.work, self._memory.graph(self._store)
         end = groups.build_groups(bodies, self._lines, work, graph, turn, tangled)
         self._stop_culprits(graph, end)
@@ -77,7 +83,7 @@ class Passes:
         if turn.rule != GRAVITY:
             self._stop_culprits(graph, end)
             groups.copy_blames(work, graph, end)
-            note_blames(bodies, work, self._forces, turn)
+            note_blames(bodies, work, self._forces, turn, pending)
         return moved
 
     def _stop_culprits(self, graph: Graph, end: int) -> None:

@@ -1,6 +1,6 @@
 """Put bodies on the grid, move them and take them off. Each costs the cells that it touches."""
 
-from .grid import cell_index, holder, reserve
+from .grid import cell_index, holder, reserve, reserve_near
 from .jit import entry, kernel
 from .layout import (
     BODY,
@@ -24,14 +24,15 @@ LOG_FLAGS = LOGGED << MOVES_LOG | LOGGED << LINES_LOG
 
 
 @kernel
-def claim_of(serial: int, direction: int) -> int:
-    """A claim names its tick by a serial number that only grows, so none needs clearing."""
-    return serial * 8 + direction
+def claim_of(stamp: int, direction: int) -> int:
+    """Ticks and passes draw their numbers from one rising count, so no claim needs clearing."""
+    return stamp * 8 + direction
 
 
 @kernel
 def is_claimed(body: Record, serial: int) -> bool:
-    return bool(body.claim >> 3 == serial)
+    """In the tick or the pass with this number, or later."""
+    return bool(body.claim >= serial * 8)
 
 
 @kernel
@@ -41,7 +42,7 @@ def is_movable(body: Record) -> bool:
 
 @kernel
 def cell_of(bodies: Bodies, body: Record, k: int) -> tuple[int, int]:
-    at = body.shape_start + k
+    at = (int(body.shape_start) + k) & 0x7FFFFFFF
     return int(body.x) + int(bodies.offsets[at, 0]), int(body.y) + int(bodies.offsets[at, 1])
 
 
@@ -137,17 +138,22 @@ def fill_many(bodies: Bodies, rows: Array, start: int) -> tuple[int, int]:
 @kernel
 def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
     """Bodies that move together may do so in any order. False if the grid needs more room."""
-    body, index = bodies.rows[row], 0
-    for k in range(body.shape_size):
-        x, y = cell_of(bodies, body, k)
-        index = reserve(bodies.grid, x + dx, y + dy)
-        if not index:
-            return False
-    _lift(bodies, row)
-    if body.shape_size == 1:
-        body.x, body.y, bodies.grid.cells[index] = int(body.x) + dx, int(body.y) + dy, row
-    else:
+    body = bodies.rows[row]
+    if body.shape_start:
+        for k in range(body.shape_size):
+            x, y = cell_of(bodies, body, k)
+            if not reserve(bodies.grid, x + dx, y + dy):
+                return False
+        _lift(bodies, row)
         _settle(bodies, row, int(body.x) + dx, int(body.y) + dy)
+    else:
+        old = cell_index(bodies.grid, body.x, body.y)
+        new = reserve_near(bodies.grid, old, body.x, body.y, dx, dy)
+        if not new:
+            return False
+        cells = bodies.grid.cells
+        cells[old], cells[new] = cells[old] if cells[old] != row else 0, row
+        body.x, body.y = int(body.x) + dx, int(body.y) + dy
     _log(logs, MOVES_LOG, body, row)
     if body.traits & HAS_LINES:
         _log(logs, LINES_LOG, body, row)
@@ -157,7 +163,7 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
 @entry
 def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: int) -> int:
     """Move each row as its claim says, noting `entity * 4 + direction`. Returns how far it got."""
-    for i in range(start, len(moves)):
+    for i in range(max(start, 0), len(moves)):
         body = bodies.rows[rows[i]]
         direction = body.claim & 3
         if not _move(bodies, logs, rows[i], STEP_X[direction], STEP_Y[direction]):

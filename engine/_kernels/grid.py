@@ -7,7 +7,7 @@ ones. Chunk 0 stays empty, and stands in for each chunk that is missing.
 
 import numpy as np
 
-from .jit import entry, kernel, outlined
+from .jit import entry, kernel, outlined, seldom
 from .layout import MAX_CELL, Array, Grid
 
 CHUNK_BITS = 4
@@ -22,7 +22,7 @@ SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
 def scatter(x: int, y: int, size: int) -> int:
     """A hash below `size` that spreads neighbours evenly, for 32-bit x and y."""
     mixed = (int(x) & 0x7FFFFFFF) * 0x61C88647 + (int(y) & 0x7FFFFFFF) * 0x3EC0566F
-    return ((mixed & 0xFFFFFFFF) * size) >> 32
+    return ((mixed & 0xFFFFFFFF) * (size & 0x7FFFFFFF)) >> 32
 
 
 @kernel
@@ -32,14 +32,14 @@ def _slot_of(slots: Array, x: int, y: int, bits: int) -> tuple[int, int]:
     key = column << 34 | line << 5 | bits
     slot = scatter(column, line, len(slots))
     while slots[slot].key != key and slots[slot].key != 0:
-        slot = slot + 1 if slot + 1 < len(slots) else 0
+        slot = (slot + 1) & 0x7FFFFFFF if slot + 1 < len(slots) else 0
     return slot, key
 
 
 @kernel
 def block_at(grid: Grid, x: int, y: int, bits: int) -> int:
     """A chunk within the block of side 2^bits around the cell, or 0."""
-    return int(grid.slots[_slot_of(grid.slots, x, y, bits)[0]].chunk)
+    return int(np.int64(grid.slots[_slot_of(grid.slots, x, y, bits)[0]].chunk))
 
 
 @kernel
@@ -62,8 +62,17 @@ def reserve(grid: Grid, x: int, y: int) -> int:
     return index if index >= CHUNK_AREA else _add_chunk(grid, int(x), int(y))
 
 
+@kernel
+def reserve_near(grid: Grid, index: int, x: int, y: int, dx: int, dy: int) -> int:
+    """`reserve` for a cell's neighbour, which needs no look-up if it is in the same chunk."""
+    if (((x + dx) ^ x) | ((y + dy) ^ y)) >> CHUNK_BITS == 0:
+        return int(index + dy * CHUNK_SIDE + dx) & 0x7FFFFFFFFFFF
+    return reserve(grid, x + dx, y + dy)
+
+
 @outlined
 def _add_chunk(grid: Grid, x: int, y: int) -> int:
+    seldom()
     state = grid.state[0]
     chunk = int(state.used)
     if chunk == len(grid.corners):

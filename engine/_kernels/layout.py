@@ -1,6 +1,7 @@
 """The records that kernels read, and the named bundles in which they get them.
 
-Index 0 of each linked table is a blank that stands for "none".
+Index 0 of each linked table is a blank that stands for "none". Indexes are unsigned where speed
+matters, since numba must otherwise allow for negative ones.
 """
 
 from typing import Any, NamedTuple
@@ -25,8 +26,9 @@ def record(**fields: str) -> np.dtype[Any]:
 MAX_CELL = 1 << 30
 
 # Directions are numbered up, down, left, right, so that `direction ^ 1` is the opposite one.
-STEP_X = (0, 0, -1, 1)
-STEP_Y = (-1, 1, 0, 0)
+# These are arrays because numba indexes a tuple with a jump.
+STEP_X: Array = np.array([0, 0, -1, 1])
+STEP_Y: Array = np.array([-1, 1, 0, 0])
 
 ROW = record(
     entity="i8",
@@ -35,9 +37,9 @@ ROW = record(
     y="i4",
     traits="i4",
     resistance="i4",
-    shape_start="i4",  # into `Bodies.offsets`; 0 is the plain one-cell shape
-    shape_size="i4",
-    weld="i4",  # the first of its weld ends
+    shape_start="u4",  # into `Bodies.offsets`; 0 is the plain one-cell shape
+    shape_size="u4",
+    weld="u4",  # the first of its weld ends
     weight="i4",
     layer="u4",
     outline="i4",  # its place in the line index's table of outlines
@@ -53,14 +55,14 @@ LOGGED = 16  # and the next bit: the row is already in that log
 MOVES_LOG = 0  # rows that moved since the last snapshot
 LINES_LOG = 1  # rows whose lines the index has yet to take in
 
-WELD_END = record(other="i4", next="i4", previous="i4")
+WELD_END = record(other="u4", next="u4", previous="u4")
 FORCE = record(entity="i8", target="i8", row="i4", strength="i4", direction="i4")
 RAY = record(
     entity="i8", row="i4", bounces="i4", mask="i8", x="f8", y="f8", dx="f8", dy="f8", reach="f8"
 )
 TRIPWIRE = record(entity="i8", row="i4", mask="i8")
 
-PUSH = record(entity="i8", blame="i8", row="i4", strength="i4", field="i4")
+PUSH = record(entity="i8", blame="i8", row="u4", strength="i4", field="i4")
 """One force in a tick's schedule. `blame` says what stopped it, or is 0."""
 BLAME_SHIFT = 56  # a blame is a cause above this many bits of entity
 
@@ -70,7 +72,7 @@ BEAM = record(
 )  # fmt: skip
 BEAM_CORNER = record(x="f8", y="f8", entity="i8")
 
-SLOT = record(key="i8", chunk="i8")
+SLOT = record(key="i8", chunk="u4")
 GRID_STATE = record(used="i8", left="i8", top="i8", right="i8", bottom="i8")
 
 

@@ -5,6 +5,8 @@ for by its move. A failure leaves lower bounds behind, so that like forces fail 
 tried again only when part of what it weighed has moved.
 """
 
+import numpy as np
+
 from ...engine._kernels.jit import entry, kernel
 from .graph import Graph, list_front_first
 from .work import MOVING, WAITING
@@ -17,14 +19,14 @@ def apply_each_force(graph: Graph, end: int) -> None:
     for index in range(1, end):
         queued = list_front_first(graph, index, queued)
     for index in range(1, end):
-        graph.nodes[index].seen, graph.nodes[index].queued = 0, 1
+        graph.nodes[index].seen, graph.loads[index].queued = 0, 1
     tried = 0
     while tried < queued:
         index = graph.order[tried % end]
         tried += 1
-        node = graph.nodes[index]
-        node.queued = 0
-        if node.state == WAITING and node.power > node.floor:
+        node, load = graph.nodes[index], graph.loads[index]
+        load.queued = 0
+        if node.state == WAITING and load.power > load.floor:
             size, resistance = _weigh(graph, index, tried)
             for k in range(size):
                 graph.nodes[graph.found[k]].state = MOVING
@@ -35,18 +37,18 @@ def apply_each_force(graph: Graph, end: int) -> None:
 @kernel
 def _weigh(graph: Graph, start: int, attempt: int) -> tuple[int, int]:
     """List the group in `graph.found`. Returns its size and resistance, or zeros if too heavy."""
-    power = graph.nodes[start].power
+    power = graph.loads[start].power
     size = depth = total = 0
     index = int(start)
     while index:
-        node = graph.nodes[index]
-        node.seen, node.cursor, node.entered = attempt, node.first, total
+        node, load = graph.nodes[index], graph.loads[index]
+        node.seen, node.cursor, load.entered = attempt, node.first, total
         graph.found[size], graph.stack[depth] = index, index
-        size, depth, total = size + 1, depth + 1, total - int(node.balance)
-        if max(total, node.floor) >= power:
+        size, depth, total = size + 1, depth + 1, total - int(load.balance)
+        if max(total, load.floor) >= power:
             for k in range(depth):
-                behind = graph.nodes[graph.stack[k]]
-                behind.floor = max(behind.floor, node.floor, total - behind.entered)
+                behind = graph.loads[graph.stack[k]]
+                behind.floor = max(behind.floor, load.floor, total - behind.entered)
             return 0, 0
         index, depth = _next_unweighed(graph, depth, attempt)
     return size, total
@@ -57,7 +59,7 @@ def _next_unweighed(graph: Graph, depth: int, attempt: int) -> tuple[int, int]:
     while depth:
         node = graph.nodes[graph.stack[depth - 1]]
         while node.cursor < node.stop:
-            head = int(graph.edges[node.cursor].head)
+            head = int(np.int64(graph.edges[node.cursor].head))
             node.cursor += 1
             if graph.nodes[head].state == WAITING and graph.nodes[head].seen != attempt:
                 return head, depth
@@ -73,13 +75,13 @@ def _wake_behind(graph: Graph, size: int, queued: int, end: int) -> int:
         edge = graph.nodes[graph.found[size]].behind
         while edge:
             index = graph.edges[edge].tail
-            node = graph.nodes[index]
+            node, load = graph.nodes[index], graph.loads[index]
             if node.state == WAITING and node.seen:
-                node.seen, node.floor = 0, 0
+                node.seen, load.floor = 0, 0
                 graph.found[size] = index
                 size += 1
-                if node.power and not node.queued:
-                    graph.order[queued % end], node.queued = index, 1
+                if load.power and not load.queued:
+                    graph.order[queued % end], load.queued = index, 1
                     queued += 1
             edge = graph.edges[edge].next_in
     return queued

@@ -3,7 +3,7 @@
 from ...engine._kernels.bodies import off_grid
 from ...engine._kernels.exact import side
 from ...engine._kernels.intersect import shared_box
-from ...engine._kernels.jit import kernel, outlined
+from ...engine._kernels.jit import kernel, outlined, seldom
 from ...engine._kernels.layout import STEP_X, STEP_Y, Arrow, Lines
 from ...engine._kernels.line_grid import ends_of, entries_near, lines_near, next_grid
 from .work import BLAMELESS, EDGE, LINE
@@ -21,6 +21,7 @@ def barred(lines: Lines, fenced: bool, x: int, y: int, direction: int) -> int:
 
 @outlined
 def _first_fence(lines: Lines, path: Arrow) -> int:
+    seldom()
     blame = BLAMELESS
     index = next_grid(lines, 0, path)
     while index < len(lines.nodes):

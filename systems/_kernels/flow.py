@@ -4,197 +4,176 @@ A node is a unit: a body and all that is welded to it. Its edges lead to the uni
 Every step is linear in the cells of the units that bear a force.
 """
 
+from typing import NamedTuple
+
 from ...engine._kernels.bodies import cell_of
 from ...engine._kernels.grid import holder
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines, record
+from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines, Record, record
 from .fences import barred
 from .graph import Graph, add_edge, flood_back, list_front_first, new_node
-from .work import (
-    BLAMELESS,
-    MOVING,
-    STUCK,
-    WAITING,
-    Forces,
-    Pass,
-    Work,
-    acts,
-    claim,
-    pinned,
-    visit,
-)
+from .work import BLAMELESS, MOVING, STUCK, WAITING, Forces, Pass, Work, acts, claim, pinned, span_of
 
-UNIT = record(x="i8", y="i8", resistance="i8", weight="i8", way="i4", rank="i4")
-"""Beside each node: its net force, the way that it wants or -1, and its rank at a merge."""
+SUMS = record(x="i8", y="i8", resistance="i8", weight="i8")
+WISH = record(wants="u1", way="u1", rank="u1", plain="u1")
+"""Small, because neighbours look each other's up. `plain` says that the unit is a single cell."""
 
 OUT_OF_LOOP = 4  # added to a rank, which is otherwise the way's place in the tick's order
 
 
+class Units(NamedTuple):
+    of_row: Array  # all 0 between passes
+    next_member: Array
+    sums: Array
+    wishes: Array
+
+
 @entry
 def form_units(
-    bodies: Bodies,
-    work: Work,
-    graph: Graph,
-    units: Array,
-    forces: Forces,
-    turn: Pass,
-    order: tuple[int, ...],
+    bodies: Bodies, graph: Graph, units: Units, forces: Forces, turn: Pass, order: tuple[int, ...]
 ) -> int:
     """Find the units and what each wants, and return the end of the nodes."""
     end = 1
-    for direction in range(4):
-        for i in range(forces.spans[2 * direction], forces.spans[2 * direction + 1]):
+    for way in range(4):
+        start, stop = span_of(forces, way)
+        for i in range(start, stop):
             push = forces.pushes[i]
             if acts(bodies, push):
-                if not visit(work, push.row, turn).node:
-                    _form_unit(bodies, work, graph, units, end, push.row, turn)
+                if not units.of_row[push.row]:
+                    _form_unit(bodies, graph, units, end, push.row, turn)
                     end += 1
-                unit = units[work.marks[push.row].node]
-                unit.x += STEP_X[direction] * int(push.strength)
-                unit.y += STEP_Y[direction] * int(push.strength)
+                sums = units.sums[units.of_row[push.row]]
+                sums.x += STEP_X[way] * int(push.strength)
+                sums.y += STEP_Y[way] * int(push.strength)
     for index in range(1, end):
-        unit, best = units[index], 0
-        for rank in range(4 if graph.nodes[index].state == WAITING else 0):
-            way = order[rank]
-            score = unit.x * STEP_X[way] + unit.y * STEP_Y[way] - unit.resistance
-            score -= unit.weight if way == turn.uphill else 0
+        sums, wish, best = units.sums[index], units.wishes[index], 0
+        for rank, way in enumerate(order):
+            score = sums.x * STEP_X[way] + sums.y * STEP_Y[way] - sums.resistance
+            score -= sums.weight if way == turn.uphill else 0
             if score > best:
-                best, unit.way, unit.rank = score, way, rank + OUT_OF_LOOP
+                best, wish.way, wish.rank = score, way, rank + OUT_OF_LOOP
+        wish.wants = wish.wants and best > 0
     return end
 
 
 @kernel
-def _form_unit(
-    bodies: Bodies, work: Work, graph: Graph, units: Array, index: int, row: int, turn: Pass
-) -> None:
-    """Chain its members through their marks' `ahead`."""
-    node, unit = new_node(graph, index, row), units[index]
-    unit.x, unit.y, unit.resistance, unit.weight, unit.way = 0, 0, 0, 0, -1
-    last = work.marks[row]
-    last.node, last.ahead = index, 0
+def _form_unit(bodies: Bodies, graph: Graph, units: Units, index: int, row: int, turn: Pass) -> None:
+    new_node(graph, index, row)
+    sums, wish, last = units.sums[index], units.wishes[index], row
+    sums.x, sums.y, sums.resistance, sums.weight = 0, 0, 0, 0
+    wish.wants, wish.plain = True, not (bodies.rows[row].shape_start or bodies.rows[row].weld)
+    units.of_row[row], units.next_member[row] = index, 0
     while row:
         body = bodies.rows[row]
-        unit.resistance += body.resistance
-        unit.weight += body.weight
-        if pinned(body, turn) != BLAMELESS:
-            node.state = STUCK
+        sums.resistance += body.resistance
+        sums.weight += body.weight
+        wish.wants = wish.wants and pinned(body, turn) == BLAMELESS
         weld = body.weld
         while weld:
             other, weld = bodies.welds[weld].other, bodies.welds[weld].next
-            if bodies.rows[other].traits & BODY and not visit(work, other, turn).node:
-                last.ahead = other
-                last = work.marks[other]
-                last.node, last.ahead = index, 0
-        row = work.marks[row].ahead
-
-
-@kernel
-def _unit_at(bodies: Bodies, work: Work, x: int, y: int, turn: Pass) -> int:
-    """The unit that holds the cell: 0 if it is empty, and -1 for a body that bears no force."""
-    row = holder(bodies.grid, x, y)
-    mark = work.marks[row]
-    return int(mark.node) if mark.stamp == turn.stamp else -int(row != 0)
+            if bodies.rows[other].traits & BODY and not units.of_row[other]:
+                units.of_row[other], units.next_member[other] = index, 0
+                units.next_member[last], last = other, other
+        row = units.next_member[row]
 
 
 @entry
 def drop_the_blocked(
-    bodies: Bodies, lines: Lines, work: Work, graph: Graph, units: Array, end: int, turn: Pass
+    bodies: Bodies, lines: Lines, graph: Graph, units: Units, end: int, turn: Pass
 ) -> None:
     edges, dropped = 1, 0
     for index in range(1, end):
         node = graph.nodes[index]
         node.first = node.stop = edges
-        if units[index].way < 0 or not _follow(bodies, lines, work, graph, units, index, turn):
-            graph.found[dropped] = index
-            dropped += 1
-        edges = int(node.stop)
-    for k in range(dropped):
-        flood_back(graph, graph.found[k], STUCK)
+        follows = units.wishes[index].wants != 0 and _follow(bodies, lines, graph, units, index, turn)
+        graph.found[dropped] = index
+        dropped, edges = dropped + int(not follows), node.stop
+    _drop(graph, units, dropped)
 
 
 @kernel
-def _follow(
-    bodies: Bodies, lines: Lines, work: Work, graph: Graph, units: Array, index: int, turn: Pass
-) -> bool:
+def _drop(graph: Graph, units: Units, dropped: int) -> None:
+    """Those in `graph.found`, and all that follow them."""
+    for k in range(dropped):
+        for behind in range(flood_back(graph, graph.found[k], STUCK)):
+            units.wishes[graph.stack[behind]].wants = False
+
+
+@kernel
+def _follow(bodies: Bodies, lines: Lines, graph: Graph, units: Units, index: int, turn: Pass) -> bool:
     """Add edges to the units that must leave its way. False if one of them will not."""
-    way, row = int(units[index].way), graph.nodes[index].row
+    way, row = units.wishes[index].way, graph.nodes[index].row
     while row:
         for k in range(bodies.rows[row].shape_size):
             x, y = cell_of(bodies, bodies.rows[row], k)
             if barred(lines, turn.fenced, x, y, way) != BLAMELESS:
                 return False
             x, y = x + STEP_X[way], y + STEP_Y[way]
-            leader = _unit_at(bodies, work, x, y, turn)
-            if leader == 0 or leader == index:
+            ahead = holder(bodies.grid, x, y)
+            if ahead == 0 or units.of_row[ahead] == index:
                 continue
-            leaves = units[leader].way if leader > 0 else -1
-            if leaves < 0 or leaves == way ^ 1:
+            leader = units.of_row[ahead]
+            wish = units.wishes[leader]  # unit 0 wants nothing
+            if not wish.wants or wish.way == way ^ 1:
                 return False
-            if _unit_at(bodies, work, x - STEP_X[leaves], y - STEP_Y[leaves], turn) == leader:
-                return False
+            if not wish.plain:
+                behind = holder(bodies.grid, x - STEP_X[wish.way], y - STEP_Y[wish.way])
+                if units.of_row[behind] == leader:  # it would still cover the cell
+                    return False
             add_edge(graph, index, leader)
-        row = work.marks[row].ahead
+        row = units.next_member[row]
     return True
 
 
 @entry
-def rank_loops_first(graph: Graph, units: Array, end: int) -> None:
-    """Find the cycles by Kosaraju's two searches. MOVING marks what the second has reached."""
+def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
+    """Find the cycles by Kosaraju's two searches. MOVING marks what cannot be in a new one."""
     listed = 0
     for index in range(1, end):
-        if graph.nodes[index].behind:
-            listed = list_front_first(graph, index, listed)
+        node = graph.nodes[index]
+        if (node.behind == 0) | (node.first == node.stop):
+            node.state = MOVING
     for index in range(1, end):
-        if graph.nodes[index].state == WAITING and not graph.nodes[index].seen:
-            graph.nodes[index].state = MOVING
+        listed = list_front_first(graph, index, listed)
     for k in range(listed - 1, -1, -1):
         if graph.nodes[graph.order[k]].state == WAITING:
             size = flood_back(graph, graph.order[k], MOVING)
             for member in range(size if size > 1 else 0):
-                units[graph.stack[member]].rank -= OUT_OF_LOOP
+                units.wishes[graph.stack[member]].rank -= OUT_OF_LOOP
     for index in range(1, end):
-        if graph.nodes[index].state == MOVING:
-            graph.nodes[index].state = WAITING
+        graph.nodes[index].state = WAITING if units.wishes[index].wants else STUCK
 
 
 @entry
-def settle_merges(
-    bodies: Bodies, work: Work, graph: Graph, units: Array, end: int, turn: Pass
-) -> int:
+def settle_merges(bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, turn: Pass) -> int:
     """Drop the losers and their followers, claim the rest, and return how many rows move."""
     dropped = moved = 0
     for index in range(1, end):
-        if graph.nodes[index].state == WAITING and _is_outranked(
-            bodies, work, graph, units, index, turn
-        ):
+        wish = units.wishes[index]
+        if wish.wants and wish.rank:
             graph.found[dropped] = index
-            dropped += 1
-    for k in range(dropped):
-        flood_back(graph, graph.found[k], STUCK)
+            dropped += int(_is_outranked(bodies, units, wish, graph.nodes[index].row))
+    _drop(graph, units, dropped)
     for index in range(1, end):
-        row = graph.nodes[index].row if graph.nodes[index].state == WAITING else 0
+        row, wish = graph.nodes[index].row, units.wishes[index]
         while row:
-            moved = claim(bodies, work, row, turn.serial, units[index].way, moved)
-            row = work.marks[row].ahead
+            if wish.wants:
+                moved = claim(bodies, work, row, turn.stamp, wish.way, moved)
+            units.of_row[row], row = 0, units.next_member[row]
     return moved
 
 
 @kernel
-def _is_outranked(
-    bodies: Bodies, work: Work, graph: Graph, units: Array, index: int, turn: Pass
-) -> bool:
+def _is_outranked(bodies: Bodies, units: Units, wish: Record, row: int) -> bool:
     """Whether a unit of better rank would end in one of the cells that this one would."""
-    way, row = int(units[index].way), graph.nodes[index].row
+    outranked = False
     while row:
         for k in range(bodies.rows[row].shape_size):
             x, y = cell_of(bodies, bodies.rows[row], k)
-            for other in range(4):
-                if other == way:
-                    continue
-                dx, dy = STEP_X[way] - STEP_X[other], STEP_Y[way] - STEP_Y[other]
-                rival = max(_unit_at(bodies, work, x + dx, y + dy, turn), 0)
-                enters = (units[rival].way == other) & (graph.nodes[rival].state == WAITING)
-                if (rival > 0) & enters & (units[rival].rank < units[index].rank):
-                    return True
-        row = work.marks[row].ahead
-    return False
+            x, y = x + STEP_X[wish.way], y + STEP_Y[wish.way]
+            for turned in range(1, 4):
+                way = wish.way ^ turned
+                rival = units.wishes[units.of_row[holder(bodies.grid, x - STEP_X[way], y - STEP_Y[way])]]
+                outranked |= (rival.wants != 0) & (rival.way == way) & (rival.rank < wish.rank)
+        row = units.next_member[row]
+    return outranked

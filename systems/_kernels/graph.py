@@ -4,29 +4,33 @@ from typing import NamedTuple
 
 from ...engine._kernels.jit import kernel
 from ...engine._kernels.layout import Array, Record, record
-from .work import BLAMELESS, WAITING
+from .work import WAITING
 
 NODE = record(
+    row="u4",
+    state="i4",
+    first="u4",  # its edges out are first to stop
+    stop="u4",
+    behind="u4",  # the first of its edges in
+    cursor="u4",
+    seen="i8",
+)
+LOAD = record(
     balance="i8",  # its score, plus the flow in and less the flow out
     power="i8",
-    floor="i8",  # a lower bound on its group's resistance
+    floor="i8",  # a lower bound: on its group's resistance, or on its distance from a deficit
     entered="i8",
     blame="i8",
-    seen="i8",
-    row="i4",
-    state="i4",
-    first="i4",  # its edges out are first to stop
-    stop="i4",
-    behind="i4",  # the first of its edges in
-    cursor="i4",
     queued="i4",
     via="i4",  # the edge that a search came by; negative if against its flow
 )
-EDGE = record(flow="i8", tail="i4", head="i4", next_in="i4")
+"""Beside each node, for the passes that weigh groups."""
+EDGE = record(flow="i8", tail="u4", head="u4", next_in="u4")
 
 
 class Graph(NamedTuple):
     nodes: Array
+    loads: Array
     edges: Array
     order: Array
     stack: Array
@@ -36,8 +40,7 @@ class Graph(NamedTuple):
 @kernel
 def new_node(graph: Graph, index: int, row: int) -> Record:
     node = graph.nodes[index]
-    node.row, node.state, node.blame = row, WAITING, BLAMELESS
-    node.first, node.stop, node.behind, node.seen, node.floor = 0, 0, 0, 0, 0
+    node.row, node.state, node.first, node.stop, node.behind, node.seen = row, WAITING, 0, 0, 0, 0
     return node
 
 
@@ -54,7 +57,7 @@ def add_edge(graph: Graph, tail: int, head: int) -> None:
 
 @kernel
 def flood_back(graph: Graph, start: int, state: int) -> int:
-    """Give this state and the start's blame to it and all that wait behind. Returns how many."""
+    """Give this state to a node and all that wait behind it. Returns how many, in `graph.stack`."""
     graph.nodes[start].state, graph.stack[0] = state, start
     done, count = 0, 1
     while done < count:
@@ -63,7 +66,7 @@ def flood_back(graph: Graph, start: int, state: int) -> int:
         while edge:
             tail = graph.edges[edge].tail
             if graph.nodes[tail].state == WAITING:
-                graph.nodes[tail].state, graph.nodes[tail].blame = state, graph.nodes[start].blame
+                graph.nodes[tail].state = state
                 graph.stack[count] = tail
                 count += 1
             edge = graph.edges[edge].next_in

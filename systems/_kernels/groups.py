@@ -15,6 +15,7 @@ from .work import (
     Work,
     claim,
     drag_of,
+    is_moving,
     pinned,
     power_of,
     score_of,
@@ -35,9 +36,10 @@ def build_groups(
         node = graph.nodes[index]
         body, mark = bodies.rows[node.row], work.marks[node.row]
         node.first = node.stop = edges
-        node.balance, node.power = score_of(body, mark, turn), power_of(mark, turn)
-        node.blame = mark.blame if mark.state == STUCK else _stopped(bodies, lines, node.row, turn)
-        if node.blame == BLAMELESS:
+        load = graph.loads[index]
+        load.balance, load.power, load.floor = score_of(body, mark, turn), power_of(mark, turn), 0
+        load.blame = mark.blame if mark.state == STUCK else _stopped(bodies, lines, node.row, turn)
+        if load.blame == BLAMELESS:
             end = _connect(bodies, work, graph, index, turn, end)
         edges = int(node.stop)
         index += 1
@@ -76,9 +78,9 @@ def _connect(bodies: Bodies, work: Work, graph: Graph, index: int, turn: Pass, e
             other = holder(bodies.grid, x + STEP_X[turn.direction], y + STEP_Y[turn.direction])
             k += 1
         else:
-            other, weld = int(bodies.welds[weld].other), bodies.welds[weld].next
+            other, weld = bodies.welds[weld].other, bodies.welds[weld].next
         is_other = other != row and bodies.rows[other].traits & BODY != 0
-        if is_other and visit(work, other, turn).state != MOVING:
+        if is_other and not is_moving(bodies.rows[other], turn):
             end = _include(work, graph, other, turn, end)
             add_edge(graph, index, work.marks[other].node)
     return end
@@ -89,8 +91,8 @@ def list_culprits(graph: Graph, end: int, blames: Array) -> int:
     """List in `graph.found` the waiting nodes that bear a blame of their own."""
     count = 0
     for index in range(1, end):
-        if graph.nodes[index].state == WAITING and graph.nodes[index].blame != BLAMELESS:
-            graph.found[count], blames[count] = index, graph.nodes[index].blame
+        if graph.nodes[index].state == WAITING and graph.loads[index].blame != BLAMELESS:
+            graph.found[count], blames[count] = index, graph.loads[index].blame
             count += 1
     return count
 
@@ -100,7 +102,8 @@ def spread_blame(graph: Graph, culprits: Array) -> None:
     """Stop each culprit and all behind it. Given in order of blame, each node takes its least."""
     for index in culprits:
         if graph.nodes[index].state == WAITING:
-            flood_back(graph, index, STUCK)
+            for k in range(flood_back(graph, index, STUCK)):
+                graph.loads[graph.stack[k]].blame = graph.loads[index].blame
 
 
 @entry
@@ -109,13 +112,14 @@ def claim_groups(bodies: Bodies, work: Work, graph: Graph, end: int, turn: Pass,
     for index in range(1, end):
         node = graph.nodes[index]
         if node.state == MOVING:
-            moved = claim(bodies, work, node.row, turn.serial, turn.direction, moved)
+            moved = claim(bodies, work, node.row, turn.stamp, turn.direction, moved)
+            work.marks[node.row].state = MOVING
         elif node.state == WAITING:
-            node.blame = drag_of(bodies.rows[node.row], work.marks[node.row], turn)
+            graph.loads[index].blame = drag_of(bodies.rows[node.row], work.marks[node.row], turn)
     return moved
 
 
 @entry
 def copy_blames(work: Work, graph: Graph, end: int) -> None:
     for index in range(1, end):
-        work.marks[graph.nodes[index].row].blame = graph.nodes[index].blame
+        work.marks[graph.nodes[index].row].blame = graph.loads[index].blame

@@ -4,10 +4,10 @@ Whatever a lane can move by itself also moves in the whole answer, under every r
 scanned once and moved once, so the time is linear. Other groups are left TANGLED.
 """
 
-from ...engine._kernels.bodies import cell_of, claim_of, is_movable
+from ...engine._kernels.bodies import cell_of, is_claimed, is_movable
 from ...engine._kernels.grid import holder
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import STEP_X, STEP_Y, Bodies, Lines
+from ...engine._kernels.layout import STEP_X, STEP_Y, Bodies, Lines, Record
 from .fences import barred
 from .work import (
     ALTERNATE,
@@ -27,6 +27,8 @@ from .work import (
     acts,
     claim,
     drag_of,
+    is_moving,
+    span_of,
     pinned,
     power_of,
     score_of,
@@ -37,42 +39,77 @@ from .work import (
 @entry
 def decide_lanes(
     bodies: Bodies, lines: Lines, work: Work, forces: Forces, turn: Pass
-) -> tuple[int, int]:
-    """Returns how many rows move, and how many tangled ones are left in `work.sources`."""
-    moved = tangled = 0
-    for i in range(_load(bodies, work, forces, turn)):
-        row = int(work.sources[i])
+) -> tuple[int, int, int]:
+    """Returns how many rows move, and how many of `work.sources` and `work.pending` are left."""
+    if turn.rule != ALTERNATE:
+        _load_opposing(bodies, work, forces, turn)
+    moved, sources, pending = _load(bodies, lines, work, forces, turn)
+    tangled = 0
+    for i in range(_list_heavy(bodies, work, turn) if turn.rule == GRAVITY else sources):
+        row = work.sources[i]
         if work.marks[row].state == UNSEEN:
             moved = _settle(bodies, work, _scan(bodies, lines, work, row, turn), turn, moved)
         if work.marks[row].state == TANGLED:
             work.sources[tangled] = row
             tangled += 1
     if not tangled and turn.rule != GRAVITY:
-        _note_blames(bodies, work, forces, turn)
-    return moved, tangled
+        _note_blames(bodies, work, forces, turn, pending)
+    return moved, tangled, pending
 
 
 @kernel
-def _load(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> int:
-    """Total each body's forces on its mark, and list the bodies that are pushed."""
-    count = 0
-    for i in range(forces.spans[2 * turn.direction], forces.spans[2 * turn.direction + 1]):
+def _load_opposing(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> None:
+    start, stop = span_of(forces, turn.direction ^ 1)
+    for i in range(start, stop):
         push = forces.pushes[i]
-        if acts(bodies, push):
-            work.sources[count] = push.row
-            count += int(work.marks[push.row].stamp != turn.stamp)
-            mark = visit(work, push.row, turn)
-            if turn.rule == ALTERNATE:
-                mark.along = max(mark.along, push.strength)
-            elif not (turn.rule == FLOW and push.field):
-                mark.along += push.strength
-    if turn.rule != ALTERNATE:
-        back = turn.direction ^ 1
-        for i in range(forces.spans[2 * back], forces.spans[2 * back + 1]):
-            push = forces.pushes[i]
-            if acts(bodies, push):
-                visit(work, push.row, turn).against += push.strength
-    return _list_heavy(bodies, work, turn) if turn.rule == GRAVITY else count
+        if acts(bodies, push) and not is_claimed(bodies.rows[push.row], turn.serial):
+            visit(work, push.row, turn).against += push.strength
+
+
+@kernel
+def _load(
+    bodies: Bodies, lines: Lines, work: Work, forces: Forces, turn: Pass
+) -> tuple[int, int, int]:
+    """Move what is simply free to go, and total the other forces on their bodies' marks."""
+    moved = sources = pending = 0
+    start, stop = span_of(forces, turn.direction)
+    for i in range(start, stop):
+        push = forces.pushes[i]
+        body, counts = bodies.rows[push.row], not (turn.rule == FLOW and push.field)
+        if not acts(bodies, push) or _went(body, turn):
+            continue
+        if counts and _walks_free(bodies, lines, work, push, turn):
+            moved = claim(bodies, work, push.row, turn.stamp, turn.direction, moved)
+            continue
+        mark = visit(work, push.row, turn)
+        work.sources[sources], work.pending[pending] = push.row, i
+        sources, pending, mark.listed = sources + 1 - mark.listed, pending + 1, 1
+        if turn.rule == ALTERNATE:
+            mark.along = max(mark.along, push.strength)
+        elif counts:
+            mark.along += push.strength
+    return moved, sources, pending
+
+
+@kernel
+def _went(body: Record, turn: Pass) -> bool:
+    """Whether it has moved this way, in this pass or an earlier one."""
+    return is_claimed(body, turn.serial) & (body.claim & 7 == turn.direction)
+
+
+@kernel
+def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, turn: Pass) -> bool:
+    """A lane of one, with nothing against it: the commonest case needs no mark."""
+    body = bodies.rows[push.row]
+    if body.shape_start or body.weld or pinned(body, turn) != BLAMELESS:
+        return False
+    if push.strength <= body.resistance or turn.rule == GRAVITY or turn.direction == turn.uphill:
+        return False
+    if turn.rule != ALTERNATE and work.marks[push.row].stamp == turn.stamp:
+        return False
+    if holder(bodies.grid, body.x + STEP_X[turn.direction], body.y + STEP_Y[turn.direction]):
+        return False
+    return barred(lines, turn.fenced, body.x, body.y, turn.direction) == BLAMELESS
 
 
 @kernel
@@ -93,6 +130,9 @@ def _scan(bodies: Bodies, lines: Lines, work: Work, row: int, turn: Pass) -> int
     while row:
         body, mark = bodies.rows[row], visit(work, row, turn)
         if mark.state != UNSEEN:
+            break
+        if is_moving(body, turn):
+            mark.state = MOVING
             break
         mark.blame = pinned(body, turn)
         if mark.blame == BLAMELESS:
@@ -127,23 +167,23 @@ def _settle(bodies: Bodies, work: Work, depth: int, turn: Pass, moved: int) -> i
             mark.blame = min(mark.blame, ahead.blame)
         if mark.load + power_of(mark, turn) > 0:
             while work.marks[row].state == WAITING:
-                moved = claim(bodies, work, row, turn.serial, turn.direction, moved)
+                moved = claim(bodies, work, row, turn.stamp, turn.direction, moved)
+                work.marks[row].state = MOVING
                 row = int(work.marks[row].ahead)
     return moved
 
 
 @entry
-def note_blames(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> None:
-    _note_blames(bodies, work, forces, turn)
+def note_blames(bodies: Bodies, work: Work, forces: Forces, turn: Pass, pending: int) -> None:
+    _note_blames(bodies, work, forces, turn, pending)
 
 
 @kernel
-def _note_blames(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> None:
-    """Write what stopped it on each force whose body did not go its way, in this pass or before."""
-    for i in range(forces.spans[2 * turn.direction], forces.spans[2 * turn.direction + 1]):
-        push = forces.pushes[i]
-        went = bodies.rows[push.row].claim == claim_of(turn.serial, turn.direction)
-        push.blame = 0 if went or not acts(bodies, push) else work.marks[push.row].blame
+def _note_blames(bodies: Bodies, work: Work, forces: Forces, turn: Pass, pending: int) -> None:
+    """Write what stopped it on each force whose body did not go its way."""
+    for i in range(pending):
+        push = forces.pushes[work.pending[i]]
+        push.blame = 0 if work.marks[push.row].state == MOVING else work.marks[push.row].blame
         if push.blame == BLAMELESS:
             push.blame = _first_in_the_way(bodies, work, push.row, turn)
             work.marks[push.row].blame = push.blame  # for the body's other forces
@@ -156,6 +196,6 @@ def _first_in_the_way(bodies: Bodies, work: Work, row: int, turn: Pass) -> int:
     for k in range(body.shape_size):
         x, y = cell_of(bodies, body, k)
         other = holder(bodies.grid, x + STEP_X[turn.direction], y + STEP_Y[turn.direction])
-        if other != row and work.marks[other].state != MOVING:
+        if other and other != row and not is_moving(bodies.rows[other], turn):
             blame = min(blame, IN_THE_WAY | int(bodies.rows[other].entity))
     return blame if blame != BLAMELESS else OPPOSED | int(body.entity)

@@ -21,7 +21,7 @@ MOVING = 3  # and so out of the way
 TANGLED = 4  # more than a lane of plain bodies: left to the graph
 
 MARK = record(
-    stamp="i8", along="i8", against="i8", load="i8", blame="i8", ahead="i4", node="i4", state="i4"
+    stamp="i8", along="i8", against="i8", load="i8", blame="i8", ahead="u4", node="u4", state="i4", listed="i4"
 )
 """One for each row. It holds for the pass whose stamp it bears, so none needs clearing."""
 
@@ -40,6 +40,7 @@ class Work(NamedTuple):
     sources: Array  # the rows that this pass pushes
     stack: Array
     movers: Array
+    pending: Array  # the pushes that were not met at once
 
 
 class Forces(NamedTuple):
@@ -52,7 +53,13 @@ def visit(work: Work, row: int, turn: Pass) -> Record:
     mark = work.marks[row]
     if mark.stamp != turn.stamp:
         mark.stamp, mark.along, mark.against, mark.state, mark.node = turn.stamp, 0, 0, UNSEEN, 0
+        mark.listed = 0
     return mark
+
+
+@kernel
+def span_of(forces: Forces, direction: int) -> tuple[int, int]:
+    return max(forces.spans[2 * direction], 0), forces.spans[2 * direction + 1]
 
 
 @kernel
@@ -98,9 +105,14 @@ def drag_of(body: Record, mark: Record, turn: Pass) -> int:
 
 
 @kernel
-def claim(bodies: Bodies, work: Work, row: int, serial: int, direction: int, moved: int) -> int:
+def is_moving(body: Record, turn: Pass) -> bool:
+    """In this pass, and so out of the way."""
+    return is_claimed(body, turn.stamp)
+
+
+@kernel
+def claim(bodies: Bodies, work: Work, row: int, stamp: int, direction: int, moved: int) -> int:
     """List the row as a mover, and return the new count of them."""
-    bodies.rows[row].claim = claim_of(serial, direction)
-    work.marks[row].state = MOVING
+    bodies.rows[row].claim = claim_of(stamp, direction)
     work.movers[moved] = row
     return moved + 1
