@@ -150,7 +150,9 @@ def growth(settings: Settings) -> Iterator[Row]:
     ]
     for name, make, moving, bar in scenes:
         worlds = make(settings.size(100_000)), make(10 * settings.size(100_000))
-        small, big = side_by_side(*(world.step for world in worlds), rounds=5)
+        small, big = side_by_side(
+            *(world.step for world in worlds), rounds=1 if "lifted" in name else 7
+        )
         share = len(worlds[0].report.moved) / len(worlds[0].query(Body))
         require(share >= moving if moving else share == 0, f"{share:.0%} of {name} moved")
         detail = against(big, small, "at 100,000")

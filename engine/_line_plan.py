@@ -12,9 +12,10 @@ from ._kernels.layout import Array, Arrow
 from ._kernels.line_grid import PADDING
 from ._kernels.line_survey import count_crowding, survey
 
-CELLS_PER_SEGMENT = 1.5
+CELLS_PER_SEGMENT = 0.4  # for an even spread; a patchy one gets up to MOST_REFINEMENT times more
+MOST_REFINEMENT = 16.0
 MOST_ENTRIES_PER_SEGMENT = 12.0  # long segments get a coarser grid, to keep memory linear
-MOST_CROWDING = 64.0  # how many others the average segment may share a cell with
+MOST_CROWDING = 32.0
 FINEST = float(1 << 30)
 
 Node = list[float]
@@ -33,11 +34,10 @@ def plan_nodes(
             members[-1] = first_node + len(nodes)
             continue
         box, length = survey(segments, members)
-        scale = _scale_for(box, length, len(members))
-        width = (box[2] - box[0]) * scale + 2 * PADDING
-        height = (box[3] - box[1]) * scale + 2 * PADDING
+        scale, crowding = _fit(segments, members, box, length)
+        width, height = _extent(box, scale)
         columns, lines = math.ceil(width), math.ceil(height)
-        halves = _halves_if_crowded(segments, members, box, scale, columns, lines)
+        halves = _halves(segments, members) if crowding > MOST_CROWDING else []
         if not halves:
             grids.append((first_node + len(nodes), members))
         cells = (0, 0) if halves else (columns, lines)
@@ -47,10 +47,26 @@ def plan_nodes(
     return [tuple(node) for node in nodes], grids, first_cell
 
 
-def _scale_for(box: Arrow, length: float, count: int) -> float:
+def _extent(box: Arrow, scale: float) -> tuple[float, float]:
+    return (box[2] - box[0]) * scale + 2 * PADDING, (box[3] - box[1]) * scale + 2 * PADDING
+
+
+def _fit(segments: Array, members: Array, box: Arrow, length: float) -> tuple[float, float]:
+    """A scale for the grid, and how many times more crowded it is than an even spread would be."""
+    scale = _scale_for(box, length, len(members), CELLS_PER_SEGMENT)
+    if len(members) <= MOST_CROWDING:
+        return scale, 1.0
+    width, height = _extent(box, scale)
+    counts = np.zeros((math.ceil(height), math.ceil(width)), np.int32)
+    even = max(len(members) / counts.size, 1 / CELLS_PER_SEGMENT)
+    crowding = count_crowding(segments, members, box, scale, counts) / even
+    refinement = min(max(crowding * crowding, 1.0), MOST_REFINEMENT)
+    return _scale_for(box, length, len(members), CELLS_PER_SEGMENT * refinement), crowding
+
+
+def _scale_for(box: Arrow, length: float, count: int, cells_each: float) -> float:
     """Cells per unit of length."""
-    width, height = box[2] - box[0], box[3] - box[1]
-    cells = CELLS_PER_SEGMENT * count
+    width, height, cells = box[2] - box[0], box[3] - box[1], cells_each * count
     side = max(
         math.sqrt(width * height / cells),
         max(width, height) / cells,
@@ -59,16 +75,7 @@ def _scale_for(box: Arrow, length: float, count: int) -> float:
     return min(1 / side, FINEST) if side else 1.0
 
 
-def _halves_if_crowded(
-    segments: Array, members: Array, box: Arrow, scale: float, columns: int, lines: int
-) -> list[Array]:
-    if len(members) <= MOST_CROWDING:
-        return []
-    counts = np.zeros((lines, columns), np.int32)
-    # Cells made coarse for long segments are crowded however the set is split.
-    unavoidable = max(1.0, len(members) / counts.size / 8)
-    if count_crowding(segments, members, box, scale, counts) <= MOST_CROWDING * unavoidable:
-        return []
+def _halves(segments: Array, members: Array) -> list[Array]:
     # Splitting on the boxes' four edges parts long segments from short ones, too.
     x0, y0, x1, y1 = (segments[name][members] for name in ("x0", "y0", "x1", "y1"))
     edges = np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)

@@ -179,7 +179,7 @@ class Store:
                 self.disorder += 1
             row = self._free_rows[-1]
         if known and Shape not in kinds:
-            start, size = self.rows.item(row)[6:8] if Shape in new else _ONE_CELL
+            start, size = self.rows.item(row)[7:9] if Shape in new else _ONE_CELL
         else:
             start, size = self.add_shape(new.get(Shape))
         position = new.get(Position)

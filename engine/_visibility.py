@@ -7,7 +7,7 @@ import numpy as np
 
 from ..components._checks import Point
 from ._kernels.cast import Filter
-from ._kernels.envelope import CORNER, NO_ROOM, PIECE, SPAN, Room, outline
+from ._kernels.envelope import BINS, CORNER, NO_ROOM, PIECE, SPAN, Room, outline
 from ._kernels.layout import Array
 from ._nearby import cells_shown, ends_of, segments_shown, square_around
 from ._store import Store
@@ -49,7 +49,7 @@ def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Fil
             away = np.maximum(np.abs(corners["x"] - eye[0]), np.abs(corners["y"] - eye[1]))
             if last or away.max(initial=0) <= reach:
                 return Outline(corners, np.append(owners, np.zeros(len(rim), np.int64)))
-        reach *= 3
+        reach *= 4
 
 
 def _walls_within(store: Store, eye: Point, reach: float, only: Filter) -> tuple[Array, Array]:
@@ -72,7 +72,8 @@ def _corners(walls: Array, eye: Point, view: Point) -> Array:
     while True:
         spans, starts = np.empty(len(walls) + 2, SPAN), np.empty(len(walls) + 2, np.int64)
         out = np.empty(size, CORNER)
-        count = outline(walls, eye, view, Room(spans, np.empty((2, size), PIECE), starts), out)
+        room = Room(spans, np.empty((2, size), PIECE), starts, np.empty(BINS + 1))
+        count = outline(walls, eye, view, room, out)
         if count != NO_ROOM:
             return out[:count]
         size *= 4

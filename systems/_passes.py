@@ -17,16 +17,27 @@ from ._kernels.work import ALTERNATE, FLOW, GRAVITY, MARK, MOVING, Forces, Pass,
 class _Memory:
     """Arrays that a world's passes reuse. A pass touches only the parts that it needs."""
 
-    def __init__(self, rows: int) -> None:
-        self.rows = rows
+    def __init__(self, store: Store) -> None:
+        rows = self.rows = len(store.rows)
+        issued = np.full(2, store.rows["mark"].max())
         lists = np.zeros((3, rows + 1), np.uint32)
-        self.work = Work(np.zeros(rows, MARK), lists[0], lists[1], lists[2], np.zeros(0, np.uint32))
+        self.work = Work(
+            np.zeros(rows, MARK), issued, lists[0], lists[1], lists[2], np.zeros(0, np.uint32)
+        )
         self.work.marks["state"][0] = MOVING
         self.blames = np.empty(rows, np.int64)
         self.units = flow.Units(
-            np.zeros(rows, np.uint32), np.zeros(rows, np.uint32), np.empty(rows, flow.SUMS), np.zeros(rows, flow.WISH)
+            np.zeros(rows, np.uint32),
+            np.zeros(rows, np.uint32),
+            np.empty(rows, flow.SUMS),
+            np.zeros(rows, flow.WISH),
         )
-        self._graph = Graph(np.empty(rows, NODE), np.empty(rows, LOAD), np.empty(0, EDGE), *np.empty((3, rows), np.uint32))
+        self._graph = Graph(
+            np.empty(rows, NODE),
+            np.empty(rows, LOAD),
+            np.empty(0, EDGE),
+            *np.empty((3, rows), np.uint32),
+        )
 
     def graph(self, store: Store) -> Graph:
         edges = store.movable_cells + len(store.links.weld_ends)
@@ -43,10 +54,12 @@ class Passes:
     def __init__(self, store: Store, claims: Claims, schedule: Schedule, uphill: int) -> None:
         memory: _Memory | None = store.scratch.get(_Memory)
         if memory is None or memory.rows != len(store.rows):
-            memory = store.scratch[_Memory] = _Memory(len(store.rows))
+            memory = store.scratch[_Memory] = _Memory(store)
         self._store, self._claims, self._memory, self._uphill = store, claims, memory, uphill
         if len(memory.work.pending) < len(schedule._pushes):
-            memory.work = memory.work._replace(pending=np.empty(2 * len(schedule._pushes), np.uint32))
+            memory.work = memory.work._replace(
+                pending=np.empty(2 * len(schedule._pushes), np.uint32)
+            )
         self._forces = tuple.__new__(Forces, (schedule._pushes, schedule._spans))
         self._fenced = bool(store.index.fences)
         self._lines = store.scene().lines if self._fenced else store.index.lines
@@ -54,7 +67,9 @@ class Passes:
     def push(self, name: str, scoring: int, direction: int) -> None:
         """A pass in one direction. Lanes are scanned, and whatever else there is gets a graph."""
         turn, work = self._turn(scoring, direction), self._memory.work
-        moved, tangled, pending = decide_lanes(self._store.bodies, self._lines, work, self._forces, turn)
+        moved, tangled, pending = decide_lanes(
+            self._store.bodies, self._lines, work, self._forces, turn
+        )
         if tangled:
             moved = self._untangle(turn, tangled, pending, moved)
         if moved:
@@ -82,7 +97,7 @@ class Passes:
         moved = groups.claim_groups(bodies, work, graph, end, turn, moved)
         if turn.rule != GRAVITY:
             self._stop_culprits(graph, end)
-            groups.copy_blames(work, graph, end)
+            groups.copy_blames(work, graph)
             note_blames(bodies, work, self._forces, turn, pending)
         return moved
 

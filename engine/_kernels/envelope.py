@@ -21,12 +21,14 @@ CORNER = record(x="f8", y="f8", wall="i8")
 
 SAME = 1e-14
 NO_ROOM = -1
+BINS = 1024
 
 
 class Room(NamedTuple):
     spans: Array  # span 0 is open space
     pieces: Array  # two buffers, each with many envelopes end to end
     starts: Array  # where each envelope begins
+    horizon: Array  # for each of BINS stretches of s, a nearness that is reached all along it
 
 
 @entry
@@ -44,7 +46,7 @@ def outline(
             span = room.spans[spans + 1]
             if _project(walls, wall, eye, quarter, span) and span.s1 > low and span.s0 < high:
                 spans += 1
-        buffer, size = _envelope(room, spans)
+        buffer, size = _envelope(room, _drop_hidden(room, spans))
         if size == NO_ROOM or count + 2 * size > len(out):
             return NO_ROOM
         pieces = room.pieces[buffer]
@@ -84,6 +86,31 @@ def _project(walls: Array, wall: int, eye: tuple[float, float], quarter: int, sp
     span.s0, span.w0 = (va / ua, 1.0 / ua) if span.whole0 else (-1.0, (ub + vb - (ua + va)) / area)
     span.s1, span.w1 = (vb / ub, 1.0 / ub) if span.whole1 else (1.0, (ua - va - (ub - vb)) / area)
     return bool(span.s0 < span.s1)
+
+
+@kernel
+def _drop_hidden(room: Room, spans: int) -> int:
+    """Keep only the spans that may show above a coarse horizon, and return how many."""
+    for at in range(BINS + 1):
+        room.horizon[at] = 0.0
+    for k in range(1, spans + 1):
+        span = room.spans[k]
+        for at in range(_bin(span.s0) + 1, _bin(span.s1)):
+            room.horizon[at] = max(room.horizon[at], min(span.w0, span.w1))
+    kept = 0
+    for k in range(1, spans + 1):
+        span = room.spans[k]
+        for at in range(_bin(span.s0), _bin(span.s1) + 1):
+            if room.horizon[at] <= max(span.w0, span.w1):
+                kept += 1
+                room.spans[kept] = span
+                break
+    return kept
+
+
+@kernel
+def _bin(s: float) -> int:
+    return max(int((s + 1.0) * (BINS // 2)), 0)
 
 
 @kernel

@@ -33,6 +33,7 @@ STEP_Y: Array = np.array([-1, 1, 0, 0])
 ROW = record(
     entity="i8",
     claim="i8",  # see `claim_of` in bodies.py
+    mark="i8",  # for the systems: which of a pass's marks is this row's
     x="i4",
     y="i4",
     traits="i4",

@@ -97,23 +97,35 @@ def _walk_grid(
     x, y = course.x + sign_x * NUDGE, course.y + sign_y * NUDGE
     offset = dx * course.y - dy * course.x
     error = ENTRY_ERROR * (node.width + node.height) + WALK_ERROR * (abs(x) + abs(y))
-    slack, t = (abs(dx) + abs(dy)) * error, course.enter
+    slack, run, rise = (abs(dx) + abs(dy)) * error, dx * node.scale, dy * node.scale
+    column, line = int(x + course.enter * run), int(y + course.enter * rise)
+    start, stop, beyond = _cell(lines, node, column, line, quadrant)
     while True:
-        column, line = int(x + t * (dx * node.scale)), int(y + t * (dy * node.scale))
-        cell = int(node.first + line * node.columns + column) & 0xFFFFFFFF  # so known to be >= 0
-        for k in range(lines.starts[cell], lines.starts[cell + 1]):
+        # The next cell is fetched first, so that the wait for it overlaps this one's tests.
+        t_x = (column + rightward + sign_x * beyond - course.x) * course.per_x
+        t_y = (line + downward + sign_y * beyond - course.y) * course.per_y
+        t = min(min(t_x, t_y), course.leave)
+        column, line = int(x + t * run), int(y + t * rise)
+        following = _cell(lines, node, column, line, quadrant)
+        for k in range(start, stop):
             near = lines.entries[k]
             a = dx * float(near.y0) - dy * float(near.x0) - offset
             b = dx * float(near.y1) - dy * float(near.x1) - offset
             if max(min(a, b), -max(a, b)) <= slack:
                 clean = min(abs(a), abs(b)) > slack
                 lead = _try(lines.segments, near.segment, probe, clean, lead, every)
-        beyond = int(lines.room[4 * cell + quadrant])
-        t_x = (column + rightward + sign_x * beyond - course.x) * course.per_x
-        t_y = (line + downward + sign_y * beyond - course.y) * course.per_y
-        t = min(t_x, t_y)
         if t >= min(course.leave, lead.t * CLOSE):
             return lead
+        start, stop, beyond = following
+
+
+@kernel
+def _cell(
+    lines: Lines, node: Record, column: int, line: int, quadrant: int
+) -> tuple[int, int, int]:
+    """Where its entries start and stop, and its room."""
+    cell = int(node.first + line * node.columns + column) & 0xFFFFFFFF  # so known to be >= 0
+    return lines.starts[cell], lines.starts[cell + 1], int(lines.room[4 * cell + quadrant])
 
 
 @kernel

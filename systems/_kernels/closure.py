@@ -19,7 +19,9 @@ def choose_best_set(graph: Graph, end: int) -> None:
         attempt += 1
         sign = 1 if attempt <= SWEEPS and attempt & 1 else -1
         reached = _search(graph, end, sign, attempt)
-        if not (_draw_in(graph, reached, sign) if attempt <= SWEEPS else _push(graph, reached, end)):
+        if not (
+            _draw_in(graph, reached, sign) if attempt <= SWEEPS else _push(graph, reached, end)
+        ):
             break
     for k in range(reached if sign > 0 else _search(graph, end, 1, attempt + 1)):
         graph.nodes[graph.order[k]].state = MOVING
@@ -69,7 +71,9 @@ def _draw_in(graph: Graph, reached: int, sign: int) -> bool:
             amount = amount if load.via > 0 else min(amount, edge.flow)
             edge.flow += amount if load.via > 0 else -amount
             load.balance += amount * sign
-            graph.loads[edge.head if edge.tail == graph.order[k] else edge.tail].balance -= amount * sign
+            graph.loads[edge.head if edge.tail == graph.order[k] else edge.tail].balance -= (
+                amount * sign
+            )
             met = True
     return met
 

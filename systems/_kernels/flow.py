@@ -12,7 +12,19 @@ from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines, Record, record
 from .fences import barred
 from .graph import Graph, add_edge, flood_back, list_front_first, new_node
-from .work import BLAMELESS, MOVING, STUCK, WAITING, Forces, Pass, Work, acts, claim, pinned, span_of
+from .work import (
+    BLAMELESS,
+    MOVING,
+    STUCK,
+    WAITING,
+    Forces,
+    Pass,
+    Work,
+    acts,
+    claim,
+    pinned,
+    span_of,
+)
 
 SUMS = record(x="i8", y="i8", resistance="i8", weight="i8")
 WISH = record(wants="u1", way="u1", rank="u1", plain="u1")
@@ -57,7 +69,9 @@ def form_units(
 
 
 @kernel
-def _form_unit(bodies: Bodies, graph: Graph, units: Units, index: int, row: int, turn: Pass) -> None:
+def _form_unit(
+    bodies: Bodies, graph: Graph, units: Units, index: int, row: int, turn: Pass
+) -> None:
     new_node(graph, index, row)
     sums, wish, last = units.sums[index], units.wishes[index], row
     sums.x, sums.y, sums.resistance, sums.weight = 0, 0, 0, 0
@@ -85,7 +99,9 @@ def drop_the_blocked(
     for index in range(1, end):
         node = graph.nodes[index]
         node.first = node.stop = edges
-        follows = units.wishes[index].wants != 0 and _follow(bodies, lines, graph, units, index, turn)
+        follows = units.wishes[index].wants != 0 and _follow(
+            bodies, lines, graph, units, index, turn
+        )
         graph.found[dropped] = index
         dropped, edges = dropped + int(not follows), node.stop
     _drop(graph, units, dropped)
@@ -100,7 +116,9 @@ def _drop(graph: Graph, units: Units, dropped: int) -> None:
 
 
 @kernel
-def _follow(bodies: Bodies, lines: Lines, graph: Graph, units: Units, index: int, turn: Pass) -> bool:
+def _follow(
+    bodies: Bodies, lines: Lines, graph: Graph, units: Units, index: int, turn: Pass
+) -> bool:
     """Add edges to the units that must leave its way. False if one of them will not."""
     way, row = units.wishes[index].way, graph.nodes[index].row
     while row:
@@ -145,7 +163,9 @@ def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
 
 
 @entry
-def settle_merges(bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, turn: Pass) -> int:
+def settle_merges(
+    bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, turn: Pass
+) -> int:
     """Drop the losers and their followers, claim the rest, and return how many rows move."""
     dropped = moved = 0
     for index in range(1, end):
@@ -173,7 +193,9 @@ def _is_outranked(bodies: Bodies, units: Units, wish: Record, row: int) -> bool:
             x, y = x + STEP_X[wish.way], y + STEP_Y[wish.way]
             for turned in range(1, 4):
                 way = wish.way ^ turned
-                rival = units.wishes[units.of_row[holder(bodies.grid, x - STEP_X[way], y - STEP_Y[way])]]
+                rival = units.wishes[
+                    units.of_row[holder(bodies.grid, x - STEP_X[way], y - STEP_Y[way])]
+                ]
                 outranked |= (rival.wants != 0) & (rival.way == way) & (rival.rank < wish.rank)
         row = units.next_member[row]
     return outranked

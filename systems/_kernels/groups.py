@@ -16,6 +16,7 @@ from .work import (
     claim,
     drag_of,
     is_moving,
+    mark_of,
     pinned,
     power_of,
     score_of,
@@ -30,11 +31,12 @@ def build_groups(
     """Add a node for each body in the sources' groups, and return the end of the nodes."""
     end = edges = 1
     for i in range(tangled):
-        end = _include(work, graph, work.sources[i], turn, end)
+        end = _include(work, graph, work.sources[i], end)
     index = 1
     while index < end:
         node = graph.nodes[index]
-        body, mark = bodies.rows[node.row], work.marks[node.row]
+        body = bodies.rows[node.row]
+        mark = work.marks[mark_of(work, body)]
         node.first = node.stop = edges
         load = graph.loads[index]
         load.balance, load.power, load.floor = score_of(body, mark, turn), power_of(mark, turn), 0
@@ -47,12 +49,12 @@ def build_groups(
 
 
 @kernel
-def _include(work: Work, graph: Graph, row: int, turn: Pass, end: int) -> int:
-    mark = visit(work, row, turn)
+def _include(work: Work, graph: Graph, at: int, end: int) -> int:
+    mark = work.marks[at]
     if mark.node:
         return end
     mark.node = end
-    new_node(graph, end, row)
+    new_node(graph, end, mark.row)
     return end + 1
 
 
@@ -81,8 +83,9 @@ def _connect(bodies: Bodies, work: Work, graph: Graph, index: int, turn: Pass, e
             other, weld = bodies.welds[weld].other, bodies.welds[weld].next
         is_other = other != row and bodies.rows[other].traits & BODY != 0
         if is_other and not is_moving(bodies.rows[other], turn):
-            end = _include(work, graph, other, turn, end)
-            add_edge(graph, index, work.marks[other].node)
+            at = visit(bodies, work, other)
+            end = _include(work, graph, at, end)
+            add_edge(graph, index, work.marks[at].node)
     return end
 
 
@@ -111,15 +114,17 @@ def claim_groups(bodies: Bodies, work: Work, graph: Graph, end: int, turn: Pass,
     """Claim the nodes that move. Those still waiting were too weak, and each gets its own drag."""
     for index in range(1, end):
         node = graph.nodes[index]
+        mark = work.marks[mark_of(work, bodies.rows[node.row])]
         if node.state == MOVING:
             moved = claim(bodies, work, node.row, turn.stamp, turn.direction, moved)
-            work.marks[node.row].state = MOVING
+            mark.state = MOVING
         elif node.state == WAITING:
-            graph.loads[index].blame = drag_of(bodies.rows[node.row], work.marks[node.row], turn)
+            graph.loads[index].blame = drag_of(bodies.rows[node.row], mark, turn)
     return moved
 
 
 @entry
-def copy_blames(work: Work, graph: Graph, end: int) -> None:
-    for index in range(1, end):
-        work.marks[graph.nodes[index].row].blame = graph.loads[index].blame
+def copy_blames(work: Work, graph: Graph) -> None:
+    for at in range(1, work.issued[1] - work.issued[0] + 1):
+        if work.marks[at].node:
+            work.marks[at].blame = graph.loads[work.marks[at].node].blame

@@ -28,10 +28,11 @@ from .work import (
     claim,
     drag_of,
     is_moving,
-    span_of,
+    mark_of,
     pinned,
     power_of,
     score_of,
+    span_of,
     visit,
 )
 
@@ -41,16 +42,17 @@ def decide_lanes(
     bodies: Bodies, lines: Lines, work: Work, forces: Forces, turn: Pass
 ) -> tuple[int, int, int]:
     """Returns how many rows move, and how many of `work.sources` and `work.pending` are left."""
+    work.issued[0] = work.issued[1]
     if turn.rule != ALTERNATE:
         _load_opposing(bodies, work, forces, turn)
     moved, sources, pending = _load(bodies, lines, work, forces, turn)
     tangled = 0
-    for i in range(_list_heavy(bodies, work, turn) if turn.rule == GRAVITY else sources):
-        row = work.sources[i]
-        if work.marks[row].state == UNSEEN:
-            moved = _settle(bodies, work, _scan(bodies, lines, work, row, turn), turn, moved)
-        if work.marks[row].state == TANGLED:
-            work.sources[tangled] = row
+    for i in range(_list_heavy(bodies, work) if turn.rule == GRAVITY else sources):
+        at = work.sources[i]
+        if work.marks[at].state == UNSEEN:
+            moved = _settle(bodies, work, _scan(bodies, lines, work, at, turn), turn, moved)
+        if work.marks[at].state == TANGLED:
+            work.sources[tangled] = at
             tangled += 1
     if not tangled and turn.rule != GRAVITY:
         _note_blames(bodies, work, forces, turn, pending)
@@ -63,7 +65,7 @@ def _load_opposing(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> No
     for i in range(start, stop):
         push = forces.pushes[i]
         if acts(bodies, push) and not is_claimed(bodies.rows[push.row], turn.serial):
-            visit(work, push.row, turn).against += push.strength
+            work.marks[visit(bodies, work, push.row)].against += push.strength
 
 
 @kernel
@@ -81,8 +83,8 @@ def _load(
         if counts and _walks_free(bodies, lines, work, push, turn):
             moved = claim(bodies, work, push.row, turn.stamp, turn.direction, moved)
             continue
-        mark = visit(work, push.row, turn)
-        work.sources[sources], work.pending[pending] = push.row, i
+        at = visit(bodies, work, push.row)
+        mark, work.sources[sources], work.pending[pending] = work.marks[at], at, i
         sources, pending, mark.listed = sources + 1 - mark.listed, pending + 1, 1
         if turn.rule == ALTERNATE:
             mark.along = max(mark.along, push.strength)
@@ -105,7 +107,7 @@ def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, turn: Pa
         return False
     if push.strength <= body.resistance or turn.rule == GRAVITY or turn.direction == turn.uphill:
         return False
-    if turn.rule != ALTERNATE and work.marks[push.row].stamp == turn.stamp:
+    if turn.rule != ALTERNATE and mark_of(work, body):
         return False
     if holder(bodies.grid, body.x + STEP_X[turn.direction], body.y + STEP_Y[turn.direction]):
         return False
@@ -113,24 +115,21 @@ def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, turn: Pa
 
 
 @kernel
-def _list_heavy(bodies: Bodies, work: Work, turn: Pass) -> int:
+def _list_heavy(bodies: Bodies, work: Work) -> int:
     count = 0
     for row in range(len(bodies.rows)):
         if is_movable(bodies.rows[row]) and bodies.rows[row].weight:
-            visit(work, row, turn)
-            work.sources[count] = row
+            work.sources[count] = visit(bodies, work, row)
             count += 1
     return count
 
 
 @kernel
-def _scan(bodies: Bodies, lines: Lines, work: Work, row: int, turn: Pass) -> int:
+def _scan(bodies: Bodies, lines: Lines, work: Work, at: int, turn: Pass) -> int:
     """Stack the undecided bodies from this one forward, and return how many."""
     depth = 0
-    while row:
-        body, mark = bodies.rows[row], visit(work, row, turn)
-        if mark.state != UNSEEN:
-            break
+    while work.marks[at].state == UNSEEN:
+        body, mark = bodies.rows[work.marks[at].row], work.marks[at]
         if is_moving(body, turn):
             mark.state = MOVING
             break
@@ -143,10 +142,10 @@ def _scan(bodies: Bodies, lines: Lines, work: Work, row: int, turn: Pass) -> int
         if mark.blame != BLAMELESS:
             mark.state = STUCK
             break
-        work.stack[depth] = row
+        work.stack[depth] = at
         depth += 1
         row = holder(bodies.grid, body.x + STEP_X[turn.direction], body.y + STEP_Y[turn.direction])
-        mark.ahead = row
+        mark.ahead = at = visit(bodies, work, row) if row else 0
     return depth
 
 
@@ -154,9 +153,8 @@ def _scan(bodies: Bodies, lines: Lines, work: Work, row: int, turn: Pass) -> int
 def _settle(bodies: Bodies, work: Work, depth: int, turn: Pass, moved: int) -> int:
     """Decide the stack from the front. A body's load is the score of all that it would move."""
     for k in range(depth - 1, -1, -1):
-        row = int(work.stack[k])
-        body, mark = bodies.rows[row], work.marks[row]
-        ahead = work.marks[mark.ahead]  # the mark of row 0 is always MOVING
+        mark = work.marks[work.stack[k]]
+        body, ahead = bodies.rows[mark.row], work.marks[mark.ahead]
         if ahead.state == STUCK or ahead.state == TANGLED:
             mark.state, mark.blame = ahead.state, ahead.blame
             continue
@@ -166,10 +164,9 @@ def _settle(bodies: Bodies, work: Work, depth: int, turn: Pass, moved: int) -> i
             mark.load += ahead.load
             mark.blame = min(mark.blame, ahead.blame)
         if mark.load + power_of(mark, turn) > 0:
-            while work.marks[row].state == WAITING:
-                moved = claim(bodies, work, row, turn.stamp, turn.direction, moved)
-                work.marks[row].state = MOVING
-                row = int(work.marks[row].ahead)
+            while mark.state == WAITING:
+                moved = claim(bodies, work, mark.row, turn.stamp, turn.direction, moved)
+                mark.state, mark = MOVING, work.marks[mark.ahead]
     return moved
 
 
@@ -183,14 +180,14 @@ def _note_blames(bodies: Bodies, work: Work, forces: Forces, turn: Pass, pending
     """Write what stopped it on each force whose body did not go its way."""
     for i in range(pending):
         push = forces.pushes[work.pending[i]]
-        push.blame = 0 if work.marks[push.row].state == MOVING else work.marks[push.row].blame
-        if push.blame == BLAMELESS:
-            push.blame = _first_in_the_way(bodies, work, push.row, turn)
-            work.marks[push.row].blame = push.blame  # for the body's other forces
+        mark = work.marks[mark_of(work, bodies.rows[push.row])]
+        if mark.state != MOVING and mark.blame == BLAMELESS:
+            mark.blame = _first_in_the_way(bodies, push.row, turn)
+        push.blame = 0 if mark.state == MOVING else mark.blame
 
 
 @kernel
-def _first_in_the_way(bodies: Bodies, work: Work, row: int, turn: Pass) -> int:
+def _first_in_the_way(bodies: Bodies, row: int, turn: Pass) -> int:
     """For a belt, which never shoves. With the way clear, the body wanted to go another way."""
     blame, body = BLAMELESS, bodies.rows[row]
     for k in range(body.shape_size):

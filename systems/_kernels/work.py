@@ -21,23 +21,32 @@ MOVING = 3  # and so out of the way
 TANGLED = 4  # more than a lane of plain bodies: left to the graph
 
 MARK = record(
-    stamp="i8", along="i8", against="i8", load="i8", blame="i8", ahead="u4", node="u4", state="i4", listed="i4"
+    along="i8",
+    against="i8",
+    load="i8",
+    blame="i8",
+    row="u4",
+    ahead="u4",
+    node="u4",
+    state="i2",
+    listed="i2",
 )
-"""One for each row. It holds for the pass whose stamp it bears, so none needs clearing."""
+"""What a pass knows of a body. Marks are handed out in a row, so that they stay in the cache."""
 
 
 class Pass(NamedTuple):
     rule: int
     direction: int
     serial: int  # of the tick, for claims
-    stamp: int  # of the pass, for marks
+    stamp: int  # of the pass, for its own claims
     uphill: int  # the direction in which weight counts against a move, or -1
     fenced: bool  # whether any line can stop a body
 
 
 class Work(NamedTuple):
-    marks: Array
-    sources: Array  # the rows that this pass pushes
+    marks: Array  # mark 0 is for empty cells, and is always MOVING
+    issued: Array  # how many marks were made before this pass, and up to now
+    sources: Array  # the marks of the bodies that this pass pushes
     stack: Array
     movers: Array
     pending: Array  # the pushes that were not met at once
@@ -49,12 +58,22 @@ class Forces(NamedTuple):
 
 
 @kernel
-def visit(work: Work, row: int, turn: Pass) -> Record:
-    mark = work.marks[row]
-    if mark.stamp != turn.stamp:
-        mark.stamp, mark.along, mark.against, mark.state, mark.node = turn.stamp, 0, 0, UNSEEN, 0
-        mark.listed = 0
-    return mark
+def mark_of(work: Work, body: Record) -> int:
+    """The body's mark in this pass, or 0."""
+    return max(int(body.mark - work.issued[0]), 0)
+
+
+@kernel
+def visit(bodies: Bodies, work: Work, row: int) -> int:
+    """The body's mark, which is made if need be."""
+    body = bodies.rows[row]
+    if not mark_of(work, body):
+        work.issued[1] += 1
+        body.mark = work.issued[1]
+        mark = work.marks[mark_of(work, body)]
+        mark.row, mark.along, mark.against, mark.state = row, 0, 0, UNSEEN
+        mark.node, mark.listed = 0, 0
+    return mark_of(work, body)
 
 
 @kernel
