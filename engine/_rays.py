@@ -80,8 +80,8 @@ def cast_batch(
         raise InvalidValue(f"max_distance must be one number or {count}, not {distances.shape}")
     check.distance("max_distance", distances.min(initial=0))
     rays, scene = (origins, directions, distances.reshape(-1)), store.scene()
-    out = Results(
-        np.empty(count, np.int64), np.empty((count, 2)), np.empty((count, 2)), np.empty(count)
-    )
+    block = np.empty(6 * count)  # one large block gets huge pages, which are far cheaper to fill
+    entity, point, normal, distance = np.split(block, [count, 3 * count, 5 * count])
+    out = Results(entity.view(np.int64), point.reshape(-1, 2), normal.reshape(-1, 2), distance)
     in_slices(lambda start, stop: cast_many(scene, rays, only, out, start, stop), count, threads)
     return Hits(*out)

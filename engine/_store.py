@@ -179,7 +179,8 @@ class Store:
                 self.disorder += 1
             row = self._free_rows[-1]
         if known and Shape not in kinds:
-            start, size = self.rows.item(row)[7:9] if Shape in new else _ONE_CELL
+            kept = self.rows["shape_start"].item(row), self.rows["shape_size"].item(row)
+            start, size = kept if Shape in new else _ONE_CELL
         else:
             start, size = self.add_shape(new.get(Shape))
         position = new.get(Position)

@@ -1,5 +1,6 @@
 """Arrays that grow, for the store to keep its records in."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,12 +8,16 @@ import numpy as np
 
 from ._kernels.layout import Array
 
+_CACHE_LINE = 64  # a row is this long, and should not straddle two
+
 
 def grown(array: Array, size: int) -> Array:
     """The array itself if it has room for `size`, else a copy padded with zeros."""
     if size <= len(array):
         return array
-    larger = np.zeros((max(size, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    shape = max(size, len(array) * 3 // 2), *array.shape[1:]
+    memory = np.zeros(math.prod(shape) * array.itemsize + _CACHE_LINE, np.uint8)
+    larger: Array = np.ndarray(shape, array.dtype, memory, -memory.ctypes.data % _CACHE_LINE)
     larger[: len(array)] = array
     return larger
 
@@ -85,7 +90,7 @@ class Pool:
         """Keep the runs that are named, updating `starts` in place."""
         named = np.flatnonzero((starts >= self._fixed) & (sizes > 0))
         old, first, which = np.unique(starts[named], return_index=True, return_inverse=True)
-        lengths = sizes[named][first]
+        lengths = sizes[named][first].astype(np.int64)
         new = np.cumsum(lengths) - lengths + self._fixed
         self._used = self._fixed + int(lengths.sum())
         source = np.repeat(old - new, lengths) + np.arange(self._fixed, self._used)

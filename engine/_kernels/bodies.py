@@ -1,6 +1,7 @@
 """Put bodies on the grid, move them and take them off. Each costs the cells that it touches."""
 
 from .grid import cell_index, holder, reserve, reserve_near
+from .hints import prefetch
 from .jit import entry, kernel
 from .layout import (
     BODY,
@@ -164,6 +165,7 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
 def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: int) -> int:
     """Move each row as its claim says, noting `entity * 4 + direction`. Returns how far it got."""
     for i in range(max(start, 0), len(moves)):
+        prefetch(bodies.rows, rows[min(i + 16, len(moves) - 1)])
         body = bodies.rows[rows[i]]
         direction = body.claim & 3
         if not _move(bodies, logs, rows[i], STEP_X[direction], STEP_Y[direction]):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from .cell_walk import shows_cells, walk_cells
 from .exact import SIGN_ERROR, side
 from .grid import holder
-from .jit import entry, kernel, outlined, seldom
+from .hints import seldom
+from .jit import entry, kernel, outlined
 from .layout import Array, Arrow, Point, Scene
 from .line_grid import ends_of
 from .line_walk import walk_lines
@@ -151,6 +152,8 @@ def _describe_closely(scene: Scene, probe: Probe, touch: Touch) -> tuple[float, 
 def limit_of(probe: Probe, max_distance: float) -> float:
     """A little past `max_distance`, since the distance as reported is what must be within it."""
     dx, dy = heading(probe)
+    if max_distance == math.inf:
+        return math.inf
     return max_distance / length_of(dx, dy) * CLOSE * CLOSE
 
 

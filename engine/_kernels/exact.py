@@ -4,7 +4,8 @@ The exact path keeps a number as an expansion, a sum of floats that share no bit
 (Shewchuk's method). It is exact as long as no product overflows or underflows.
 """
 
-from .jit import kernel, outlined, scratch_floats, seldom
+from .hints import scratch_floats, seldom
+from .jit import kernel, outlined
 from .layout import Arrow
 
 SIGN_ERROR = 4.5e-16  # three roundings in each product, and one in their difference

@@ -7,7 +7,8 @@ ones. Chunk 0 stays empty, and stands in for each chunk that is missing.
 
 import numpy as np
 
-from .jit import entry, kernel, outlined, seldom
+from .hints import seldom
+from .jit import entry, kernel, outlined
 from .layout import MAX_CELL, Array, Grid
 
 CHUNK_BITS = 4

@@ -15,8 +15,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numba.misc.appdirs import user_cache_dir
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -117,34 +115,3 @@ def _cache_folder(package: Path) -> Path | None:
             continue
         return folder
     return None
-
-
-SCRATCH_SIZE = 1056  # the longest expansion that exact.py can build, with room to spare
-
-
-def _stack_floats(_: Any) -> Any:
-    def generate(context: Any, builder: Any, *_: Any) -> Any:
-        element = context.get_value_type(numba.float64)
-        with builder.goto_entry_block():
-            return builder.alloca(element, size=cgutils.intp_t(SCRATCH_SIZE))
-
-    return numba.types.CPointer(numba.float64)(), generate
-
-
-scratch_floats: Callable[[], list[float]] = (
-    intrinsic(_stack_floats) if COMPILED else lambda: [0.0] * SCRATCH_SIZE
-)
-"""Room for `SCRATCH_SIZE` floats that lasts until the calling kernel returns."""
-
-
-def _mark_cold(_: Any) -> Any:
-    def generate(context: Any, builder: Any, *_: Any) -> Any:
-        builder.function.attributes.add("cold")
-        builder.function.attributes.add("noinline")
-        return context.get_dummy_value()
-
-    return numba.types.none(), generate
-
-
-seldom: Callable[[], None] = intrinsic(_mark_cold) if COMPILED else lambda: None
-"""Says that the calling `outlined` kernel is rarely reached, to keep it out of hot loops."""

@@ -7,7 +7,8 @@ Whatever is in doubt goes to the exact tests of touch.py.
 from typing import NamedTuple
 
 from .exact import rough_cross
-from .jit import kernel, outlined, seldom
+from .hints import seldom
+from .jit import kernel, outlined
 from .layout import Array, Lines, Record
 from .line_grid import MARGIN, PADDING, TRUSTED, ends_of
 from .touch import (
@@ -111,7 +112,7 @@ def _walk_grid(
             near = lines.entries[k]
             a = dx * float(near.y0) - dy * float(near.x0) - offset
             b = dx * float(near.y1) - dy * float(near.x1) - offset
-            if max(min(a, b), -max(a, b)) <= slack:
+            if max(min(a, b), -max(a, b)) <= slack and near.segment != lead.item:
                 clean = min(abs(a), abs(b)) > slack
                 lead = _try(lines.segments, near.segment, probe, clean, lead, every)
         if t >= min(course.leave, lead.t * CLOSE):
@@ -138,10 +139,11 @@ def _try(
     turn, turn_holds = rough_cross(probe.aim, ends_of(segment))
     if clean & reach_holds & turn_holds & (turn != 0.0) & (every is None):
         t = reach / turn
-        apart = abs(t - lead.t) > (CLOSE - 1.0) * abs(t)
-        if apart | (index == lead.item):
-            nearer = sees(probe, segment.entity, segment.layer) & (t >= 0.0) & (t < lead.t) & apart
-            return Lead(t, index, ACROSS, False) if nearer else lead
+        if t < 0.0 or t > lead.t * CLOSE:
+            return lead
+        if t * CLOSE < lead.t:
+            seen = sees(probe, segment.entity, segment.layer)
+            return Lead(t, index, ACROSS, False) if seen else lead
     return _contest(segments, index, probe, lead, every)
 
 

@@ -8,7 +8,8 @@ import math
 from typing import NamedTuple
 
 from .exact import cross, cross_of_crosses, side
-from .jit import kernel, outlined, seldom
+from .hints import seldom
+from .jit import kernel, outlined
 from .layout import Array, Arrow, record
 
 CLOSE = 1.0 + 1e-12  # distances further apart than this factor are in the right order

@@ -2,8 +2,9 @@
 
 from ...engine._kernels.bodies import off_grid
 from ...engine._kernels.exact import side
+from ...engine._kernels.hints import seldom
 from ...engine._kernels.intersect import shared_box
-from ...engine._kernels.jit import kernel, outlined, seldom
+from ...engine._kernels.jit import kernel, outlined
 from ...engine._kernels.layout import STEP_X, STEP_Y, Arrow, Lines
 from ...engine._kernels.line_grid import ends_of, entries_near, lines_near, next_grid
 from .work import BLAMELESS, EDGE, LINE

@@ -5,7 +5,8 @@ scanned once and moved once, so the time is linear. Other groups are left TANGLE
 """
 
 from ...engine._kernels.bodies import cell_of, is_claimed, is_movable
-from ...engine._kernels.grid import holder
+from ...engine._kernels.grid import cell_index, holder
+from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import STEP_X, STEP_Y, Bodies, Lines, Record
 from .fences import barred
@@ -36,6 +37,8 @@ from .work import (
     visit,
 )
 
+LOOK_AHEAD = 8
+
 
 @entry
 def decide_lanes(
@@ -47,7 +50,10 @@ def decide_lanes(
         _load_opposing(bodies, work, forces, turn)
     moved, sources, pending = _load(bodies, lines, work, forces, turn)
     tangled = 0
-    for i in range(_list_heavy(bodies, work) if turn.rule == GRAVITY else sources):
+    sources = _list_heavy(bodies, work) if turn.rule == GRAVITY else sources
+    for i in range(sources):
+        if i + 2 * LOOK_AHEAD < sources:
+            _fetch_early(bodies, work, i, turn)
         at = work.sources[i]
         if work.marks[at].state == UNSEEN:
             moved = _settle(bodies, work, _scan(bodies, lines, work, at, turn), turn, moved)
@@ -57,6 +63,15 @@ def decide_lanes(
     if not tangled and turn.rule != GRAVITY:
         _note_blames(bodies, work, forces, turn, pending)
     return moved, tangled, pending
+
+
+@kernel
+def _fetch_early(bodies: Bodies, work: Work, i: int, turn: Pass) -> None:
+    """In a large world, most of a scan would be spent waiting for the row of the body ahead."""
+    prefetch(bodies.rows, work.marks[work.sources[i + 2 * LOOK_AHEAD]].row)
+    body = bodies.rows[work.marks[work.sources[i + LOOK_AHEAD]].row]
+    x, y = body.x + STEP_X[turn.direction], body.y + STEP_Y[turn.direction]
+    prefetch(bodies.rows, holder(bodies.grid, x, y))
 
 
 @kernel
@@ -76,6 +91,10 @@ def _load(
     moved = sources = pending = 0
     start, stop = span_of(forces, turn.direction)
     for i in range(start, stop):
+        if i + 2 * LOOK_AHEAD < stop:
+            prefetch(bodies.rows, forces.pushes[i + 2 * LOOK_AHEAD].row)
+            soon = bodies.rows[forces.pushes[i + LOOK_AHEAD].row]
+            prefetch(bodies.grid.cells, cell_index(bodies.grid, soon.x, soon.y))
         push = forces.pushes[i]
         body, counts = bodies.rows[push.row], not (turn.rule == FLOW and push.field)
         if not acts(bodies, push) or _went(body, turn):
