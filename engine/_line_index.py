@@ -37,29 +37,28 @@ class LineIndex:
     def __init__(self) -> None:
         self.lines = _NO_LINES
         self.fences: set[int] = set()  # the entities whose lines can stop bodies
-        self._outlines: Array = np.zeros(4, OUTLINE)
-        self._outline_count = 1
+        self._outlines: Array = np.zeros(1, OUTLINE)  # by row, as far as any has had a line
         self._own = Pool(np.zeros((0, 4)))
         self._tiers = [_Tier(0, 0, 0, 0)]
         self._retired = 0
 
-    def set_outline(self, rows: Array, row: int, line: LineCollider | None) -> None:
-        """A row keeps its place in the table of outlines for good, whoever has the row next."""
-        slot = rows["outline"].item(row)
-        if not slot:
-            slot = rows["outline"][row] = self._outline_count
-            self._outline_count += 1
-            self._outlines = grown(self._outlines, self._outline_count)
-        indexed = self._outlines.item(slot)[2:4]
+    def set_outline(self, row: int, line: LineCollider | None) -> None:
+        """Where the row's old segments are stays noted, until `refresh` retires them."""
+        self._outlines = grown(self._outlines, row + 1)
+        indexed = self._outlines.item(row)[2:4]
         if line is None:
-            self._outlines[slot] = 0, 0, *indexed, 0, 0
+            self._outlines[row] = 0, 0, *indexed, 0, 0
             return
         own = [(*a, *b) for a, b in line.segments]
         if not self._own.has_room(len(own)):
             self._own.make_room(len(own), self._outlines["start"], self._outlines["count"])
-        self._outlines[slot] = self._own.add(own), len(own), *indexed, line.layer, line.solid
+        self._outlines[row] = self._own.add(own), len(own), *indexed, line.layer, line.solid
 
     def renumber(self, new_row: Array) -> None:
+        had_lines = np.flatnonzero(self._outlines["count"] | self._outlines["indexed"])
+        outlines = np.zeros(len(new_row), OUTLINE)
+        outlines[new_row[had_lines]] = self._outlines[had_lines]
+        self._outlines = outlines if len(self._outlines) > 1 else self._outlines
         self.lines.segments["row"] = new_row[self.lines.segments["row"]]
 
     @property
@@ -68,8 +67,9 @@ class LineIndex:
         return self.lines.segments[: self._tiers[-1].segments]
 
     def segments_of(self, rows: Array) -> tuple[Array, Array]:
-        """Where the segments of these row records are, and how many each has."""
-        outlines = self._outlines[rows["outline"]]
+        """Where the segments of these rows are, and how many each has."""
+        self._outlines = grown(self._outlines, int(rows.max()) + 1)
+        outlines = self._outlines[rows]
         sizes = outlines["indexed"]
         firsts = np.repeat(outlines["indexed_at"] - (np.cumsum(sizes) - sizes), sizes)
         return firsts + np.arange(len(firsts)), sizes

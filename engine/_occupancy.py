@@ -3,7 +3,7 @@
 import numpy as np
 
 from ._kernels.grid import CHUNK_AREA, SLOTS_PER_CHUNK, add_chunks
-from ._kernels.layout import GRID_STATE, MAX_CELL, SLOT, Grid
+from ._kernels.layout import GRID_STATE, MAX_CELL, SLOT, Array, Grid
 
 LEAST_CHUNKS = 16
 
@@ -17,12 +17,18 @@ def empty_grid(chunks: int = LEAST_CHUNKS) -> Grid:
     )
 
 
-def repacked(grid: Grid, spare: int) -> Grid:
-    """The same cells in reading order of their chunks, with at least `spare` chunks free."""
+def repacked(grid: Grid, rows: Array, spare: int) -> Grid:
+    """The same cells in reading order of their chunks, with at least `spare` chunks free.
+
+    It updates the rows' places in the cells. More spare chunks make that rare if rows are many.
+    """
     chunks = grid.cells.reshape(-1, CHUNK_AREA)
     kept = np.flatnonzero(chunks.any(axis=1))
     kept = kept[np.lexsort(grid.corners[kept].T)]
-    packed = empty_grid(max(LEAST_CHUNKS, 2 * len(kept) + spare + 1))
+    packed = empty_grid(max(LEAST_CHUNKS, 2 * len(kept) + spare + 1 + len(rows) // CHUNK_AREA))
     add_chunks(packed, grid.corners[kept])
     packed.cells.reshape(-1, CHUNK_AREA)[1 : len(kept) + 1] = chunks[kept]
+    moved_to = np.zeros(len(chunks), np.uint32)
+    moved_to[kept] = np.arange(1, len(kept) + 1) * CHUNK_AREA
+    rows["cell"] = moved_to[rows["cell"] // CHUNK_AREA] + rows["cell"] % CHUNK_AREA
     return packed

@@ -125,7 +125,7 @@ class Store:
             spare = spare * 4 if done == before else 1
 
     def repack(self, spare: int) -> None:
-        self.grid = repacked(self.grid, spare)
+        self.grid = repacked(self.grid, self.rows[: self.row_count], spare)
         self.bundle()
 
     def add_shape(self, shape: Shape | None) -> tuple[int, int]:
@@ -195,7 +195,7 @@ class Store:
         if position and not body:
             self._put_tiles(entity, x, y, self.shapes.array[start : start + size], new)
         if LineCollider in kinds:
-            self.index.set_outline(self.rows, row, new.get(LineCollider))
+            self.index.set_outline(row, new.get(LineCollider))
         if flags & HAS_LINES and new[LineCollider].solid and (not body or body.static):
             self.index.fences.add(entity)
         else:
@@ -219,7 +219,7 @@ class Store:
         self.links.row_changed(entity)
         self._drop_tiles(entity)
         if LineCollider in old:
-            self.index.set_outline(self.rows, row, None)
+            self.index.set_outline(row, None)
             self.index.fences.discard(entity)
 
     def _put_tiles(self, entity: int, x: int, y: int, offsets: Array, parts: Parts) -> None:

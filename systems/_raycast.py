@@ -24,7 +24,7 @@ class Raycast(System):
         if store.links.tripwires.slot_of:
             store.scene()
             asking = store.links.tripwires.records
-            segments, sizes = store.index.segments_of(store.rows[asking["row"]])
+            segments, sizes = store.index.segments_of(asking["row"])
             masks = np.repeat(asking["mask"], sizes)
             report.crossings = find_crossings(store, segments, masks, both=True)
 

@@ -1,6 +1,8 @@
 """Put bodies on the grid, move them and take them off. Each costs the cells that it touches."""
 
-from .grid import cell_index, holder, reserve, reserve_near
+import numpy as np
+
+from .grid import CHUNK_BITS, CHUNK_SIDE, cell_index, holder, reserve
 from .hints import prefetch
 from .jit import entry, kernel
 from .layout import (
@@ -20,6 +22,7 @@ from .layout import (
 )
 
 PLACED, NO_ROOM = -1, -2
+LOOK_AHEAD = 12  # rows; far enough for memory to arrive before it is needed
 HELD = 4  # in place of a direction: claimed without having moved
 LOG_FLAGS = LOGGED << MOVES_LOG | LOGGED << LINES_LOG
 
@@ -48,6 +51,34 @@ def cell_of(bodies: Bodies, body: Record, k: int) -> tuple[int, int]:
 
 
 @kernel
+def _stays_in_chunk(body: Record, dx: int, dy: int) -> bool:
+    x, y = int(body.x), int(body.y)
+    return (((x + dx) ^ x) | ((y + dy) ^ y)) >> CHUNK_BITS == 0
+
+
+@kernel
+def _cell_near(body: Record, dx: int, dy: int) -> int:
+    return (int(body.cell) + dy * CHUNK_SIDE + dx) & 0xFFFFFFFF
+
+
+@kernel
+def holder_near(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
+    """Who fills the cell at this offset from the body's cell k. Most need no look-up."""
+    if not body.shape_start and _stays_in_chunk(body, dx, dy):
+        return int(np.int64(bodies.grid.cells[_cell_near(body, dx, dy)]))
+    x, y = cell_of(bodies, body, k)
+    return holder(bodies.grid, x + dx, y + dy)
+
+
+@kernel
+def fetch_early(bodies: Bodies, soon: int, later: int) -> None:
+    """For a loop over rows: ask for a later one, and for the cells around one that has arrived."""
+    prefetch(bodies.rows, later)
+    for line in (-CHUNK_SIDE, 0, CHUNK_SIDE):
+        prefetch(bodies.grid.cells, bodies.rows[soon].cell + line)
+
+
+@kernel
 def off_grid(x: int, y: int) -> bool:
     return max(abs(x), abs(y)) > MAX_CELL
 
@@ -69,7 +100,8 @@ def _settle(bodies: Bodies, row: int, x: int, y: int) -> None:
     body.x, body.y = x, y
     for k in range(body.shape_size):
         x, y = cell_of(bodies, body, k)
-        bodies.grid.cells[cell_index(bodies.grid, x, y)] = row
+        body.cell = cell_index(bodies.grid, x, y)
+        bodies.grid.cells[body.cell] = row
 
 
 @kernel
@@ -140,7 +172,7 @@ def fill_many(bodies: Bodies, rows: Array, start: int) -> tuple[int, int]:
 def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
     """Bodies that move together may do so in any order. False if the grid needs more room."""
     body = bodies.rows[row]
-    if body.shape_start:
+    if body.shape_start or not _stays_in_chunk(body, dx, dy):
         for k in range(body.shape_size):
             x, y = cell_of(bodies, body, k)
             if not reserve(bodies.grid, x + dx, y + dy):
@@ -148,12 +180,8 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
         _lift(bodies, row)
         _settle(bodies, row, int(body.x) + dx, int(body.y) + dy)
     else:
-        old = cell_index(bodies.grid, body.x, body.y)
-        new = reserve_near(bodies.grid, old, body.x, body.y, dx, dy)
-        if not new:
-            return False
-        cells = bodies.grid.cells
-        cells[old], cells[new] = cells[old] if cells[old] != row else 0, row
+        cells, old, body.cell = bodies.grid.cells, int(body.cell), _cell_near(body, dx, dy)
+        cells[old], cells[body.cell] = cells[old] if cells[old] != row else 0, row
         body.x, body.y = int(body.x) + dx, int(body.y) + dy
     _log(logs, MOVES_LOG, body, row)
     if body.traits & HAS_LINES:
@@ -165,7 +193,8 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
 def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: int) -> int:
     """Move each row as its claim says, noting `entity * 4 + direction`. Returns how far it got."""
     for i in range(max(start, 0), len(moves)):
-        prefetch(bodies.rows, rows[min(i + 16, len(moves) - 1)])
+        if i + 2 * LOOK_AHEAD < len(moves):
+            fetch_early(bodies, rows[i + LOOK_AHEAD], rows[i + 2 * LOOK_AHEAD])
         body = bodies.rows[rows[i]]
         direction = body.claim & 3
         if not _move(bodies, logs, rows[i], STEP_X[direction], STEP_Y[direction]):

@@ -63,14 +63,6 @@ def reserve(grid: Grid, x: int, y: int) -> int:
     return index if index >= CHUNK_AREA else _add_chunk(grid, int(x), int(y))
 
 
-@kernel
-def reserve_near(grid: Grid, index: int, x: int, y: int, dx: int, dy: int) -> int:
-    """`reserve` for a cell's neighbour, which needs no look-up if it is in the same chunk."""
-    if (((x + dx) ^ x) | ((y + dy) ^ y)) >> CHUNK_BITS == 0:
-        return int(index + dy * CHUNK_SIDE + dx) & 0x7FFFFFFFFFFF
-    return reserve(grid, x + dx, y + dy)
-
-
 @outlined
 def _add_chunk(grid: Grid, x: int, y: int) -> int:
     seldom()

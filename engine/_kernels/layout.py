@@ -39,11 +39,11 @@ ROW = record(
     traits="i4",
     resistance="i4",
     shape_start="u4",  # into `Bodies.offsets`; 0 is the plain one-cell shape
-    shape_size="u4",
+    shape_size="i4",
     weld="u4",  # the first of its weld ends
     weight="i4",
     layer="u4",
-    outline="i4",  # its place in the line index's table of outlines
+    cell="u4",  # for a plain body: where it is in `Grid.cells`
 )
 """One for each entity that has a position or a line."""
 

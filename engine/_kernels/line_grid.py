@@ -158,7 +158,7 @@ def retire_segments(
     """Mark the segments of these rows as out of date. Returns how many, and how many are due."""
     retired = due = 0
     for row in changed:
-        outline = outlines[rows[row].outline]
+        outline = outlines[row]
         for k in range(outline.indexed_at, outline.indexed_at + outline.indexed):
             segments[k].row, segments[k].layer, segments[k].fence = 0, 0, 0
         retired += int(outline.indexed)
@@ -175,7 +175,7 @@ def renew_segments(
     end = span[0]
     for k in range(span[0], span[1]):
         if segments[k].row:
-            outline = outlines[rows[segments[k].row].outline]
+            outline = outlines[segments[k].row]
             if outline.indexed_at == k:
                 outline.indexed_at = end
             segments[end] = segments[k]
@@ -184,7 +184,7 @@ def renew_segments(
         body = rows[row]
         body.traits &= ~(LOGGED << LINES_LOG)
         if body.traits & HAS_LINES:
-            outline = outlines[body.outline]
+            outline = outlines[row]
             outline.indexed_at, outline.indexed = end, outline.count
             for k in range(outline.start, outline.start + outline.count):
                 made = segments[end]

@@ -6,8 +6,7 @@ Every step is linear in the cells of the units that bear a force.
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import cell_of
-from ...engine._kernels.grid import holder
+from ...engine._kernels.bodies import LOOK_AHEAD, cell_of, fetch_early, holder_near
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines, Record, record
 from .fences import barred
@@ -21,6 +20,7 @@ from .work import (
     Pass,
     Work,
     acts,
+    ahead_of,
     claim,
     pinned,
     span_of,
@@ -97,6 +97,7 @@ def drop_the_blocked(
 ) -> None:
     edges, dropped = 1, 0
     for index in range(1, end):
+        _fetch_units(bodies, graph, index, end)
         node = graph.nodes[index]
         node.first = node.stop = edges
         follows = units.wishes[index].wants != 0 and _follow(
@@ -105,6 +106,13 @@ def drop_the_blocked(
         graph.found[dropped] = index
         dropped, edges = dropped + int(not follows), node.stop
     _drop(graph, units, dropped)
+
+
+@kernel
+def _fetch_units(bodies: Bodies, graph: Graph, index: int, end: int) -> None:
+    if index + 2 * LOOK_AHEAD < end:
+        soon, later = graph.nodes[index + LOOK_AHEAD], graph.nodes[index + 2 * LOOK_AHEAD]
+        fetch_early(bodies, soon.row, later.row)
 
 
 @kernel
@@ -126,21 +134,25 @@ def _follow(
             x, y = cell_of(bodies, bodies.rows[row], k)
             if barred(lines, turn.fenced, x, y, way) != BLAMELESS:
                 return False
-            x, y = x + STEP_X[way], y + STEP_Y[way]
-            ahead = holder(bodies.grid, x, y)
+            ahead = ahead_of(bodies, bodies.rows[row], k, way)
             if ahead == 0 or units.of_row[ahead] == index:
                 continue
             leader = units.of_row[ahead]
             wish = units.wishes[leader]  # unit 0 wants nothing
             if not wish.wants or wish.way == way ^ 1:
                 return False
-            if not wish.plain:
-                behind = holder(bodies.grid, x - STEP_X[wish.way], y - STEP_Y[wish.way])
-                if units.of_row[behind] == leader:  # it would still cover the cell
-                    return False
+            if not wish.plain and _comes_to(bodies, units, row, k, way, wish.way) == leader:
+                return False  # it would still cover the cell
             add_edge(graph, index, leader)
         row = units.next_member[row]
     return True
+
+
+@kernel
+def _comes_to(bodies: Bodies, units: Units, row: int, k: int, way: int, other_way: int) -> int:
+    """The unit that, by a step `other_way`, would be where this cell is after a step `way`."""
+    dx, dy = STEP_X[way] - STEP_X[other_way], STEP_Y[way] - STEP_Y[other_way]
+    return int(units.of_row[holder_near(bodies, bodies.rows[row], k, dx, dy)])
 
 
 @entry
@@ -169,6 +181,7 @@ def settle_merges(
     """Drop the losers and their followers, claim the rest, and return how many rows move."""
     dropped = moved = 0
     for index in range(1, end):
+        _fetch_units(bodies, graph, index, end)
         wish = units.wishes[index]
         if wish.wants and wish.rank:
             graph.found[dropped] = index
@@ -189,13 +202,9 @@ def _is_outranked(bodies: Bodies, units: Units, wish: Record, row: int) -> bool:
     outranked = False
     while row:
         for k in range(bodies.rows[row].shape_size):
-            x, y = cell_of(bodies, bodies.rows[row], k)
-            x, y = x + STEP_X[wish.way], y + STEP_Y[wish.way]
             for turned in range(1, 4):
                 way = wish.way ^ turned
-                rival = units.wishes[
-                    units.of_row[holder(bodies.grid, x - STEP_X[way], y - STEP_Y[way])]
-                ]
+                rival = units.wishes[_comes_to(bodies, units, row, k, wish.way, way)]
                 outranked |= (rival.wants != 0) & (rival.way == way) & (rival.rank < wish.rank)
         row = units.next_member[row]
     return outranked

@@ -1,9 +1,8 @@
 """Build the graph of a pass's tangled groups, and read its outcome. Each step is linear."""
 
 from ...engine._kernels.bodies import cell_of
-from ...engine._kernels.grid import holder
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines
+from ...engine._kernels.layout import BODY, Array, Bodies, Lines
 from .fences import barred
 from .graph import Graph, add_edge, flood_back, new_node
 from .work import (
@@ -13,6 +12,7 @@ from .work import (
     WAITING,
     Pass,
     Work,
+    ahead_of,
     claim,
     drag_of,
     is_moving,
@@ -76,8 +76,7 @@ def _connect(bodies: Bodies, work: Work, graph: Graph, index: int, turn: Pass, e
     k, weld = 0, body.weld
     while k < body.shape_size or weld:
         if k < body.shape_size:
-            x, y = cell_of(bodies, body, k)
-            other = holder(bodies.grid, x + STEP_X[turn.direction], y + STEP_Y[turn.direction])
+            other = ahead_of(bodies, body, k, turn.direction)
             k += 1
         else:
             other, weld = bodies.welds[weld].other, bodies.welds[weld].next

@@ -4,11 +4,10 @@ Whatever a lane can move by itself also moves in the whole answer, under every r
 scanned once and moved once, so the time is linear. Other groups are left TANGLED.
 """
 
-from ...engine._kernels.bodies import cell_of, is_claimed, is_movable
-from ...engine._kernels.grid import cell_index, holder
+from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early, is_claimed, is_movable
 from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import STEP_X, STEP_Y, Bodies, Lines, Record
+from ...engine._kernels.layout import Bodies, Lines, Record
 from .fences import barred
 from .work import (
     ALTERNATE,
@@ -26,6 +25,7 @@ from .work import (
     Pass,
     Work,
     acts,
+    ahead_of,
     claim,
     drag_of,
     is_moving,
@@ -36,8 +36,6 @@ from .work import (
     span_of,
     visit,
 )
-
-LOOK_AHEAD = 8
 
 
 @entry
@@ -52,8 +50,8 @@ def decide_lanes(
     tangled = 0
     sources = _list_heavy(bodies, work) if turn.rule == GRAVITY else sources
     for i in range(sources):
-        if i + 2 * LOOK_AHEAD < sources:
-            _fetch_early(bodies, work, i, turn)
+        if i + 3 * LOOK_AHEAD < sources:
+            _fetch_ahead(bodies, work, i, turn)
         at = work.sources[i]
         if work.marks[at].state == UNSEEN:
             moved = _settle(bodies, work, _scan(bodies, lines, work, at, turn), turn, moved)
@@ -66,12 +64,12 @@ def decide_lanes(
 
 
 @kernel
-def _fetch_early(bodies: Bodies, work: Work, i: int, turn: Pass) -> None:
+def _fetch_ahead(bodies: Bodies, work: Work, i: int, turn: Pass) -> None:
     """In a large world, most of a scan would be spent waiting for the row of the body ahead."""
-    prefetch(bodies.rows, work.marks[work.sources[i + 2 * LOOK_AHEAD]].row)
+    soon, later = work.sources[i + 2 * LOOK_AHEAD], work.sources[i + 3 * LOOK_AHEAD]
+    fetch_early(bodies, work.marks[soon].row, work.marks[later].row)
     body = bodies.rows[work.marks[work.sources[i + LOOK_AHEAD]].row]
-    x, y = body.x + STEP_X[turn.direction], body.y + STEP_Y[turn.direction]
-    prefetch(bodies.rows, holder(bodies.grid, x, y))
+    prefetch(bodies.rows, ahead_of(bodies, body, 0, turn.direction))
 
 
 @kernel
@@ -92,9 +90,8 @@ def _load(
     start, stop = span_of(forces, turn.direction)
     for i in range(start, stop):
         if i + 2 * LOOK_AHEAD < stop:
-            prefetch(bodies.rows, forces.pushes[i + 2 * LOOK_AHEAD].row)
-            soon = bodies.rows[forces.pushes[i + LOOK_AHEAD].row]
-            prefetch(bodies.grid.cells, cell_index(bodies.grid, soon.x, soon.y))
+            soon, later = forces.pushes[i + LOOK_AHEAD], forces.pushes[i + 2 * LOOK_AHEAD]
+            fetch_early(bodies, soon.row, later.row)
         push = forces.pushes[i]
         body, counts = bodies.rows[push.row], not (turn.rule == FLOW and push.field)
         if not acts(bodies, push) or _went(body, turn):
@@ -128,7 +125,7 @@ def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, turn: Pa
         return False
     if turn.rule != ALTERNATE and mark_of(work, body):
         return False
-    if holder(bodies.grid, body.x + STEP_X[turn.direction], body.y + STEP_Y[turn.direction]):
+    if ahead_of(bodies, body, 0, turn.direction):
         return False
     return barred(lines, turn.fenced, body.x, body.y, turn.direction) == BLAMELESS
 
@@ -163,7 +160,7 @@ def _scan(bodies: Bodies, lines: Lines, work: Work, at: int, turn: Pass) -> int:
             break
         work.stack[depth] = at
         depth += 1
-        row = holder(bodies.grid, body.x + STEP_X[turn.direction], body.y + STEP_Y[turn.direction])
+        row = ahead_of(bodies, body, 0, turn.direction)
         mark.ahead = at = visit(bodies, work, row) if row else 0
     return depth
 
@@ -210,8 +207,7 @@ def _first_in_the_way(bodies: Bodies, row: int, turn: Pass) -> int:
     """For a belt, which never shoves. With the way clear, the body wanted to go another way."""
     blame, body = BLAMELESS, bodies.rows[row]
     for k in range(body.shape_size):
-        x, y = cell_of(bodies, body, k)
-        other = holder(bodies.grid, x + STEP_X[turn.direction], y + STEP_Y[turn.direction])
+        other = ahead_of(bodies, body, k, turn.direction)
         if other and other != row and not is_moving(bodies.rows[other], turn):
             blame = min(blame, IN_THE_WAY | int(bodies.rows[other].entity))
     return blame if blame != BLAMELESS else OPPOSED | int(body.entity)

@@ -2,9 +2,19 @@
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import claim_of, is_claimed
+from ...engine._kernels.bodies import claim_of, holder_near, is_claimed
 from ...engine._kernels.jit import kernel
-from ...engine._kernels.layout import BLAME_SHIFT, BODY, STATIC, Array, Bodies, Record, record
+from ...engine._kernels.layout import (
+    BLAME_SHIFT,
+    BODY,
+    STATIC,
+    STEP_X,
+    STEP_Y,
+    Array,
+    Bodies,
+    Record,
+    record,
+)
 
 ALTERNATE, SUM, FLOW, GRAVITY = range(4)
 
@@ -86,6 +96,12 @@ def acts(bodies: Bodies, push: Record) -> bool:
     """A system may have removed the body since the force was scheduled."""
     body = bodies.rows[push.row]
     return bool(body.entity == push.entity and body.traits & BODY)
+
+
+@kernel
+def ahead_of(bodies: Bodies, body: Record, k: int, direction: int) -> int:
+    """The row that fills the next cell from the body's cell k, or 0."""
+    return holder_near(bodies, body, k, STEP_X[direction], STEP_Y[direction])
 
 
 @kernel
