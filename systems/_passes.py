@@ -11,6 +11,7 @@ from ._kernels.alternate import apply_each_force
 from ._kernels.closure import choose_best_set
 from ._kernels.graph import EDGE, LOAD, NODE, Graph
 from ._kernels.lanes import decide_lanes, note_blames
+from ._kernels.schedule import set_aside_met
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, MARK, MOVING, Forces, Pass, Work
 
 
@@ -82,8 +83,10 @@ class Passes:
         end = flow.form_units(bodies, graph, units, self._forces, turn, order)
         flow.drop_the_blocked(bodies, self._lines, graph, units, end, turn)
         flow.rank_loops_first(graph, units, end)
-        if moved := flow.settle_merges(bodies, work, graph, units, end, turn):
+        if moved := flow.settle_merges(bodies, work, graph, units, end, turn, order):
             self._claims._commit("flow", work.movers, moved)
+            spans = set_aside_met(bodies.rows, self._forces, turn.serial)
+            self._forces = self._forces._replace(spans=spans)
 
     def _turn(self, scoring: int, direction: int) -> Pass:
         fields = scoring, direction, self._claims._serial, next(serials), self._uphill, self._fenced

@@ -35,6 +35,7 @@ from .work import (
     score_of,
     span_of,
     visit,
+    went,
 )
 
 
@@ -50,8 +51,9 @@ def decide_lanes(
     tangled = 0
     sources = _list_heavy(bodies, work) if turn.rule == GRAVITY else sources
     for i in range(sources):
-        if i + 3 * LOOK_AHEAD < sources:
-            _fetch_ahead(bodies, work, i, turn)
+        soon = work.marks[work.sources[min(i + LOOK_AHEAD, sources - 1)]]
+        prefetch(bodies.rows, soon.row)
+        prefetch(bodies.rows, soon.ahead)
         at = work.sources[i]
         if work.marks[at].state == UNSEEN:
             moved = _settle(bodies, work, _scan(bodies, lines, work, at, turn), turn, moved)
@@ -64,18 +66,10 @@ def decide_lanes(
 
 
 @kernel
-def _fetch_ahead(bodies: Bodies, work: Work, i: int, turn: Pass) -> None:
-    """In a large world, most of a scan would be spent waiting for the row of the body ahead."""
-    soon, later = work.sources[i + 2 * LOOK_AHEAD], work.sources[i + 3 * LOOK_AHEAD]
-    fetch_early(bodies, work.marks[soon].row, work.marks[later].row)
-    body = bodies.rows[work.marks[work.sources[i + LOOK_AHEAD]].row]
-    prefetch(bodies.rows, ahead_of(bodies, body, 0, turn.direction))
-
-
-@kernel
 def _load_opposing(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> None:
     start, stop = span_of(forces, turn.direction ^ 1)
     for i in range(start, stop):
+        prefetch(bodies.rows, forces.pushes[min(i + LOOK_AHEAD, stop - 1)].row)
         push = forces.pushes[i]
         if acts(bodies, push) and not is_claimed(bodies.rows[push.row], turn.serial):
             work.marks[visit(bodies, work, push.row)].against += push.strength
@@ -94,14 +88,19 @@ def _load(
             fetch_early(bodies, soon.row, later.row)
         push = forces.pushes[i]
         body, counts = bodies.rows[push.row], not (turn.rule == FLOW and push.field)
-        if not acts(bodies, push) or _went(body, turn):
+        if not acts(bodies, push) or went(body, turn.serial, turn.direction):
             continue
-        if counts and _walks_free(bodies, lines, work, push, turn):
+        if pinned(body, turn) != BLAMELESS and turn.rule != GRAVITY:
+            push.blame = pinned(body, turn)
+            continue
+        ahead = ahead_of(bodies, body, 0, turn.direction)
+        if not ahead and counts and _walks_free(bodies, lines, work, push, turn):
             moved = claim(bodies, work, push.row, turn.stamp, turn.direction, moved)
             continue
         at = visit(bodies, work, push.row)
         mark, work.sources[sources], work.pending[pending] = work.marks[at], at, i
         sources, pending, mark.listed = sources + 1 - mark.listed, pending + 1, 1
+        mark.ahead = ahead
         if turn.rule == ALTERNATE:
             mark.along = max(mark.along, push.strength)
         elif counts:
@@ -110,22 +109,14 @@ def _load(
 
 
 @kernel
-def _went(body: Record, turn: Pass) -> bool:
-    """Whether it has moved this way, in this pass or an earlier one."""
-    return is_claimed(body, turn.serial) & (body.claim & 7 == turn.direction)
-
-
-@kernel
 def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, turn: Pass) -> bool:
-    """A lane of one, with nothing against it: the commonest case needs no mark."""
+    """For a body with a free cell ahead, and nothing against it: the commonest case needs no mark."""
     body = bodies.rows[push.row]
-    if body.shape_start or body.weld or pinned(body, turn) != BLAMELESS:
+    if body.shape_start or body.weld:
         return False
     if push.strength <= body.resistance or turn.rule == GRAVITY or turn.direction == turn.uphill:
         return False
     if turn.rule != ALTERNATE and mark_of(work, body):
-        return False
-    if ahead_of(bodies, body, 0, turn.direction):
         return False
     return barred(lines, turn.fenced, body.x, body.y, turn.direction) == BLAMELESS
 

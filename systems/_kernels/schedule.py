@@ -1,8 +1,9 @@
 """Gather a tick's forces from components, pushes and fields, grouped by direction."""
 
 from ...engine._kernels.bodies import is_movable
-from ...engine._kernels.jit import entry, kernel
+from ...engine._kernels.jit import entry, kernel, outlined
 from ...engine._kernels.layout import Array
+from .work import Forces, span_of, went
 
 
 @kernel
@@ -41,3 +42,30 @@ def collect(
         if is_movable(body):
             _add(out, spans, tile.direction, (body.entity, int(covered[i, 1])), tile.value, True)
     return spans[0], spans[1], spans[2], spans[3], spans[4], spans[5], spans[6], spans[7]
+
+
+@entry
+def set_aside_met(rows: Array, forces: Forces, serial: int) -> tuple[int, ...]:
+    """Narrow each span to the forces whose bodies have not yet gone their way."""
+    spans = forces.spans
+    return (
+        spans[0],
+        _unmet_first(rows, forces, serial, 0),
+        spans[2],
+        _unmet_first(rows, forces, serial, 1),
+        spans[4],
+        _unmet_first(rows, forces, serial, 2),
+        spans[6],
+        _unmet_first(rows, forces, serial, 3),
+    )
+
+
+@outlined
+def _unmet_first(rows: Array, forces: Forces, serial: int, direction: int) -> int:
+    unmet, stop = span_of(forces, direction)
+    for i in range(unmet, stop):
+        a, b = forces.pushes[i], forces.pushes[unmet]
+        unmet += int(not went(rows[a.row], serial, direction))
+        a.entity, b.entity, a.row, b.row = b.entity, a.entity, b.row, a.row
+        a.strength, b.strength, a.field, b.field = b.strength, a.strength, b.field, a.field
+    return unmet

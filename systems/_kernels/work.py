@@ -36,7 +36,7 @@ MARK = record(
     load="i8",
     blame="i8",
     row="u4",
-    ahead="u4",
+    ahead="u4",  # the next body's row, for fetching it early; after the scan, its mark
     node="u4",
     state="i2",
     listed="i2",
@@ -143,6 +143,12 @@ def drag_of(body: Record, mark: Record, turn: Pass) -> int:
 def is_moving(body: Record, turn: Pass) -> bool:
     """In this pass, and so out of the way."""
     return is_claimed(body, turn.stamp)
+
+
+@kernel
+def went(body: Record, serial: int, direction: int) -> bool:
+    """Whether it has moved this way in the tick."""
+    return is_claimed(body, serial) & (body.claim & 7 == direction)
 
 
 @kernel
