@@ -6,6 +6,7 @@ Saves never use it.
 """
 
 import copy
+import copyreg
 import dataclasses
 import io
 import pickle
@@ -31,6 +32,8 @@ class Treatment(Enum):
 
 
 declared: dict[type, Treatment] = {}
+_new_object = vars(copyreg)["__newobj__"]
+_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None), range})
 _BY_REFERENCE = type, FunctionType, BuiltinFunctionType, ModuleType, Enum
 
@@ -122,14 +125,31 @@ def _kept(number: int, copied: bool) -> Any:
     raise StateError("the bytes of a snapshot can be read only through the snapshot")
 
 
+def is_plain_class(kind: Any) -> bool:
+    """Written in Python from top to bottom, so that its attributes are all its state."""
+    flags = [base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) for base in kind.__mro__[:-1]]
+    return set(flags) == {_HEAP_TYPE} and kind.__new__ is object.__new__
+
+
+@cache
+def _is_bare(kind: type) -> bool:
+    """Whether an instance is nothing but its `__dict__`, with no say in how it is copied."""
+    hooks = {"__reduce__", "__reduce_ex__", "__getstate__", "__slots__"}
+    hooks |= {"__getnewargs__", "__getnewargs_ex__", "__deepcopy__"}
+    return is_plain_class(kind) and all(hooks.isdisjoint(vars(b)) for b in kind.__mro__[:-1])
+
+
 class _Freezer(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.kept: list[Any] = []
         self._plain: set[type] = set()
+        self._bare: set[type] = set()
 
     def reducer_override(self, value: Any) -> Any:
         kind: type = type(value)
+        if kind in self._bare:  # what pickle would work out for itself, in a fifth of the time
+            return _new_object, (kind,), value.__dict__ or None
         if kind in self._plain or value is _kept:
             return NotImplemented
         if treatment(kind) is Treatment.SKIPPED:
@@ -141,7 +161,7 @@ class _Freezer(pickle.Pickler):
             value, np.ndarray | np.generic | Position
         ):
             return self._keep(copy.deepcopy(value), True)
-        self._plain.add(kind)
+        (self._bare if _is_bare(kind) else self._plain).add(kind)
         return NotImplemented
 
     def _keep(self, value: Any, copied: bool) -> Any:

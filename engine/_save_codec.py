@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..components import Direction, Position
-from ._copying import needs_copy, refuse_world
+from ._copying import is_plain_class, needs_copy, refuse_world
 from ._errors import InvalidType, InvalidValue
 from ._pages import is_skipped
 from ._save_values import FORMS, TAG_OF
@@ -20,7 +20,6 @@ Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
 _OURS: dict[str, type] = {f"jostle.{kind.__name__}": kind for kind in (*BUILT_IN_TYPES, Direction)}
 _NAME_OF = {kind: name for name, kind in _OURS.items()}
 UNMET, BEGUN, WRITTEN = range(3)
-_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
 
 class Encoder:
@@ -105,19 +104,13 @@ def _attributes(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         names = [field.name for field in dataclasses.fields(kind)]
         extra = {k: v for k, v in getattr(value, "__dict__", {}).items() if k not in names}
         return {name: getattr(value, name) for name in names}, extra
-    if not _is_plain_class(kind):
+    if not is_plain_class(kind):
         raise InvalidType(
             f"a {kind.__name__} cannot be saved: keep plain data, or declare its type skipped"
         )
     state = object.__getstate__(value)
     attributes, slots = state if isinstance(state, tuple) else (state, None)
     return (attributes or {}) | (slots or {}), {}
-
-
-def _is_plain_class(kind: Any) -> bool:
-    """Written in Python from top to bottom, so that its attributes are all its state."""
-    flags = [base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) for base in kind.__mro__[:-1]]
-    return set(flags) == {_HEAP_TYPE} and kind.__new__ is object.__new__
 
 
 class Decoder:

@@ -38,7 +38,7 @@ from ._kernels.layout import (
 from ._line_index import LineIndex
 from ._links import LINK_TYPES, NUMBER_OF, Links
 from ._occupancy import empty_grid, repacked
-from ._tables import Pool, grown
+from ._tables import Pool, grown, renumbered
 from ._tile_map import TileMap
 
 Parts = dict[type, Any]
@@ -254,9 +254,7 @@ class Store:
         self.links.renumber(new_row)
         self.index.renumber(new_row)
         self._free_rows = new_row[self._free_rows].tolist()
-        self.row_of = dict(
-            zip(self.row_of, new_row[list(self.row_of.values())].tolist(), strict=True)
-        )
+        self.row_of = renumbered(self.row_of, new_row)
         self.repack(0)
         self.disorder = 0
 

@@ -67,8 +67,13 @@ class Table:
         """Follow the rows to their new numbers, and take on their order."""
         records = self.records
         records["row"] = new_row[records["row"]]
-        records[:] = records[np.argsort(records["row"], kind="stable")]
-        self.slot_of = dict(zip(records["entity"].tolist(), range(len(records)), strict=True))
+        order = np.argsort(records["row"], kind="stable")
+        records[:] = records[order]
+        self.slot_of = renumbered(self.slot_of, np.argsort(order))
+
+
+def renumbered(places: dict[int, int], new_place: Array) -> dict[int, int]:
+    return dict(zip(places, new_place[list(places.values())].tolist(), strict=True))
 
 
 class Pool:

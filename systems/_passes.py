@@ -1,8 +1,11 @@
 """Run the kernels of a pass: first decide what moves, which changes no cell, and then move it."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..engine._claims import Claims
+from ..engine._kernels.layout import Array
 from ..engine._schedule import Schedule
 from ..engine._store import Store
 from ..engine._tick import serials
@@ -26,24 +29,23 @@ class _Memory:
             np.zeros(rows, MARK), issued, lists[0], lists[1], lists[2], np.zeros(0, np.uint32)
         )
         self.work.marks["state"][0] = MOVING
-        self.blames = np.empty(rows, np.int64)
-        self.units = flow.Units(
-            np.zeros(rows, np.uint32),
-            np.zeros(rows, np.uint32),
-            np.empty(rows, flow.SUMS),
-            np.zeros(rows, flow.WISH),
-        )
-        self._graph = Graph(
-            np.empty(rows, NODE),
-            np.empty(rows, LOAD),
-            np.empty(0, EDGE),
-            *np.empty((3, rows), np.uint32),
-        )
+        self._graph: Graph | None = None
+
+    @cached_property
+    def blames(self) -> Array:
+        return np.empty(self.rows, np.int64)
+
+    @cached_property
+    def units(self) -> flow.Units:
+        of_row, next_member = np.zeros((2, self.rows), np.uint32)
+        sums, wishes = np.empty(self.rows, flow.SUMS), np.zeros(self.rows, flow.WISH)
+        return flow.Units(of_row, next_member, sums, wishes)
 
     def graph(self, store: Store) -> Graph:
-        edges = store.movable_cells + len(store.links.weld_ends)
-        if edges > len(self._graph.edges):
-            self._graph = self._graph._replace(edges=np.empty(2 * edges, EDGE))
+        rows, edges = self.rows, store.movable_cells + len(store.links.weld_ends)
+        if self._graph is None or edges > len(self._graph.edges):
+            tables = np.empty(rows, NODE), np.empty(rows, LOAD), np.empty(2 * edges, EDGE)
+            self._graph = Graph(*tables, *np.empty((3, rows), np.uint32))
         return self._graph
 
 
@@ -59,7 +61,7 @@ class Passes:
         self._store, self._claims, self._memory, self._uphill = store, claims, memory, uphill
         if len(memory.work.pending) < len(schedule._pushes):
             memory.work = memory.work._replace(
-                pending=np.empty(2 * len(schedule._pushes), np.uint32)
+                pending=np.empty(len(schedule._pushes) * 5 // 4, np.uint32)
             )
         self._forces = tuple.__new__(Forces, (schedule._pushes, schedule._spans))
         self._fenced = bool(store.index.fences)

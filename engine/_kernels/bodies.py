@@ -72,9 +72,10 @@ def holder_near(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
 
 @kernel
 def fetch_early(bodies: Bodies, soon: int, later: int) -> None:
-    """For a loop over rows: ask for a later one, and for the cell of one that has arrived."""
+    """For a loop over rows: ask for a later one, and for the cells around one that has arrived."""
     prefetch(bodies.rows, later)
-    prefetch(bodies.grid.cells, bodies.rows[soon].cell)
+    for line in (-CHUNK_SIDE, 0, CHUNK_SIDE):
+        prefetch(bodies.grid.cells, bodies.rows[soon].cell + line)
 
 
 @kernel
