@@ -32,16 +32,9 @@ class Schedule:
         """The four directions, in the order of their passes."""
         by_way: list[list[tuple[int, ...]]] = [[], [], [], []]
         for entity, direction, strength, field in (Push(*push) for push in pushes):
-            made = (
-                check.entity_id("entity", entity),
-                0,
-                0,
-                check.amount("strength", strength),
-                field,
-            )
-            by_way[NUMBER_OF[checked_direction("direction", direction)]] += (
-                [made] if strength else []
-            )
+            way = by_way[NUMBER_OF[checked_direction("direction", direction)]]
+            if signed := check.amount("strength", strength) * (-1 if field else 1):
+                way.append((check.entity_id("entity", entity), 0, 0, signed))
         stops = np.cumsum([0, *map(len, by_way)]).tolist()
         self._pushes: Array = np.array([made for way in by_way for made in way], PUSH)
         self._spans = tuple(stop for k in range(4) for stop in stops[k : k + 2])
@@ -69,9 +62,9 @@ class Schedule:
 
     def __iter__(self) -> Iterator[Push]:
         pushes = (
-            Push(entity, direction, strength, bool(field))
+            Push(entity, direction, abs(strength), strength < 0)
             for direction, records in self._by_direction()
-            for entity, _, _, strength, field in records.tolist()
+            for entity, _, _, strength in records.tolist()
         )
         return iter(sorted(pushes))
 

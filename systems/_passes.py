@@ -61,7 +61,7 @@ class Passes:
         self._store, self._claims, self._memory, self._uphill = store, claims, memory, uphill
         if len(memory.work.pending) < len(schedule._pushes):
             memory.work = memory.work._replace(
-                pending=np.empty(len(schedule._pushes) * 5 // 4, np.uint32)
+                pending=np.empty(len(schedule._pushes) * 9 // 8, np.uint32)
             )
         self._forces = tuple.__new__(Forces, (schedule._pushes, schedule._spans))
         self._fenced = bool(store.index.fences)
@@ -85,7 +85,7 @@ class Passes:
         end = flow.form_units(bodies, graph, units, self._forces, turn, order)
         flow.drop_the_blocked(bodies, self._lines, graph, units, end, turn)
         flow.rank_loops_first(graph, units, end)
-        if moved := flow.settle_merges(bodies, work, graph, units, end, turn, order):
+        if moved := flow.settle_merges(bodies, work, graph, units, end, turn):
             self._claims._commit("flow", work.movers, moved)
             spans = set_aside_met(bodies.rows, self._forces, turn.serial)
             self._forces = self._forces._replace(spans=spans)

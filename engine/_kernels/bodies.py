@@ -75,7 +75,7 @@ def fetch_early(bodies: Bodies, soon: int, later: int) -> None:
     """For a loop over rows: ask for a later one, and for the cells around one that has arrived."""
     prefetch(bodies.rows, later)
     for line in (-CHUNK_SIDE, 0, CHUNK_SIDE):
-        prefetch(bodies.grid.cells, bodies.rows[soon].cell + line)
+        prefetch(bodies.grid.cells, int(bodies.rows[soon].cell) + line)
 
 
 @kernel

@@ -35,9 +35,11 @@ def outlined(function: F) -> F:
 
 
 def _helper(function: F, forceinline: bool) -> F:
-    """Every whole number comes in as 64 bits, or numba would compile a copy for each width."""
+    """Whole numbers come in wide, so that none overflows and numba compiles one copy."""
     if not COMPILED:
-        return function
+        return cast(
+            F, lambda *args: function(*[int(a) if isinstance(a, np.integer) else a for a in args])
+        )
     helper = numba.njit(function, no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)
     resolve = helper.get_call_template
     helper.get_call_template = lambda args, named: resolve(tuple(map(_widened, args)), named)

@@ -63,8 +63,9 @@ RAY = record(
 )
 TRIPWIRE = record(entity="i8", row="i4", mask="i8")
 
-PUSH = record(entity="i8", blame="i8", row="u4", strength="i4", field="i4")
-"""One force in a tick's schedule. `blame` says what stopped it, or is 0."""
+PUSH = record(entity="i8", blame="i8", row="u4", strength="i4")
+"""One force in a tick's schedule. `blame` says what stopped it, or is 0. A field's force is kept
+with a negative strength, which makes the record a quarter smaller."""
 BLAME_SHIFT = 56  # a blame is a cause above this many bits of entity
 
 BEAM = record(

@@ -80,7 +80,7 @@ def _draw_in(graph: Graph, reached: int, sign: int) -> bool:
 
 @kernel
 def _push(graph: Graph, reached: int, end: int) -> bool:
-    """Send surpluses down the distances for about as long as a search takes. False if none can go.
+    """Send surpluses down the distances for as long as a few searches take. False if none can go.
 
     `graph.stack` is a ring of the nodes that have a surplus.
     """
@@ -89,7 +89,7 @@ def _push(graph: Graph, reached: int, end: int) -> bool:
         if graph.loads[graph.order[k]].balance > 0:
             graph.stack[queued] = graph.order[k]
             queued += 1
-    while done < min(queued, 2 * end):
+    while done < min(queued, 4 * end):
         index = graph.stack[done % end]
         done += 1
         load = graph.loads[index]
@@ -114,11 +114,11 @@ def _lowest_neighbour(graph: Graph, index: int, end: int) -> tuple[int, int]:
     for edge in range(int(node.first), int(node.stop)):
         head = graph.edges[edge].head
         if graph.loads[head].floor < lowest:
-            lowest, via, other = graph.loads[head].floor, edge + 0, head
+            lowest, via, other = graph.loads[head].floor, edge, head
     back = node.behind
     while back:
         tail = graph.edges[back].tail
         if graph.edges[back].flow and graph.loads[tail].floor < lowest:
-            lowest, via, other = graph.loads[tail].floor, 0 - int(back), tail
+            lowest, via, other = graph.loads[tail].floor, -1 * int(back), tail
         back = graph.edges[back].next_in
     return via, other

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...engine._kernels.bodies import LOOK_AHEAD, cell_of, fetch_early, holder_near
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines, record
+from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines, Record, record
 from .fences import barred
 from .graph import Graph, add_edge, flood_back, list_front_first, new_node
 from .work import (
@@ -55,8 +55,8 @@ def form_units(
                     _form_unit(bodies, graph, units, end, push.row, turn)
                     end += 1
                 sums = units.sums[units.of_row[push.row]]
-                sums.x += STEP_X[way] * int(push.strength)
-                sums.y += STEP_Y[way] * int(push.strength)
+                sums.x += STEP_X[way] * abs(int(push.strength))
+                sums.y += STEP_Y[way] * abs(int(push.strength))
     for index in range(1, end):
         sums, wish, best = units.sums[index], units.wishes[index], 0
         for rank, way in enumerate(order):
@@ -176,20 +176,15 @@ def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
 
 @entry
 def settle_merges(
-    bodies: Bodies,
-    work: Work,
-    graph: Graph,
-    units: Units,
-    end: int,
-    turn: Pass,
-    order: tuple[int, ...],
+    bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, turn: Pass
 ) -> int:
     """Drop the losers and their followers, claim the rest, and return how many rows move."""
     dropped = moved = 0
     for index in range(1, end):
-        for rank, way in enumerate(order):
-            if units.wishes[index].wants and rank < units.wishes[index].rank % OUT_OF_LOOP:
-                dropped = _meet_rivals(bodies, graph, units, index, way, dropped)
+        wish = units.wishes[index]
+        if wish.wants and wish.rank:
+            graph.found[dropped] = index
+            dropped += int(_is_outranked(bodies, units, wish, graph.nodes[index].row))
     _drop(graph, units, dropped)
     for index in range(1, end):
         row, wish = graph.nodes[index].row, units.wishes[index]
@@ -201,19 +196,14 @@ def settle_merges(
 
 
 @kernel
-def _meet_rivals(
-    bodies: Bodies, graph: Graph, units: Units, index: int, way: int, dropped: int
-) -> int:
-    """Of this unit and each that goes `way` into one of its new cells, list the worse ranked."""
-    wish, row = units.wishes[index], graph.nodes[index].row
+def _is_outranked(bodies: Bodies, units: Units, wish: Record, row: int) -> bool:
+    """Whether a unit of better rank would end in one of the cells that this one would."""
+    outranked = False
     while row:
         for k in range(bodies.rows[row].shape_size):
-            other = _comes_to(bodies, units, row, k, wish.way, way)
-            rival = units.wishes[other]
-            if (rival.wants != 0) & (rival.way == way):
-                loser = index if rival.rank < wish.rank else other
-                graph.found[dropped] = loser
-                dropped += int(graph.nodes[loser].state == WAITING)
-                graph.nodes[loser].state = STUCK
+            for turned in range(1, 4):
+                way = wish.way ^ turned
+                rival = units.wishes[_comes_to(bodies, units, row, k, wish.way, way)]
+                outranked |= (rival.wants != 0) & (rival.way == way) & (rival.rank < wish.rank)
         row = units.next_member[row]
-    return dropped
+    return outranked

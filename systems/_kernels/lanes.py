@@ -72,7 +72,7 @@ def _load_opposing(bodies: Bodies, work: Work, forces: Forces, turn: Pass) -> No
         prefetch(bodies.rows, forces.pushes[min(i + LOOK_AHEAD, stop - 1)].row)
         push = forces.pushes[i]
         if acts(bodies, push) and not is_claimed(bodies.rows[push.row], turn.serial):
-            work.marks[visit(bodies, work, push.row)].against += push.strength
+            work.marks[visit(bodies, work, push.row)].against += abs(push.strength)
 
 
 @kernel
@@ -87,7 +87,7 @@ def _load(
             soon, later = forces.pushes[i + LOOK_AHEAD], forces.pushes[i + 2 * LOOK_AHEAD]
             fetch_early(bodies, soon.row, later.row)
         push = forces.pushes[i]
-        body, counts = bodies.rows[push.row], not (turn.rule == FLOW and push.field)
+        body, counts = bodies.rows[push.row], not (turn.rule == FLOW and push.strength < 0)
         if not acts(bodies, push) or went(body, turn.serial, turn.direction):
             continue
         if pinned(body, turn) != BLAMELESS and turn.rule != GRAVITY:
@@ -102,9 +102,9 @@ def _load(
         sources, pending, mark.listed = sources + 1 - mark.listed, pending + 1, 1
         mark.ahead = ahead
         if turn.rule == ALTERNATE:
-            mark.along = max(mark.along, push.strength)
+            mark.along = max(mark.along, abs(push.strength))
         elif counts:
-            mark.along += push.strength
+            mark.along += abs(push.strength)
     return moved, sources, pending
 
 
@@ -114,7 +114,11 @@ def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, turn: Pa
     body = bodies.rows[push.row]
     if body.shape_start or body.weld:
         return False
-    if push.strength <= body.resistance or turn.rule == GRAVITY or turn.direction == turn.uphill:
+    if (
+        abs(push.strength) <= body.resistance
+        or turn.rule == GRAVITY
+        or turn.direction == turn.uphill
+    ):
         return False
     if turn.rule != ALTERNATE and mark_of(work, body):
         return False

@@ -13,7 +13,7 @@ def _add(
     if target[1] and strength:
         push = out[spans[2 * direction + 1]]
         push.entity, push.row = target
-        push.strength, push.field, push.blame = strength, field, 0
+        push.strength, push.blame = -strength if field else strength, 0
         spans[2 * direction + 1] += 1
 
 
@@ -67,5 +67,5 @@ def _unmet_first(rows: Array, forces: Forces, serial: int, direction: int) -> in
         a, b = forces.pushes[i], forces.pushes[unmet]
         unmet += int(not went(rows[a.row], serial, direction))
         a.entity, b.entity, a.row, b.row = b.entity, a.entity, b.row, a.row
-        a.strength, b.strength, a.field, b.field = b.strength, a.strength, b.field, a.field
+        a.strength, b.strength = b.strength, a.strength
     return unmet

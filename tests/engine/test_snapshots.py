@@ -181,6 +181,12 @@ for seed in range(30):
                      [None, Direction.DOWN][seed % 2], offset=(2**30 - 30, 30 - 2**30))
     world.resources["words"] = {"a", "b", "c"}, {word: 1 for word in {"d", "e", "f"}}
     seen += [(world.step().blocked, world.state_hash()) for _ in range(3)]
+for rule in ("alternate", "sum", "flow"):
+    rng = random.Random(1)
+    world, _ = build([], rule)
+    cells = {(rng.randint(-20, 20), rng.randint(-20, 20)) for _ in range(600)}
+    world.spawn_many(sorted(cells), Body(), [Force(rng.choice(list(Direction))) for _ in cells])
+    seen += [(world.step().blocked, world.state_hash()) for _ in range(2)]
 for lattice in (False, True):
     scene = Clutter(random.Random(1), lattice)
     for entity, _ in scene.world.query():

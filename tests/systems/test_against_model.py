@@ -4,7 +4,7 @@ import pytest
 from models.pushing import Tick, shifted
 from models.scenes import WAYS, build, crowd_plan, with_ids
 
-from jostle.components import Body, Direction, Position
+from jostle.components import Body, Direction, Force, Position, Shape
 from jostle.engine import Cause
 
 RULES = ["alternate", "sum", "flow"]
@@ -59,6 +59,23 @@ def check_blocked(report, model):
             Cause.OPPOSED: culprit and model.rule != "alternate",
             Cause.IN_THE_WAY: culprit and model.rule == "flow",
         }[blocked.cause]
+
+
+def test_contested_piles_match_the_model():
+    """Too tangled for the first sweeps of the minimum cut, with few enough pushers to model."""
+    partly = 0
+    for seed in range(60):
+        rng = random.Random(seed)
+        world, _ = build([], "sum")
+        for y in range(6):
+            for x in range(y % 2, 14, 2):
+                body = Body(resistance=rng.choice([0, 1, 1, 2, 3]))
+                force = Force(Direction.UP, rng.randint(1, 25) * (y == 5 or rng.random() < 0.03))
+                world.spawn(Position(x, y), Shape.rectangle(2, 1), body, force)
+        expected = Tick(world, "sum").moves
+        assert world.step().moves == expected, seed
+        partly += 0 < len(expected) < 38
+    assert partly > 10
 
 
 @pytest.mark.parametrize("rule", RULES)
