@@ -38,13 +38,13 @@ def _search(graph: Graph, end: int, sign: int, attempt: int) -> int:
     while done < count:
         node, depth = graph.nodes[graph.order[done]], graph.loads[graph.order[done]].floor + 1
         done += 1
-        for edge in range(int(node.first), int(node.stop)):
+        for edge in range(node.first, node.stop):
             if sign > 0 or graph.edges[edge].flow:
                 count = _reach(graph, graph.edges[edge].head, edge * sign, depth, attempt, count)
         back = node.behind
         while back:
             if sign < 0 or graph.edges[back].flow:
-                via = int(back) * -sign
+                via = -sign * back
                 count = _reach(graph, graph.edges[back].tail, via, depth, attempt, count)
             back = graph.edges[back].next_in
     return count
@@ -111,7 +111,7 @@ def _push(graph: Graph, reached: int, end: int) -> bool:
 def _lowest_neighbour(graph: Graph, index: int, end: int) -> tuple[int, int]:
     """Of those that can take flow, the nearest to a deficit, after the edge to it."""
     node, lowest, via, other = graph.nodes[index], end, 0, 0
-    for edge in range(int(node.first), int(node.stop)):
+    for edge in range(node.first, node.stop):
         head = graph.edges[edge].head
         if graph.loads[head].floor < lowest:
             lowest, via, other = graph.loads[head].floor, edge, head
@@ -119,6 +119,6 @@ def _lowest_neighbour(graph: Graph, index: int, end: int) -> tuple[int, int]:
     while back:
         tail = graph.edges[back].tail
         if graph.edges[back].flow and graph.loads[tail].floor < lowest:
-            lowest, via, other = graph.loads[tail].floor, -1 * int(back), tail
+            lowest, via, other = graph.loads[tail].floor, -back, tail
         back = graph.edges[back].next_in
     return via, other

@@ -9,10 +9,10 @@ from .work import WAITING
 NODE = record(
     row="u4",
     state="i4",
-    first="u4",  # its edges out are first to stop
-    stop="u4",
-    behind="u4",  # the first of its edges in
-    cursor="u4",
+    first="i4",  # its edges out are first to stop
+    stop="i4",
+    behind="i4",  # the first of its edges in
+    cursor="i4",
     seen="i8",
 )
 LOAD = record(
@@ -25,7 +25,7 @@ LOAD = record(
     via="i4",  # the edge that a search came by; negative if against its flow
 )
 """Beside each node, for the passes that weigh groups."""
-EDGE = record(flow="i8", tail="u4", head="u4", next_in="u4")
+EDGE = record(flow="i8", tail="u4", head="u4", next_in="i4")
 
 
 class Graph(NamedTuple):

@@ -110,7 +110,7 @@ def _load(
 
 @kernel
 def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, turn: Pass) -> bool:
-    """For a body with a free cell ahead, and nothing against it: the commonest case needs no mark."""
+    """With a free cell ahead and nothing against it, the commonest case, it needs no mark."""
     body = bodies.rows[push.row]
     if body.shape_start or body.weld:
         return False

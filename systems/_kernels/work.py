@@ -148,7 +148,7 @@ def is_moving(body: Record, turn: Pass) -> bool:
 @kernel
 def went(body: Record, serial: int, direction: int) -> bool:
     """Whether it has moved this way in the tick."""
-    return is_claimed(body, serial) & (body.claim & 7 == direction)
+    return is_claimed(body, serial) & bool(body.claim & 7 == direction)
 
 
 @kernel

@@ -64,7 +64,7 @@ def check_blocked(report, model):
 def test_contested_piles_match_the_model():
     """Too tangled for the first sweeps of the minimum cut, with few enough pushers to model."""
     partly = 0
-    for seed in range(60):
+    for seed in range(100):
         rng = random.Random(seed)
         world, _ = build([], "sum")
         for y in range(6):
