@@ -15,7 +15,7 @@ from ._kernels.line_survey import count_crowding, survey
 CELLS_PER_SEGMENT = 0.4  # for an even spread; a patchy one gets up to MOST_REFINEMENT times more
 MOST_REFINEMENT = 16.0
 MOST_ENTRIES_PER_SEGMENT = 12.0  # long segments get a coarser grid, to keep memory linear
-MOST_CROWDING = 32.0
+MOST_CROWDING = 32.0  # times an even spread; a set beyond that is split
 FINEST = float(1 << 30)
 
 Node = list[float]

@@ -30,7 +30,9 @@ def in_slices(work: Callable[[int, int], None], count: int, threads: int | None)
         return
     work(0, 0)  # compile once, not once in each thread
     size = max(_SLICE, count // (8 * threads))
-    starts = iter(range(0, count, size))
+    slices = range(0, count, size)
+    # Threads that fill neighbouring slices at once would wait on each other's fresh memory pages.
+    starts = iter([start for k in range(8) for start in slices[k::8]])
 
     def take_slices() -> None:
         for start in starts:

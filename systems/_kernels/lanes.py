@@ -87,7 +87,8 @@ def _load(
             soon, later = forces.pushes[i + LOOK_AHEAD], forces.pushes[i + 2 * LOOK_AHEAD]
             fetch_early(bodies, soon.row, later.row)
         push = forces.pushes[i]
-        body, counts = bodies.rows[push.row], not (turn.rule == FLOW and push.strength < 0)
+        body, is_field = bodies.rows[push.row], push.strength < 0
+        counts = not (turn.rule == FLOW and is_field)  # there, belts never shove
         if not acts(bodies, push) or went(body, turn.serial, turn.direction):
             continue
         if pinned(body, turn) != BLAMELESS and turn.rule != GRAVITY:

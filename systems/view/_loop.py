@@ -15,8 +15,8 @@ from ._colors import PALETTE
 from ._game import Game
 from ._inspector import Inspector
 from ._keys import HeldKeys
+from ._playthrough import Playthrough
 from ._screen import Screen
-from ._session import Session
 from ._view import View
 
 _ARROWS = pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT
@@ -60,12 +60,12 @@ class Loop:
     @property
     def game(self) -> Game:
         """The level being played."""
-        return self._session.game
+        return self._playthrough.game
 
     @property
     def world(self) -> World:
         """Its world. Undo, restart and load keep the same one."""
-        return self._session.world
+        return self._playthrough.world
 
     @property
     def view(self) -> View:
@@ -89,7 +89,7 @@ class Loop:
             self._press(event.key)
         elif event.type == pygame.KEYUP:
             if self._held.release(event.key):
-                self._session.buffer.clear()  # or the player would go one cell too far
+                self._playthrough.buffer.clear()  # or the player would go one cell too far
         elif event.type == pygame.WINDOWFOCUSLOST:  # the key's release will go elsewhere
             self._held.clear()
         elif not self._drag(event):
@@ -99,33 +99,33 @@ class Loop:
         """Repeat held keys and run the ticks that fall due."""
         if not 0 <= check.real("seconds", seconds) < float("inf"):
             raise InvalidValue(f"seconds must be the frame's length, not {seconds}")
-        key = self._held.repeat(seconds, ready=not self._session.buffer)
+        key = self._held.repeat(seconds, ready=not self._playthrough.buffer)
         if key is not None:
             self._press(key)
-        self._session.advance(seconds)
+        self._playthrough.advance(seconds)
         self._notice_left -= seconds
 
     def draw(self, surface: pygame.Surface) -> None:
         """Draw the board and everything around it."""
-        session, screen, count = self._session, self._screen, len(self._games)
+        run, screen, count = self._playthrough, self._screen, len(self._games)
         if self._unframed:
             screen.frame_level(surface.get_size())
             self._unframed = False
         title = self.game.title or "Untitled"
         title = f"{self._index + 1}/{count}   {title}" if count > 1 else title
-        screen.draw(surface, title, alpha=session.alpha, passes=session.passes)
+        screen.draw(surface, title, alpha=run.alpha, passes=run.passes)
         if screen.area.top:
             hud.draw_keys(surface, self._help())
         if self._notice_left > 0:
             hud.draw_banner(surface.subsurface(screen.area), *self._notice, PALETTE["yellow"])
-        elif session.outcome and session.alpha == 1:
-            onward = session.outcome == "won" and self._index + 1 < count
+        elif run.outcome and run.alpha == 1:
+            onward = run.outcome == "won" and self._index + 1 < count
             detail = "Enter for the next level" if onward else "Z to undo, R to restart"
-            screen.draw_ending(surface, session.outcome, detail)
+            screen.draw_ending(surface, run.outcome, detail)
 
     def _open(self, index: int) -> None:
         self._index = index % len(self._games)
-        self._session = Session(self._games[self._index])
+        self._playthrough = Playthrough(self._games[self._index])
         self._screen, self._unframed = Screen(self.game, self.world), True
         self._grabbed: object | None = None
         self._held.clear()
@@ -133,19 +133,19 @@ class Loop:
     def _bind(self) -> dict[int, Callable[[], object]]:
         return {
             pygame.K_ESCAPE: partial(setattr, self, "running", False),
-            pygame.K_z: lambda: self._jump(self._session.history.undo),
-            pygame.K_y: lambda: self._jump(self._session.history.redo),
-            pygame.K_r: lambda: self._jump(self._session.history.restart),
-            pygame.K_F5: lambda: self._use_file("Saved", self._session.save),
+            pygame.K_z: lambda: self._jump(self._playthrough.history.undo),
+            pygame.K_y: lambda: self._jump(self._playthrough.history.redo),
+            pygame.K_r: lambda: self._jump(self._playthrough.history.restart),
+            pygame.K_F5: lambda: self._use_file("Saved", self._playthrough.save),
             pygame.K_F9: lambda: self._use_file("Loaded", self._load),
-            pygame.K_RETURN: lambda: self._turn_to(int(self._session.outcome == "won")),
+            pygame.K_RETURN: lambda: self._turn_to(int(self._playthrough.outcome == "won")),
             pygame.K_n: partial(self._turn_to, 1),
             pygame.K_b: partial(self._turn_to, -1),
-            pygame.K_SPACE: lambda: self._session.ask(None),
+            pygame.K_SPACE: lambda: self._playthrough.ask(None),
             pygame.K_i: self._toggle_inspector,
             pygame.K_p: self._toggle_pause,
-            pygame.K_PERIOD: lambda: self._step(self._session.step_tick),
-            pygame.K_COMMA: lambda: self._step(self._session.step_pass),
+            pygame.K_PERIOD: lambda: self._step(self._playthrough.step_tick),
+            pygame.K_COMMA: lambda: self._step(self._playthrough.step_pass),
             pygame.K_EQUALS: lambda: self.view.camera.zoom(1.25),
             pygame.K_MINUS: lambda: self.view.camera.zoom(0.8),
             pygame.K_0: partial(setattr, self, "_unframed", True),
@@ -153,16 +153,16 @@ class Loop:
 
     def _press(self, key: int) -> None:
         if self.game.keys and (name := pygame.key.name(key)) in self.game.keys:
-            self._session.ask(name)
+            self._playthrough.ask(name)
         elif key in _DIRECTIONS:
-            self._session.ask(_DIRECTIONS[key])
+            self._playthrough.ask(_DIRECTIONS[key])
         elif key in self._commands:
-            self._session.catch_up()
+            self._playthrough.catch_up()
             self._commands[key]()
 
     def _jump(self, travel: Callable[[], object]) -> None:
         if travel() is not False:
-            self._session.jumped()
+            self._playthrough.jumped()
             self._grabbed = None
 
     def _turn_to(self, step: int) -> None:
@@ -170,10 +170,10 @@ class Loop:
             self._open(self._index + step)
 
     def _load(self, path: Path) -> None:
-        self._jump(partial(self._session.load, path))
+        self._jump(partial(self._playthrough.load, path))
 
     def _use_file(self, done: str, use: Callable[[Path], None]) -> None:
-        path = self._session.save_path(self._save_folder, self._index + 1)
+        path = self._playthrough.save_path(self._save_folder, self._index + 1)
         try:
             use(path)
             self._notice = done, path.name
@@ -184,13 +184,13 @@ class Loop:
     def _toggle_inspector(self) -> None:
         self._screen.inspector = None if self._screen.inspector else Inspector()
         if not self._screen.inspector:
-            self._session.paused, self._session.passes = False, None
+            self._playthrough.paused, self._playthrough.passes = False, None
 
     def _toggle_pause(self) -> None:
-        self._session.paused, self._session.passes = not self._session.paused, None
+        self._playthrough.paused, self._playthrough.passes = not self._playthrough.paused, None
 
     def _step(self, step: Callable[[], None]) -> None:
-        self._session.paused = True
+        self._playthrough.paused = True
         self._screen.inspector = self._screen.inspector or Inspector()
         step()
 
@@ -203,21 +203,21 @@ class Loop:
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._grabbed = self.game.grab(self.world, point)
             if self._grabbed is not None:
-                self._session.history.checkpoint()
+                self._playthrough.history.checkpoint()
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
             self._grabbed = None
         elif event.type == pygame.MOUSEMOTION and self._grabbed is not None:
             self.game.drag(self.world, self._grabbed, point)
-            self._session.outcome = self.game.outcome(self.world)
+            self._playthrough.outcome = self.game.outcome(self.world)
         return self._grabbed is not None
 
     def _help(self) -> list[tuple[str, str]]:
-        session = self._session
+        run = self._playthrough
         keys = [("Arrows", "move")] if self.game.player(self.world) is not None else []
         keys += [(key.capitalize(), does) for key, does in self.game.keys.items()]
-        if self._screen.inspector or session.paused:
-            queued = f" ({len(session.buffer)} queued)" if session.paused and session.buffer else ""
-            keys += [("P", "resume" if session.paused else "pause"), (".", f"one tick{queued}")]
+        if self._screen.inspector or run.paused:
+            queued = f" ({len(run.buffer)} queued)" if run.paused and run.buffer else ""
+            keys += [("P", "resume" if run.paused else "pause"), (".", f"one tick{queued}")]
             keys += [(",", "one pass"), ("I", "close" if self._screen.inspector else "inspect")]
             return [*keys, ("Z", "undo"), ("+ -", "zoom"), ("0", "fit"), ("Esc", "quit")]
         keys += [("Z", "undo"), ("Y", "redo"), ("R", "restart")]

@@ -19,7 +19,7 @@ _MOST_BUFFERED_IN_REAL_TIME = 3  # more would play out long after the keys were 
 _MOST_TICKS_A_FRAME = 3
 
 
-class Session:
+class Playthrough:
     def __init__(self, game: Game) -> None:
         if game.rate is not None and not 0 < game.rate < 1e6:
             raise InvalidValue(f"rate must be None or a number of ticks a second, not {game.rate}")
