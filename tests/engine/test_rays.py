@@ -221,3 +221,30 @@ os.wait()
 def test_bad_rays_are_refused_by_name(call, error, words):
     with pytest.raises(error, match=words):
         call(World())
+
+
+def test_a_large_index_under_long_churn_answers_like_a_new_one():
+    """Large enough for several tiers, and for the rows to be sorted anew."""
+    rng, world = random.Random(7), World(physics())
+    rays = np.random.default_rng(7).uniform(-100, 100, (2, 2000, 2))
+
+    def scatter(count, *parts):
+        cells = {(rng.randint(-100, 100), rng.randint(-100, 100)) for _ in range(count)}
+        free = sorted(cell for cell in cells if not world.body_at(cell))
+        return world.spawn_many(free, Body(), LineCollider([(0, 0.2), (1, 0.7)]), *parts)
+
+    ids, start = scatter(3000), world.snapshot()
+    for tick in range(60):
+        ids += scatter(
+            rng.choice([1, 5, 300]), *[Force(rng.choice(list(Direction)))] * (tick % 3 == 0)
+        )
+        for _ in range(rng.choice([0, 3, 40])):
+            world.despawn(ids.pop(rng.randrange(len(ids))))
+        world.step()
+        hits = world.raycast_many(*rays)
+        if tick % 12 == 11:
+            np.testing.assert_array_equal(hits.point, world.fork().raycast_many(*rays).point)
+    assert len(ids) > 5000
+    world.restore(start)
+    hits = world.raycast_many(*rays)
+    np.testing.assert_array_equal(hits.entity, world.fork().raycast_many(*rays).entity)
