@@ -42,7 +42,7 @@ def game_for(
         return TiledSandbox(level, solid=solid)
     if solid:
         raise InvalidValue("solid names layers, which only a Tiled map has")
-    if isinstance(level, SokobanLevel):
+    if isinstance(level, SokobanLevel) or level.game == "sokoban":
         return Sokoban(level)
     if level.game in _BY_GAME_KEY:
         return _BY_GAME_KEY[level.game](level)

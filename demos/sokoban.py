@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..components import Body, Look, Position
 from ..engine import System, World
-from ..engine.levels import Piece, SokobanLevel, spawn_level
+from ..engine.levels import Piece, SokobanLevel, TextLevel, spawn_level
 from ..systems import physics
 from ..systems.view import Outcome
 from .base import Demo, Goal, Player
@@ -19,7 +19,7 @@ LOOSE, HOME = Look("orange", figure="crate"), Look("green", figure="crate")
 LEGEND = {
     "#": Piece(Body(static=True), join="all"),
     "@": [Body(), Player(strength=2), Look("blue", figure="face")],
-    "$": [Body(resistance=1), Box(), LOOSE],
+    "$": [Body(resistance=1), Box()],
     ".": [Goal(), Look("green", figure="ring")],
 }
 
@@ -45,24 +45,28 @@ def _paint(world: World, box: int) -> None:
 
 
 class Sokoban(Demo):
-    """One level of a collection."""
+    """One level of a collection, or a text level with a legend of its own."""
 
     hint = "Push every box onto a ring. You can push one box at a time, and never pull."
     components = (Player, Goal, Box)
     features = ("alternate",)
 
-    def __init__(self, level: SokobanLevel) -> None:
+    def __init__(self, level: SokobanLevel | TextLevel) -> None:
         self.level = level
         self.title, self.size = level.title, (level.width, level.height)
-        self.solution = level.solutions[0] if level.solutions else ""
+        solutions = level.solutions if isinstance(level, SokobanLevel) else [level.solution]
+        self.solution = solutions[0] if solutions else ""
         self.stacks = {"*": "$.", "+": "@."}
 
     def start(self) -> World:
         """Spawn the board."""
         world = World([*physics(), KeepScore()])
-        self.remember(spawned := spawn_level(world, self.level, legend=LEGEND))
-        world.resources.update(moves=0, pushes=0, loose=len(spawned["$"]))
-        for box in spawned["$"]:
+        legend = LEGEND if isinstance(self.level, SokobanLevel) else None
+        self.remember(spawn_level(world, self.level, legend=legend, components=self.components))
+        boxes = [box for box, _ in world.query(Box, Position)]
+        world.resources.update(moves=0, pushes=0, loose=len(boxes))
+        for box in boxes:
+            world.add(box, LOOSE)
             _paint(world, box)
         return world
 

@@ -7,7 +7,7 @@ from ...engine.levels import Level
 from ..base import Player
 from ..catalog import game_for
 from ._files import compile_kernels, read
-from ._terminal import progress, say, say_json
+from ._terminal import progress, say, say_json, warn
 
 
 def verify(options: Namespace) -> int:
@@ -23,7 +23,7 @@ def verify(options: Namespace) -> int:
 
 
 def _replayed(level: Level) -> dict[str, Any]:
-    game = game_for(level)
+    game = game_for(level, warn=warn)
     if not (moves := game.solution):
         return {"title": level.title, "solved": None, "moves": 0, "pushes": 0}
     world, pushes, lost = game.start(), 0, False

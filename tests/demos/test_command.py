@@ -159,7 +159,7 @@ def test_info_runs_as_a_module_and_uses_no_kernel():
     ran = python(f"""
 import runpy, sys, numba.core.dispatcher
 numba.core.dispatcher.Dispatcher.compile = None
-sys.argv = ["jostle", "info", {str(LEVELS / "sokoban.sok")!r}]
+sys.argv = ["jostle", "info", {str(LEVELS / "sokoban-1-loading-bay.toml")!r}]
 runpy.run_module("jostle.demos", run_name="__main__")
 """)
     assert (ran.returncode, ran.stderr) == (0, "") and "Loading bay" in ran.stdout

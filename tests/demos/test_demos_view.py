@@ -81,7 +81,9 @@ def test_dragging_an_end_changes_the_crossing_and_can_be_undone(surface):
 
 
 def test_run_writes_a_picture(jostle):
-    ran = jostle("run", LEVELS / "sokoban.sok", "--solution", "--png", "end.png", "--json")
+    ran = jostle(
+        "run", LEVELS / "sokoban-1-loading-bay.toml", "--solution", "--png", "end.png", "--json"
+    )
     picture = pygame.image.load("end.png")
     assert json.loads(ran.out)["solved"]
     assert pixels_of(picture, "green") > 2000 > pixels_of(picture, "orange")
@@ -94,5 +96,5 @@ def test_with_no_display_the_demo_solves_itself_and_writes_a_picture(jostle):
 
 
 def test_with_no_display_play_says_so(jostle):
-    ran = jostle("play", LEVELS / "sokoban.sok")
-    assert ran.status == 2 and "sokoban.sok: there is no display" in ran.err
+    ran = jostle("play", LEVELS / "sokoban-1-loading-bay.toml")
+    assert ran.status == 2 and "sokoban-1-loading-bay.toml: there is no display" in ran.err
