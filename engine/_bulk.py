@@ -88,7 +88,6 @@ def _spawn_bodies(
     store.movable_cells += len(ids) * movable_cells(shared)
     store.calm = False
     store.links.rows_added(span)
-    store.bundle()
     views = map(LivePosition, repeat(entities), ids)
     parts = [{Position: view, **shared} for view in views]
     for kind, column in columns.items():

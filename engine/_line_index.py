@@ -13,7 +13,7 @@ from ..components import LineCollider
 from ._kernels.layout import ENTRY, LINES_LOG, NODE, OUTLINE, SEGMENT, Array, Lines, Logs
 from ._kernels.line_grid import enter_segments, measure_room, renew_segments, retire_segments
 from ._line_plan import plan_nodes
-from ._tables import Pool, grown
+from ._tables import Pool, grown, indexes_in
 
 _NO_LINES = Lines(
     np.zeros(0, NODE),
@@ -71,8 +71,7 @@ class LineIndex:
         self._outlines = grown(self._outlines, int(rows.max()) + 1)
         outlines = self._outlines[rows]
         sizes = outlines["indexed"]
-        firsts = np.repeat(outlines["indexed_at"] - (np.cumsum(sizes) - sizes), sizes)
-        return firsts + np.arange(len(firsts)), sizes
+        return indexes_in(outlines["indexed_at"], sizes), sizes
 
     def refresh(self, rows: Array, logs: Logs) -> None:
         changed = logs.rows[LINES_LOG, : logs.counts[LINES_LOG]]

@@ -85,8 +85,10 @@ class Links:
     def _weld(self, owner: int, a: int, b: int) -> None:
         first = self._free_ends.pop() if self._free_ends else 2 * len(self.weld_of) + 2
         self.weld_of[owner] = first
-        ends = self.weld_ends = grown(self.weld_ends, first + 2)
-        heads = self._store.rows["weld"]
+        if first + 2 > len(self.weld_ends):
+            self.weld_ends = grown(self.weld_ends, first + 2)
+            self._store.bundle()
+        ends, heads = self.weld_ends, self._store.rows["weld"]
         for end, row, other in ((first, a, b), (first + 1, b, a)):
             ends[end] = other, heads[row], 0
             ends["previous"][heads[row]] = end

@@ -16,8 +16,8 @@ from ._kernels.cast import Filter, Results, cast_many, cast_one
 from ._store import Store
 from ._threads import in_slices
 
-_NOBODY = np.zeros(0, np.int64)
-_EVERYTHING = Filter(ALL, _NOBODY)
+NOBODY = np.zeros(0, np.int64)
+_EVERYTHING = Filter(ALL, NOBODY)
 
 
 class Hit(NamedTuple):
@@ -54,7 +54,7 @@ def ray_filter(ignore: Iterable[int], mask: int) -> Filter:
     if not isinstance(ignore, Iterable):
         raise InvalidType(f"ignore must be a list of entities, such as [{ignore!r}]")
     ids = sorted([check.entity_id("an ignored entity", entity) for entity in ignore])
-    return Filter(check.layers("mask", mask), np.array(ids, np.int64) if ids else _NOBODY)
+    return Filter(check.layers("mask", mask), np.array(ids, np.int64) if ids else NOBODY)
 
 
 def cast(

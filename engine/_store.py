@@ -108,8 +108,6 @@ class Store:
             self.movable_cells += movable_cells(new) - movable_cells(old)
         for kind in LINK_TYPES.intersection(kinds):
             self.links.replace(entity, kind, old.get(kind), new.get(kind))
-        if self.links.weld_ends is not self.bodies.welds:
-            self.bundle()
 
     def lift(self, entities: list[int]) -> None:
         """Free these bodies' cells, so that the changes that follow can trade them."""

@@ -32,6 +32,12 @@ def gathered(fill: Callable[[Array], int], dtype: Any, *width: int, guess: int =
         guess = count
 
 
+def indexes_in(starts: Array, sizes: Array) -> Array:
+    """Every index of these runs, end to end."""
+    firsts: Array = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    return np.add(firsts, np.arange(len(firsts)), out=firsts)
+
+
 class Table:
     """One record for each of some entities, without gaps. The first field is the entity."""
 
@@ -98,7 +104,7 @@ class Pool:
         lengths = sizes[named][first].astype(np.int64)
         new = np.cumsum(lengths) - lengths + self._fixed
         self._used = self._fixed + int(lengths.sum())
-        source = np.repeat(old - new, lengths) + np.arange(self._fixed, self._used)
+        source = indexes_in(old, lengths)
         kept = np.concatenate([self.array[: self._fixed], self.array[source]])
         # The spare room pays for this pass over all the owners.
         self.array = grown(kept, 2 * (self._used + size) + len(starts) // 4)

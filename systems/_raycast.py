@@ -5,10 +5,9 @@ import numpy as np
 from ..engine import Beams, System, World
 from ..engine._crossings import find_crossings
 from ..engine._kernels.layout import BEAM, BEAM_CORNER
+from ..engine._rays import NOBODY
 from ..engine._tables import grown
 from ._kernels import beams as kernels
-
-_NOBODY = np.zeros(0, np.int64)
 
 
 class Raycast(System):
@@ -37,6 +36,6 @@ def trace_beams(world: World) -> Beams:
         return Beams()
     scene, beams = world._store.scene(), np.zeros(len(rays), BEAM)
     path, done = np.empty(2 * len(rays) + 64, BEAM_CORNER), (0, 0)
-    while (done := kernels.trace_beams(scene, rays, _NOBODY, beams, path, done))[0] < len(rays):
+    while (done := kernels.trace_beams(scene, rays, NOBODY, beams, path, done))[0] < len(rays):
         path = grown(path, 4 * len(path))
     return Beams._of(beams, path[: done[1]])

@@ -27,7 +27,6 @@ from .touch import (
 )
 
 NAN = math.nan
-NOBODY = (0, 0)
 
 Found = tuple[int, Point, Point, float]
 """The entity, the point, the normal and the distance."""
@@ -158,8 +157,13 @@ def limit_of(probe: Probe, max_distance: float) -> float:
 
 
 @kernel
+def _probe_of(ray: Arrow, only: Filter) -> Probe:
+    return Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, (0, 0), only.ignore)
+
+
+@kernel
 def _cast(scene: Scene, ray: Arrow, max_distance: float, only: Filter) -> Found:
-    probe = Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, NOBODY, only.ignore)
+    probe = _probe_of(ray, only)
     touch = first_touch(scene, probe, limit_of(probe, max_distance), None)
     return describe(scene, probe, touch, max_distance)
 
@@ -192,7 +196,7 @@ def cast_many(
 def collect_touches(
     scene: Scene, ray: Arrow, max_distance: float, only: Filter, every: Array
 ) -> int:
-    probe = Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, NOBODY, only.ignore)
+    probe = _probe_of(ray, only)
     every[0].part = 0
     first_touch(scene, probe, limit_of(probe, max_distance), every)
     return int(every[0].part) + 1
@@ -202,7 +206,7 @@ def collect_touches(
 def describe_collected(
     scene: Scene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
 ) -> Found:
-    probe = Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, NOBODY, only.ignore)
+    probe = _probe_of(ray, only)
     kept = every[index]
     touch = Touch(kept.t, ends_of(kept), kept.kind, kept.entity, kept.part, kept.on_face != 0)
     return describe(scene, probe, touch, max_distance)

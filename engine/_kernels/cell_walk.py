@@ -5,9 +5,7 @@ import math
 from .grid import BLOCK_BITS, CHUNK_BITS, TOP_BITS, block_at, holder
 from .jit import kernel, outlined
 from .layout import HAS_LINES, Array, Grid
-from .touch import CLOSE, MISS, Probe, Touch, heading, offer, sees, touch_cell
-
-WALK_ERROR = 1e-15
+from .touch import CLOSE, MISS, WALK_ERROR, Probe, Touch, heading, offer, sees, touch_cell
 
 
 @kernel

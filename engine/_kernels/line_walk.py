@@ -16,6 +16,7 @@ from .touch import (
     ALONG,
     CLOSE,
     MISS,
+    WALK_ERROR,
     Probe,
     Touch,
     heading,
@@ -28,7 +29,6 @@ from .touch import (
 NEVER = 1e200  # stands in for 1/0, and keeps products finite
 NUDGE = MARGIN / 4  # past a cell's edge for certain, yet near enough to miss nothing
 ENTRY_ERROR = 1.2e-7  # of float32 coordinates, with as much again for the arithmetic
-WALK_ERROR = 1e-15
 
 
 class Lead(NamedTuple):

@@ -13,6 +13,7 @@ from .jit import kernel, outlined
 from .layout import Array, Arrow, record
 
 CLOSE = 1.0 + 1e-12  # distances further apart than this factor are in the right order
+WALK_ERROR = 1e-15  # a bound on the relative error of a point that a walk works out
 
 # What was touched. From FACE on, it is a cell.
 MISS, ACROSS, AT_START, AT_END, ALONG, FACE, CORNER = range(7)

@@ -14,7 +14,7 @@ from ...engine import Beams, Report, World, _nearby
 from ...engine._kernels.grid import filled_cells
 from ...engine._kernels.layout import Array
 from ...engine._rays import ray_filter
-from ...engine._tables import gathered
+from ...engine._tables import gathered, indexes_in
 from ._camera import Box
 
 __all__ = ["Array"]
@@ -46,9 +46,7 @@ def ground(world: World, box: Box) -> Cells:
     store, edges = world._store, _nearby.cell_box(box)
     ids = np.unique(store.ground.within(edges)).tolist()
     spans = np.array([store.ground.spans[entity] for entity in ids], np.int64).reshape(-1, 2)
-    sizes = spans[:, 1] - spans[:, 0]
-    firsts = np.repeat(spans[:, 0] - (np.cumsum(sizes) - sizes), sizes)
-    tiles = store.ground.tiles.tiles[firsts + np.arange(len(firsts))]
+    tiles = store.ground.tiles.tiles[indexes_in(spans[:, 0], spans[:, 1] - spans[:, 0])]
     at = np.column_stack([tiles["x"], tiles["y"]]).astype(np.int64)
     inside = ((at >= edges[:2]) & (at <= edges[2:])).all(axis=1)
     return Cells(at[inside], tiles["entity"][inside])
