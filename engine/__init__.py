@@ -1,9 +1,5 @@
 """The world, its storage and the questions that it answers."""
 
-from ._beams import Beam, Beams
-from ._contacts import Contact
-from ._copying import shared, skipped
-from ._crossings import Crossing, Crossings
 from ._errors import (
     CellTaken,
     FileError,
@@ -15,11 +11,15 @@ from ._errors import (
 )
 from ._fixed_step import FixedStep
 from ._history import History
-from ._rays import Hit, Hits
-from ._report import Blocked, Cause, Pass, Report
-from ._schedule import Push
-from ._snapshots import Snapshot
-from ._systems import System, Systems
+from ._space.beams import Beam, Beams
+from ._space.contacts import Contact
+from ._space.crossings import Crossing, Crossings
+from ._space.rays import Hit, Hits
+from ._state.copying import shared, skipped
+from ._state.snapshots import Snapshot
+from ._tick.report import Blocked, Cause, Pass, Report
+from ._tick.schedule import Push
+from ._tick.systems import System, Systems
 from ._world import World
 
 __all__ = [

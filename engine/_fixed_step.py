@@ -7,7 +7,7 @@ import esper
 
 from ..components import _checks as check
 from ._errors import InvalidValue
-from ._report import Report
+from ._tick.report import Report
 from ._world import World
 
 _ROUNDING = 1e-9  # six frames of 1/60 s must make a tick of 1/10 s

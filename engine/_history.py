@@ -4,7 +4,7 @@ from collections import Counter, deque
 
 from ..components import _checks as check
 from ._errors import InvalidType
-from ._snapshots import Snapshot
+from ._state.snapshots import Snapshot
 from ._world import World
 
 

@@ -12,17 +12,21 @@ from ..components import ALL, Body, Direction, Position
 from ..components import _checks as check
 from ..components._checks import Cell
 from ..components._grid import checked_direction
-from . import _bulk, _queries, _rays, _snapshots, _tick
-from ._contacts import NO_CONTACTS
-from ._entities import Entities, cells_of
+from ._entities import bulk as _bulk
+from ._entities import queries as _queries
+from ._entities.entities import Entities, cells_of
 from ._errors import InvalidType, NotFound
-from ._hashing import hash_state
-from ._pages import Pages
-from ._rays import Hit, Hits
-from ._report import Report
-from ._schedule import Push
-from ._snapshots import Snapshot
-from ._systems import Systems
+from ._space import rays as _rays
+from ._space.contacts import NO_CONTACTS
+from ._space.rays import Hit, Hits
+from ._state import snapshots as _snapshots
+from ._state.hashing import hash_state
+from ._state.pages import Pages
+from ._state.snapshots import Snapshot
+from ._tick import tick as _tick
+from ._tick.report import Report
+from ._tick.schedule import Push
+from ._tick.systems import Systems
 
 A = TypeVar("A")
 B = TypeVar("B")

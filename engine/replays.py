@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, Optional
 import esper
 
 from ..components import Direction
-from ._documents import MAX_BYTES, Path, read_document, write_document
 from ._errors import FileError, InvalidType, InvalidValue, StateError
-from ._hashing import hash_state
-from ._report import Report
-from ._save_codec import Decoder, Encoder, Upgrade
-from ._save_state import decode_pushes, decode_state, encode_pushes, encode_state
-from ._snapshots import Snapshot
+from ._files.documents import MAX_BYTES, Path, read_document, write_document
+from ._files.save_codec import Decoder, Encoder, Upgrade
+from ._files.save_state import decode_pushes, decode_state, encode_pushes, encode_state
+from ._state.hashing import hash_state
+from ._state.snapshots import Snapshot
+from ._tick.report import Report
 from ._world import World
 
 __all__ = ["Recorder", "Recording", "Replay", "load", "replay", "save"]

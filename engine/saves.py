@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 
 import esper
 
-from ._documents import MAX_BYTES, Path, read_document, write_document
 from ._errors import FileError, InvalidType, InvalidValue
-from ._save_codec import Decoder, Encoder, Upgrade
-from ._save_state import decode_state, encode_state
+from ._files.documents import MAX_BYTES, Path, read_document, write_document
+from ._files.save_codec import Decoder, Encoder, Upgrade
+from ._files.save_state import decode_state, encode_state
 from ._world import World
 
 __all__ = ["load", "save"]

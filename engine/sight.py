@@ -15,14 +15,14 @@ from ..components import ALL, Position
 from ..components import _checks as check
 from ..components._checks import Point
 from ._arrays import point_array, same_length
-from ._entities import cells_of
+from ._entities.entities import cells_of
 from ._errors import InvalidValue, NotFound
 from ._kernels.cast import Filter, see_many
 from ._kernels.layout import Array
-from ._nearby import EVERYWHERE
-from ._rays import ray_filter
+from ._space.nearby import EVERYWHERE
+from ._space.rays import ray_filter
+from ._space.visibility import FULL_VIEW, Outline, outline_from, polygon_of, view_of
 from ._threads import in_slices
-from ._visibility import FULL_VIEW, Outline, outline_from, polygon_of, view_of
 from ._world import World
 
 __all__ = ["line_of_sight", "line_of_sight_many", "visibility", "visible_cells"]

@@ -11,13 +11,13 @@ import numpy as np
 from ..components import ALL, LineCollider
 from ..components import _checks as check
 from ..components._checks import Point
-from ._crossings import Crossings, find_crossings
-from ._entities import cells_of
+from ._entities.entities import cells_of
 from ._kernels.cast import Filter, collect_touches, describe_collected
 from ._kernels.crossings import touch_box
 from ._kernels.layout import Array, Arrow
 from ._kernels.touch import CLOSE, FACE, TOUCH
-from ._nearby import (
+from ._space.crossings import Crossings, find_crossings
+from ._space.nearby import (
     EVERYWHERE,
     cell_box,
     cells_shown,
@@ -26,9 +26,9 @@ from ._nearby import (
     segments_shown,
     square_around,
 )
-from ._rays import Hit, ray_filter
-from ._store import Store
-from ._tables import gathered
+from ._space.rays import Hit, ray_filter
+from ._storage.store import Store
+from ._storage.tables import gathered
 from ._world import World
 
 __all__ = ["Nearest", "bodies_on", "crossings", "entities_in", "nearest", "raycast_all"]

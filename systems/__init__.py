@@ -1,8 +1,8 @@
 """The ordered systems of a tick. Importing this needs no pygame."""
 
 from ..components._movement import Rule
-from ..engine._claims import Claims
-from ..engine._schedule import Schedule
+from ..engine._tick.claims import Claims
+from ..engine._tick.schedule import Schedule
 from ._movement import MovementClaim
 from ._physics import physics
 from ._raycast import Raycast, trace_beams

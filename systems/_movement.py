@@ -6,7 +6,7 @@ from ..components import Direction
 from ..components._grid import checked_direction
 from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
-from ..engine._links import NUMBER_OF
+from ..engine._storage.links import NUMBER_OF
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, SUM
 from ._passes import Passes
 from ._sensors import update_sensors

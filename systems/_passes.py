@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine._claims import Claims
 from ..engine._kernels.layout import Array
-from ..engine._schedule import Schedule
-from ..engine._store import Store
-from ..engine._tick import serials
+from ..engine._storage.store import Store
+from ..engine._tick.claims import Claims
+from ..engine._tick.schedule import Schedule
+from ..engine._tick.tick import serials
 from ._kernels import flow, groups
 from ._kernels.alternate import apply_each_force
 from ._kernels.closure import choose_best_set

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..engine import Beams, System, World
-from ..engine._crossings import find_crossings
 from ..engine._kernels.layout import BEAM, BEAM_CORNER
-from ..engine._rays import NOBODY
-from ..engine._tables import grown
+from ..engine._space.crossings import find_crossings
+from ..engine._space.rays import NOBODY
+from ..engine._storage.tables import grown
 from ._kernels import beams as kernels
 
 

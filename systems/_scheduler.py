@@ -7,8 +7,8 @@ import numpy as np
 from ..components import Direction
 from ..engine import InvalidType, System, World
 from ..engine._kernels.layout import PUSH
-from ..engine._links import NUMBER_OF
-from ..engine._schedule import Schedule, checked_order
+from ..engine._storage.links import NUMBER_OF
+from ..engine._tick.schedule import Schedule, checked_order
 from ._kernels.schedule import collect
 
 Order = Callable[[int], Iterable[Direction]]

@@ -1,7 +1,7 @@
 """Note which bodies are on sensors."""
 
 from ..engine import World
-from ..engine._contacts import find_contacts
+from ..engine._space.contacts import find_contacts
 
 
 def update_sensors(world: World) -> None:

@@ -3,8 +3,8 @@
 import copy
 from collections.abc import Iterable, Mapping
 
-from .._copying import needs_copy
 from .._errors import CellTaken, FileError, InvalidType, InvalidValue
+from .._state.copying import needs_copy
 from .._world import World
 from ._formats import Level
 from ._legend import character_legend, check_mapping

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...components import ALL, Direction
-from ...engine import Beams, Report, World, _nearby
+from ...engine import Beams, Report, World
 from ...engine._kernels.grid import filled_cells
 from ...engine._kernels.layout import Array
-from ...engine._rays import ray_filter
-from ...engine._tables import gathered, indexes_in
+from ...engine._space import nearby as _nearby
+from ...engine._space.rays import ray_filter
+from ...engine._storage.tables import gathered, indexes_in
 from ._camera import Box
 
 __all__ = ["Array"]

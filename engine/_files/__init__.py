@@ -1,0 +1,1 @@
+"""The file format that saves and replays share."""

@@ -1,0 +1,1 @@
+"""Questions about space: rays, sight, crossings and what lies in a box."""

@@ -1,0 +1,92 @@
+"""Gather the walls around a point and outline what it sees, looking no further than it must."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...components._checks import Point
+from .._kernels.cast import Filter
+from .._kernels.envelope import BINS, CORNER, NO_ROOM, PIECE, SPAN, Room, outline
+from .._kernels.layout import Array
+from .._storage.store import Store
+from .nearby import cells_shown, ends_of, segments_shown, square_around
+
+FULL_VIEW = (-1.0, 7.0)
+
+_ANGLES = np.radians(np.arange(361) % 360)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).round(15)
+_RIM = np.hstack([_CIRCLE[:-1], _CIRCLE[1:]])
+_FIRST_REACH = 16.0
+
+
+class Outline(NamedTuple):
+    corners: Array
+    owners: Array  # the entity of each wall that the corners name; 0 for the rim
+
+
+def view_of(facing: Point, degrees: float) -> tuple[float, float]:
+    """A cone in the kernel's measure of angle, which goes from -1 to 7 in a turn."""
+    middle = math.degrees(math.atan2(facing[1], facing[0]))
+    first = (middle - degrees / 2 + 45) % 360 % 360
+
+    def measure(angle: float) -> float:
+        quarter, within = divmod(angle, 90)
+        return 2 * quarter + max(-1.0, math.tan(math.radians(within - 45)))
+
+    return measure(first), measure(first + degrees)
+
+
+def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Filter) -> Outline:
+    """If all that is seen lies within a square, nothing outside the square can matter."""
+    rim = _RIM * radius + (*eye, *eye)
+    reach = _FIRST_REACH
+    while True:
+        last = 2 * reach >= radius
+        walls, owners = _walls_within(store, eye, radius if last else reach, only)
+        if last or len(walls) > 0:
+            corners = _corners(np.concatenate([walls, rim]), eye, view)
+            away = np.maximum(np.abs(corners["x"] - eye[0]), np.abs(corners["y"] - eye[1]))
+            if last or away.max(initial=0) <= reach:
+                return Outline(corners, np.append(owners, np.zeros(len(rim), np.int64)))
+        reach *= 4
+
+
+def _walls_within(store: Store, eye: Point, reach: float, only: Filter) -> tuple[Array, Array]:
+    box = square_around(eye, reach)
+    segments = segments_shown(store, box, only)
+    walls, owners = [ends_of(segments)], [segments["entity"]]
+    cells, entities = cells_shown(store, box, only)
+    for axis in (0, 1) if len(cells) else ():
+        beyond = cells[:, axis] + 1 < eye[axis]
+        facing = beyond | (cells[:, axis] > eye[axis])
+        faces = np.hstack([cells, cells + 1.0])
+        faces[:, axis] = faces[:, axis + 2] = cells[:, axis] + beyond
+        walls.append(faces[facing])
+        owners.append(entities[facing])
+    return np.concatenate(walls), np.concatenate(owners)
+
+
+def _corners(walls: Array, eye: Point, view: Point) -> Array:
+    size = 4 * len(walls)
+    while True:
+        spans, starts = np.empty(len(walls) + 2, SPAN), np.empty(len(walls) + 2, np.int64)
+        out = np.empty(size, CORNER)
+        room = Room(spans, np.empty((2, size), PIECE), starts, np.empty(BINS + 1))
+        count = outline(walls, eye, view, room, out)
+        if count != NO_ROOM:
+            return out[:count]
+        size *= 4
+
+
+def polygon_of(corners: Array, apex: Point | None) -> Array:
+    """Without the points that lie along a wall: where the turn began, and between cells' faces."""
+    points = np.column_stack([corners["x"], corners["y"]])
+    if apex is not None:
+        points = np.vstack([apex, points])
+    elif len(points) > 3 and corners["wall"][1] == corners["wall"][-1]:
+        points = points[1:-1]
+    elif len(points) > 1 and (points[0] == points[-1]).all():
+        points = points[:-1]
+    straight = (points == np.roll(points, 1, axis=0)) & (points == np.roll(points, -1, axis=0))
+    return points[~straight.any(axis=1)]  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""Copies and digests of a world's state: snapshots and hashes."""

@@ -1,0 +1,162 @@
+"""Entities as immutable pages, which snapshots share for as long as they do not change."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...components import Position
+from .._entities.entities import Change, Entities
+from .._kernels.bodies import jump_many
+from .._kernels.layout import LOGGED, MOVES_LOG, Array
+from .._storage.store import BUILT_IN_TYPES, Parts
+from .copying import Treatment, declared, needs_copy, treatment
+
+PAGE_BITS = 8
+
+
+@dataclass(slots=True, eq=False)
+class Roster:
+    """Who is on a page, and with which components. None stands for a position or a loose one."""
+
+    parts: dict[int, Parts]
+    placed: list[int]  # those with a position, in id order
+    loose: list[tuple[int, type]]  # mutable components, which each snapshot copies anew
+    renewed: int  # how many of its entities it does not share with the roster before
+    digest: bytes = b""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Page:
+    roster: Roster
+    positions: bytes
+
+    def cells(self) -> Array:
+        return np.frombuffer(self.positions, np.int32).reshape(-1, 2).copy()
+
+    def with_positions(self) -> dict[int, Any]:
+        return dict(zip(self.roster.placed, self.cells().tolist(), strict=True))
+
+
+_BLANK = Page(Roster({}, [], [], 0), b"")
+
+
+class Pages:
+    """A world's pages as of its last snapshot or restore."""
+
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities
+        self._pages: dict[int, Page] = {}  # never changed in place: snapshots hold it
+        self._declarations = 0
+        self.batches: tuple[bytes, ...] = ()
+
+    def current(self) -> dict[int, Page]:
+        """It costs the pages on which something has changed."""
+        entities = self._entities
+        entities.sync()
+        if entities.edited is None or self._declarations != len(declared):
+            self._pages, self._declarations = {}, len(declared)
+            entities.edited = set(entities.parts)
+        changed: dict[int, list[int]] = {number: [] for number in self._moved_pages()}
+        for entity in entities.edited:
+            changed.setdefault(entity >> PAGE_BITS, []).append(entity)
+        if changed:
+            pages = self._pages | {n: self._renewed(n, edited) for n, edited in changed.items()}
+            for number in changed:
+                if not pages[number].roster.parts:
+                    del pages[number]
+            self._pages = (
+                pages if pages.keys() <= self._pages.keys() else dict(sorted(pages.items()))
+            )
+            entities.edited.clear()
+        return self._pages
+
+    def become(self, target: dict[int, Page], loose: dict[int, Parts]) -> None:
+        """Change the entities to match. `loose` has the mutable components to give them."""
+        entities, now = self._entities, self.current()
+        changes: list[Change] = []
+        jumps: list[Page] = []
+        for number in now.keys() | target.keys() if now is not target else ():
+            old, new = now.get(number, _BLANK), target.get(number, _BLANK)
+            if old.roster is not new.roster:
+                changes += self._differences(old, new, loose)
+            elif old.positions != new.positions:
+                jumps.append(new)
+        entities.apply(sorted(changes, key=lambda change: change[0]), lambda: self._jump(jumps))
+        for entity, parts in loose.items():
+            entities.parts[entity].update(parts)
+        entities.context.drop_caches()
+        self._moved_pages()
+        self._pages, entities.edited = target, set()
+
+    def _moved_pages(self) -> set[int]:
+        """Empties the log of moves."""
+        store = self._entities.store
+        if not store.logs.counts.item(MOVES_LOG):
+            return set()
+        rows = store.logs.rows[MOVES_LOG, : store.logs.counts[MOVES_LOG]]
+        store.traits[rows] &= ~(LOGGED << MOVES_LOG)
+        store.logs.counts[MOVES_LOG] = 0
+        return set((store.rows["entity"][rows] >> PAGE_BITS).tolist())
+
+    def _renewed(self, number: int, edited: list[int]) -> Page:
+        store, before = self._entities.store, self._pages.get(number, _BLANK)
+        roster = self._edited(before.roster, edited) if edited else before.roster
+        rows = np.array([store.row_of[entity] for entity in roster.placed], np.intp)
+        cells = np.empty((len(rows), 2), np.int32)
+        cells[:, 0], cells[:, 1] = store.xs[rows], store.ys[rows]
+        return Page(roster, cells.tobytes())
+
+    def _edited(self, before: Roster, edited: list[int]) -> Roster:
+        live, parts, touched = self._entities.parts, dict(before.parts), set(edited)
+        loose = [pair for pair in before.loose if pair[0] not in touched]
+        for entity in edited:
+            if entity not in live:
+                parts.pop(entity, None)
+                continue
+            kept = parts[entity] = {}
+            for kind, value in live[entity].items():
+                if kind in BUILT_IN_TYPES:
+                    kept[kind] = None if kind is Position else value
+                elif needs_copy(value):
+                    kept[kind] = None
+                    loose.append((entity, kind))
+                elif not is_skipped(value):
+                    kept[kind] = value
+        placed = sorted(entity for entity, kept in parts.items() if Position in kept)
+        return Roster(parts, placed, sorted(loose, key=lambda pair: pair[0]), len(edited))
+
+    def _differences(self, old: Page, new: Page, loose: dict[int, Parts]) -> list[Change]:
+        live, were, are = self._entities.parts, old.with_positions(), new.with_positions()
+        changes: list[Change] = [
+            (e, live[e], None) for e in old.roster.parts.keys() - new.roster.parts
+        ]
+        for entity, parts in new.roster.parts.items():
+            stays = were.get(entity) == are.get(entity)
+            if stays and parts is old.roster.parts.get(entity):
+                continue
+            had = live.get(entity)
+            has = (
+                {k: v for k, v in (had or {}).items() if is_skipped(v)}
+                | parts
+                | loose.get(entity, {})
+            )
+            if Position in parts:
+                has[Position] = had[Position] if had and stays else Position(*are[entity])
+            changes.append((entity, had, has))
+        return changes
+
+    def _jump(self, pages: list[Page]) -> None:
+        """With the same roster, only bodies that ticks have moved can be elsewhere."""
+        if pages:
+            store = self._entities.store
+            rows = np.array([store.row_of[e] for p in pages for e in p.roster.placed], np.int32)
+            to = np.concatenate([page.cells() for page in pages])
+            store.with_room(
+                lambda done: jump_many(store.bodies, store.logs, rows, to, done), len(rows)
+            )
+
+
+def is_skipped(value: object) -> bool:
+    kind: type = type(value)
+    return treatment(kind) is Treatment.SKIPPED

@@ -1,0 +1,1 @@
+"""The numpy arrays that mirror the built-in components, for the kernels to read."""

@@ -1,0 +1,127 @@
+"""The spatial index of line colliders, brought up to date when it is next asked.
+
+Segments are stacked in tiers, each much smaller than the one below. A line that changes is
+retired from its tier and joins a new one on top, so a tick's moves cost what moved and the
+scenery is built once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...components import LineCollider
+from .._kernels.layout import ENTRY, LINES_LOG, NODE, OUTLINE, SEGMENT, Array, Lines, Logs
+from .._kernels.line_grid import enter_segments, measure_room, renew_segments, retire_segments
+from .line_plan import plan_nodes
+from .tables import Pool, grown, indexes_in
+
+_NO_LINES = Lines(
+    np.zeros(0, NODE),
+    np.zeros(1, np.uint32),
+    np.zeros(0, np.uint8),
+    np.zeros(0, ENTRY),
+    np.zeros(0, SEGMENT),
+)
+
+
+class _Tier(NamedTuple):
+    """Where a tier ends in each of the arrays."""
+
+    segments: int
+    nodes: int
+    starts: int
+    entries: int
+
+
+class LineIndex:
+    def __init__(self) -> None:
+        self.lines = _NO_LINES
+        self.fences: set[int] = set()  # the entities whose lines can stop bodies
+        self._outlines: Array = np.zeros(1, OUTLINE)  # by row, as far as any has had a line
+        self._own = Pool(np.zeros((0, 4)))
+        self._tiers = [_Tier(0, 0, 0, 0)]
+        self._retired = 0
+
+    def set_outline(self, row: int, line: LineCollider | None) -> None:
+        """Where the row's old segments are stays noted, until `refresh` retires them."""
+        self._outlines = grown(self._outlines, row + 1)
+        indexed = self._outlines.item(row)[2:4]
+        if line is None:
+            self._outlines[row] = 0, 0, *indexed, 0, 0
+            return
+        own = [(*a, *b) for a, b in line.segments]
+        if not self._own.has_room(len(own)):
+            self._own.make_room(len(own), self._outlines["start"], self._outlines["count"])
+        self._outlines[row] = self._own.add(own), len(own), *indexed, line.layer, line.solid
+
+    def renumber(self, new_row: Array) -> None:
+        had_lines = np.flatnonzero(self._outlines["count"] | self._outlines["indexed"])
+        outlines = np.zeros(len(new_row), OUTLINE)
+        outlines[new_row[had_lines]] = self._outlines[had_lines]
+        self._outlines = outlines if len(self._outlines) > 1 else self._outlines
+        self.lines.segments["row"] = new_row[self.lines.segments["row"]]
+
+    @property
+    def segments(self) -> Array:
+        """Every segment in the index, retired ones included."""
+        return self.lines.segments[: self._tiers[-1].segments]
+
+    def segments_of(self, rows: Array) -> tuple[Array, Array]:
+        """Where the segments of these rows are, and how many each has."""
+        self._outlines = grown(self._outlines, int(rows.max()) + 1)
+        outlines = self._outlines[rows]
+        sizes = outlines["indexed"]
+        return indexes_in(outlines["indexed_at"], sizes), sizes
+
+    def refresh(self, rows: Array, logs: Logs) -> None:
+        changed = logs.rows[LINES_LOG, : logs.counts[LINES_LOG]]
+        retired, due = retire_segments(self.lines.segments, rows, self._outlines, changed)
+        self._retired += retired
+        end = self._tiers[-1].segments
+        self._drop_small_tiers(due)
+        start = self._tiers[-1].segments
+        segments = grown(self.lines.segments, end + due)
+        stop = renew_segments(
+            segments, (start, end), rows, self._outlines, self._own.array, changed
+        )
+        logs.counts[LINES_LOG] = 0
+        self._retired -= end + due - stop
+        self.lines = self.lines._replace(
+            segments=segments, nodes=self.lines.nodes[: self._tiers[-1].nodes]
+        )
+        if stop > start:
+            self._build_tier(start, stop)
+
+    def _drop_small_tiers(self, due: int) -> None:
+        if 2 * self._retired > self._tiers[-1].segments:
+            del self._tiers[1:]
+        while len(self._tiers) > 1:
+            size = self._tiers[-1].segments - self._tiers[-2].segments
+            if size > 4 * due + 16:
+                return
+            due += int(np.count_nonzero(self.segments["row"][-size:]))
+            self._tiers.pop()
+
+    def _build_tier(self, start: int, stop: int) -> None:
+        below = self._tiers[-1]
+        nodes, grids, cells = plan_nodes(
+            self.lines.segments, start, stop, below.nodes, below.starts
+        )
+        lines = self.lines._replace(
+            nodes=np.concatenate([self.lines.nodes, np.array(nodes, NODE)], dtype=NODE),
+            starts=grown(self.lines.starts, cells + 1),
+            room=grown(self.lines.room, 4 * cells),
+        )
+        starts = lines.starts[below.starts : cells + 1]
+        starts[:] = 0
+        for node, members in grids:
+            enter_segments(lines, node, members, True)
+        starts[0] += below.entries
+        np.cumsum(starts, out=starts)
+        lines = lines._replace(entries=grown(lines.entries, int(starts[-1])))
+        for node, members in grids:
+            enter_segments(lines, node, members, False)
+        for node, _ in grids:
+            measure_room(lines, node)
+        self.lines = lines
+        self._tiers.append(_Tier(stop, len(lines.nodes), cells, int(starts[-1])))

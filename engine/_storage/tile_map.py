@@ -1,0 +1,61 @@
+"""Which entities lie on which cells, for those that are not bodies."""
+
+import numpy as np
+
+from .._kernels.layout import TILE, Array, Grid, Tiles
+from .._kernels.tiles import chain_tiles, covered_tiles, tiles_within, unchain_tiles
+from .tables import gathered, grown
+
+
+class TileMap:
+    def __init__(self) -> None:
+        self.tiles = Tiles(np.zeros(16, np.int32), np.zeros(8, TILE))
+        self.spans: dict[int, tuple[int, int]] = {}
+        self._used = 1
+        self._dropped = 0
+
+    def put(
+        self, entity: int, x: int, y: int, offsets: Array, value: int = 0, direction: int = 0
+    ) -> None:
+        size = len(offsets)
+        if self._used + size > len(self.tiles.tiles):
+            self._repack(size)
+        start, stop = self._used, self._used + size
+        if size == 1:
+            dx, dy = offsets.item(0), offsets.item(1)
+            self.tiles.tiles[start] = entity, value, x + dx, y + dy, 0, direction
+        else:
+            new = self.tiles.tiles[start:stop]
+            new[:] = entity, value, 0, 0, 0, direction
+            new["x"], new["y"] = offsets[:, 0] + x, offsets[:, 1] + y
+        chain_tiles(self.tiles, start, stop)
+        self.spans[entity] = start, stop
+        self._used = stop
+
+    def drop(self, entity: int) -> None:
+        if span := self.spans.pop(entity, None):
+            unchain_tiles(self.tiles, *span)
+            self._dropped += span[1] - span[0]
+            if self._dropped > self._used // 2 + 64:
+                self._repack(0)
+
+    def within(self, box: tuple[int, int, int, int]) -> Array:
+        """The entity of each tile in the box, whose edges count."""
+        return gathered(lambda out: tiles_within(self.tiles, self._used, box, out), np.int64)
+
+    def covered(self, grid: Grid) -> Array:
+        """(tile, row) for each tile that a body covers."""
+        out = np.empty((self._used, 2), np.int32)
+        return out[: covered_tiles(self.tiles, self._used, grid, out)]
+
+    def _repack(self, more: int) -> None:
+        live = self.tiles.tiles["entity"][: self._used] != 0
+        live[0] = True
+        kept = self.tiles.tiles[: self._used][live]
+        if self._dropped:
+            before = [0, *np.cumsum(live).tolist()]
+            self.spans = {e: (before[a], before[b]) for e, (a, b) in self.spans.items()}
+        self._used, self._dropped = len(kept), 0
+        room = 2 * len(kept) + more
+        self.tiles = Tiles(np.zeros(2 * room, np.int32), grown(kept, room))
+        chain_tiles(self.tiles, 1, self._used)

@@ -1,0 +1,1 @@
+"""One tick: its systems, its schedule, its claims and its report."""
