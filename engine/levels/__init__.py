@@ -4,12 +4,12 @@ from ._formats import Level, read_levels
 from ._legend import Piece
 from ._level_file import LevelFile
 from ._named_components import UserComponent
-from ._sokoban import SokobanLevel, read_sokoban
+from ._sokoban.reader import SokobanLevel, read_sokoban
 from ._spawn import spawn_level
-from ._text_level import TextLevel
-from ._tiled import read_tiled
-from ._tiled_data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
-from ._toml import read_toml
+from ._text.level import TextLevel
+from ._text.reader import read_toml
+from ._tiled.data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
+from ._tiled.reader import read_tiled
 
 __all__ = [
     "Level",

@@ -4,12 +4,12 @@ import os
 import re
 
 from ._level_file import LevelFile
-from ._sokoban import SokobanLevel, parse_sokoban
+from ._sokoban.reader import SokobanLevel, parse_sokoban
 from ._source import FilePath, path_name, read_text
-from ._text_level import TextLevel
-from ._tiled import parse_tiled
-from ._tiled_data import TiledMap
-from ._toml import read_toml
+from ._text.level import TextLevel
+from ._text.reader import read_toml
+from ._tiled.data import TiledMap
+from ._tiled.reader import parse_tiled
 
 Level = SokobanLevel | TextLevel | TiledMap
 """Any level. Each kind has a `title`, a `width` and a `height`."""

@@ -8,7 +8,7 @@ from ...components import Body, Shape
 from ...components._checks import Cell
 from ._legend import Piece
 from ._named_components import resolved
-from ._text_level import TextLevel
+from ._text.level import TextLevel
 
 SOKOBAN_LEGEND: dict[str, object] = {
     "#": Piece(Body(static=True), join="all"),

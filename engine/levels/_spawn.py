@@ -10,10 +10,10 @@ from ._formats import Level
 from ._legend import character_legend, check_mapping
 from ._named_components import classes_by_name
 from ._plan import SOKOBAN_LEGEND, Batch, plan_drawing, plan_lines
-from ._sokoban import SokobanLevel
-from ._text_level import TextLevel
-from ._tiled_data import TiledMap
-from ._tiled_plan import plan_tiled
+from ._sokoban.reader import SokobanLevel
+from ._text.level import TextLevel
+from ._tiled.data import TiledMap
+from ._tiled.plan import plan_tiled
 
 
 def spawn_level(

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from ...components import Body, LineCollider, Shape
-from ...components._checks import Cell, Point
-from .._errors import InvalidType, InvalidValue
-from . import _limits as limits
-from ._legend import as_piece, is_function
-from ._named_components import unknown
-from ._plan import Batch, one_entity, plan_piece
-from ._tiled_data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
+from ....components import Body, LineCollider, Shape
+from ....components._checks import Cell, Point
+from ..._errors import InvalidType, InvalidValue
+from .. import _limits as limits
+from .._legend import as_piece, is_function
+from .._named_components import unknown
+from .._plan import Batch, one_entity, plan_piece
+from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 
 _UNIT_SQUARE = [(0, 0), (0, 1), (1, 0), (1, 1)]
 

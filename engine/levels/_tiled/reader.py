@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ...components import LineCollider
-from ...components._checks import Point
-from . import _limits as limits
-from ._source import FilePath, path_name, printable, quoted, read_text, stem
-from ._tiled_data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
-from ._tiled_grid import TILE_ID, filled_cells, stated_cells
-from ._tiled_record import Record, parse_record
-from ._tiled_shapes import Outline, shape_of
-from ._tiled_tileset import Library, Template, TileUse, class_of, tile_object
+from ....components import LineCollider
+from ....components._checks import Point
+from .. import _limits as limits
+from .._source import FilePath, path_name, printable, quoted, read_text, stem
+from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
+from .grid import TILE_ID, filled_cells, stated_cells
+from .record import Record, parse_record
+from .shapes import Outline, shape_of
+from .tileset import Library, Template, TileUse, class_of, tile_object
 
 
 def read_tiled(path: FilePath) -> TiledMap:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...components._checks import Point
-from ._tiled_record import Record
+from ....components._checks import Point
+from .record import Record
 
 CIRCLE_SIDES = 32  # within 0.5% of the radius
 _QUARTER_TURNS = {0.0: (1.0, 0.0), 90.0: (0.0, 1.0), 180.0: (-1.0, 0.0), 270.0: (0.0, -1.0)}

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ...components import LineCollider
-from ...components._checks import Point
+from ....components import LineCollider
+from ....components._checks import Point
 
 Properties = Mapping[str, Any]
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ...components._checks import Point
-from .._errors import FileError
-from . import _limits as limits
-from ._source import quoted, read_text
-from ._tiled_grid import TILE_ID
-from ._tiled_record import Record, parse_record
-from ._tiled_shapes import Outline, box, shape_of
+from ....components._checks import Point
+from ..._errors import FileError
+from .. import _limits as limits
+from .._source import quoted, read_text
+from .grid import TILE_ID
+from .record import Record, parse_record
+from .shapes import Outline, box, shape_of
 
 T = TypeVar("T")
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from . import _limits as limits
-from ._run_length import expand, expanded_length
+from .. import _limits as limits
+from .._run_length import expand, expanded_length
 
 FOREIGN = re.compile(r"[^#@+$*.\-_ \tpPbBW0-9()|]")
 _USUAL = str.maketrans("WpPbB-_", "#@+$*  ")

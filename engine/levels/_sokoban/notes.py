@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from . import _limits as limits
-from ._sok_layout import Span
-from ._source import printable
+from .. import _limits as limits
+from .._source import printable
+from .layout import Span
 
 _MOVES = re.compile(r"[lurdLURD0-9()\[\]{}*\s]+")
 _STEP = re.compile(r"[lurdLURD]")

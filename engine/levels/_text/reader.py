@@ -6,22 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...components import Direction, LineCollider
-from ...components._checks import settle
-from .._errors import FileError, InvalidType, InvalidValue
-from . import _limits as limits
-from ._legend import Piece, check_character
-from ._named_components import BUILT_IN, UserComponent, build, check_argument, converted, unknown
-from ._source import FilePath, path_name, quoted, read_text, stem
-from ._text_level import (
-    TextLevel,
-    checked_rule,
-    checked_text,
-    expanded_solution,
-    find_stray,
-    map_rows,
-)
-from ._toml_keys import KeyPath, key_lines
+from ....components import Direction, LineCollider
+from ....components._checks import settle
+from ..._errors import FileError, InvalidType, InvalidValue
+from .. import _limits as limits
+from .._legend import Piece, check_character
+from .._named_components import BUILT_IN, UserComponent, build, check_argument, converted, unknown
+from .._source import FilePath, path_name, quoted, read_text, stem
+from .key_lines import KeyPath, key_lines
+from .level import TextLevel, checked_rule, checked_text, expanded_solution, find_stray, map_rows
 
 _KEYS = ("title", "game", "hint", "rule", "gravity", "solution", "map", "legend", "lines")
 _LINE_KEYS = ("points", "closed", "solid", "layer")

@@ -8,10 +8,10 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from .._errors import FileError
-from . import _limits as limits
-from ._source import quoted
-from ._tiled_record import Record
+from ..._errors import FileError
+from .. import _limits as limits
+from .._source import quoted
+from .record import Record
 
 TILE_ID = 0x0FFF_FFFF  # the bits of a gid that are not flips
 _CSV = re.compile(r"(?:\s*+[0-9]{1,10}+\s*+(?:,|\Z))*+\s*+", re.ASCII)

@@ -6,8 +6,8 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator
 
-from .._errors import FileError
-from . import _limits as limits
+from ..._errors import FileError
+from .. import _limits as limits
 
 KeyPath = tuple[str | int, ...]
 

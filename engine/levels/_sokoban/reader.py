@@ -4,15 +4,15 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from .._errors import FileError
-from . import _limits as limits
-from . import _sokoban_board as board
-from ._level_file import LevelFile
-from ._run_length import expand, expanded_length
-from ._sok_layout import Span, split_boards
-from ._sok_notes import Moves, collection_title, find_moves, is_solution, read_notes, titles
-from ._source import FilePath, path_name, printable, quoted, read_text, stem
-from ._xml import parse_xml
+from ..._errors import FileError
+from .. import _limits as limits
+from .._level_file import LevelFile
+from .._run_length import expand, expanded_length
+from .._source import FilePath, path_name, printable, quoted, read_text, stem
+from .._xml import parse_xml
+from . import board
+from .layout import Span, split_boards
+from .notes import Moves, collection_title, find_moves, is_solution, read_notes, titles
 
 _XML = re.compile(r"\s*<(?:\?xml|!|SokobanLevels)")
 _NOT_A_MOVE = re.compile(r"[^lurdLURD0-9()]")

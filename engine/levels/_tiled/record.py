@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .._errors import FileError
-from . import _limits as limits
-from ._source import printable, quoted
-from ._xml import Element, parse_xml
+from ..._errors import FileError
+from .. import _limits as limits
+from .._source import printable, quoted
+from .._xml import Element, parse_xml
 
 T = TypeVar("T")
 

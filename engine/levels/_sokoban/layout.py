@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
-from .._errors import FileError
-from . import _limits as limits
-from ._sokoban_board import FOREIGN
+from ..._errors import FileError
+from .. import _limits as limits
+from .board import FOREIGN
 
 _QUOTE = re.compile(r"^(?: ?>)++")
 _RULE = re.compile(r"[-=_*;~#\s]*")

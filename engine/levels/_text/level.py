@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast, get_args
 
-from ...components import Direction, LineCollider
-from ...components._checks import settle
-from ...components._grid import checked_direction
-from ...components._movement import Rule
-from .._errors import InvalidType, InvalidValue
-from . import _limits as limits
-from ._legend import Piece, as_components, character_legend, check_components
-from ._run_length import expand, expanded_length
-from ._source import printable, quoted
+from ....components import Direction, LineCollider
+from ....components._checks import settle
+from ....components._grid import checked_direction
+from ....components._movement import Rule
+from ..._errors import InvalidType, InvalidValue
+from .. import _limits as limits
+from .._legend import Piece, as_components, character_legend, check_components
+from .._run_length import expand, expanded_length
+from .._source import printable, quoted
 
 
 @dataclass(frozen=True, slots=True, init=False)

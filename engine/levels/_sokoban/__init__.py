@@ -1,0 +1,1 @@
+"""Sokoban collections, as text or as XML."""

@@ -1,0 +1,1 @@
+"""Levels drawn in characters, in code or in a TOML file."""
