@@ -105,7 +105,7 @@ def distance(name: str, value: Any) -> float:
     return length + 0.0
 
 
-def settle(component: object, **fields: object) -> None:
+def set_fields(component: object, **fields: object) -> None:
     """Store checked values on a frozen dataclass."""
     for name, value in fields.items():
         object.__setattr__(component, name, value)

@@ -106,7 +106,7 @@ class Shape:
         offsets = sorted(dict.fromkeys(check.cell("shape cell", cell) for cell in cells))
         if not offsets:
             raise InvalidValue("a shape needs at least one cell, but is empty")
-        check.settle(self, cells=tuple(offsets))
+        check.set_fields(self, cells=tuple(offsets))
 
     @classmethod
     def rectangle(cls, width: int, height: int) -> Self:

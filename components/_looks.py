@@ -36,7 +36,7 @@ class Look:
             )
         if not isinstance(self.label, str):
             raise InvalidType(f"label must be a string, not {self.label!r}")
-        check.settle(
+        check.set_fields(
             self,
             color=None if self.color is None else rgb(self.color),
             sprite=None if self.sprite is None else os.fspath(self.sprite),
@@ -56,7 +56,7 @@ class Vision:
     def __post_init__(self) -> None:
         if not 0 <= check.real("fov", self.fov) <= 360:
             raise InvalidValue(f"fov must be from 0 to 360 degrees, not {self.fov}")
-        check.settle(
+        check.set_fields(
             self,
             radius=check.distance("radius", self.radius),
             facing=check.vector("facing", self.facing),

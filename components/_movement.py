@@ -25,7 +25,7 @@ class Body:
     layer: int = 1
 
     def __post_init__(self) -> None:
-        check.settle(
+        check.set_fields(
             self,
             static=check.flag("static", self.static),
             resistance=check.amount("resistance", self.resistance),
@@ -46,7 +46,7 @@ class Force:
     def __post_init__(self) -> None:
         checked_direction("direction", self.direction)
         on = None if self.on is None else check.entity_id("on", self.on)
-        check.settle(self, strength=check.amount("strength", self.strength), on=on)
+        check.set_fields(self, strength=check.amount("strength", self.strength), on=on)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class ForceField:
 
     def __post_init__(self) -> None:
         checked_direction("direction", self.direction)
-        check.settle(self, strength=check.amount("strength", self.strength))
+        check.set_fields(self, strength=check.amount("strength", self.strength))
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class Weld:
     b: int
 
     def __post_init__(self) -> None:
-        check.settle(self, a=check.entity_id("a", self.a), b=check.entity_id("b", self.b))
+        check.set_fields(self, a=check.entity_id("a", self.a), b=check.entity_id("b", self.b))
         if self.a == self.b:
             raise InvalidValue(f"a weld joins two bodies, but both ends are entity {self.a}")
 
@@ -81,4 +81,4 @@ class Sensor:
     mask: int = ALL
 
     def __post_init__(self) -> None:
-        check.settle(self, mask=check.layers("mask", self.mask))
+        check.set_fields(self, mask=check.layers("mask", self.mask))

@@ -38,7 +38,7 @@ class LineCollider:
         corners = tuple([check.point("line point", point) for point in points])
         if len(corners) < 2:
             raise InvalidValue(f"a line needs at least two points, but has {list(corners)}")
-        check.settle(
+        check.set_fields(
             self,
             points=corners,
             closed=check.flag("closed", closed),
@@ -76,7 +76,7 @@ class Ray:
         mask: int = ALL,
         bounces: int = 0,
     ) -> None:
-        check.settle(
+        check.set_fields(
             self,
             direction=check.vector("direction", direction),
             offset=check.point("offset", offset),
@@ -98,4 +98,4 @@ class ReportCrossings:
     mask: int = ALL
 
     def __post_init__(self) -> None:
-        check.settle(self, mask=check.layers("mask", self.mask))
+        check.set_fields(self, mask=check.layers("mask", self.mask))

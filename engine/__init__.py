@@ -1,5 +1,6 @@
 """The world, its storage and the questions that it answers."""
 
+from ._entities.treatment import shared, skipped
 from ._errors import (
     CellTaken,
     FileError,
@@ -15,11 +16,11 @@ from ._space.beams import Beam, Beams
 from ._space.contacts import Contact
 from ._space.crossings import Crossing, Crossings
 from ._space.rays import Hit, Hits
-from ._state.copying import shared, skipped
 from ._state.snapshots import Snapshot
+from ._system import System
 from ._tick.report import Blocked, Cause, Pass, Report
 from ._tick.schedule import Push
-from ._tick.systems import System, Systems
+from ._tick.systems import Systems
 from ._world import World
 
 __all__ = [

@@ -4,7 +4,7 @@ from collections import Counter, deque
 
 from ..components import _checks as check
 from ._errors import InvalidType
-from ._state.snapshots import Snapshot
+from ._state.snapshots import Snapshot, pieces_of
 from ._world import World
 
 
@@ -22,7 +22,7 @@ class History:
         self._start = world.snapshot()
         self._past: deque[Snapshot] = deque()
         self._future: deque[Snapshot] = deque()
-        self._holders = Counter(id(piece) for piece, _ in self._start._pieces())
+        self._holders = Counter(id(piece) for piece, _ in pieces_of(self._start))
         self._nbytes = 0
 
     @property
@@ -77,7 +77,7 @@ class History:
 
     def _keep(self, snapshot: Snapshot, stack: deque[Snapshot]) -> None:
         stack.append(snapshot)
-        for piece, size in snapshot._pieces():
+        for piece, size in pieces_of(snapshot):
             self._holders[id(piece)] += 1
             self._nbytes += size if self._holders[id(piece)] == 1 else 0
         while self._nbytes > self._max_bytes and len(self._past) + len(self._future) > 1:
@@ -87,7 +87,7 @@ class History:
             self._release(furthest.popleft())
 
     def _release(self, snapshot: Snapshot) -> None:
-        for piece, size in snapshot._pieces():
+        for piece, size in pieces_of(snapshot):
             self._holders[id(piece)] -= 1
             if not self._holders[id(piece)]:
                 del self._holders[id(piece)]

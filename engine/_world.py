@@ -12,21 +12,23 @@ from ..components import ALL, Body, Direction, Position
 from ..components import _checks as check
 from ..components._checks import Cell
 from ..components._grid import checked_direction
-from ._entities import bulk as _bulk
-from ._entities import queries as _queries
-from ._entities.entities import Entities, cells_of
-from ._errors import InvalidType, NotFound
-from ._space import rays as _rays
-from ._space.contacts import NO_CONTACTS
+from ._entities import bulk, queries
+from ._entities.parts import cells_of
+from ._entities.state import State
+from ._entities.treatment import StateOwner
+from ._errors import InvalidType, NotFound, StateError
+from ._space import rays
 from ._space.rays import Hit, Hits
-from ._state import snapshots as _snapshots
+from ._state import snapshots
 from ._state.hashing import hash_state
 from ._state.pages import Pages
 from ._state.snapshots import Snapshot
-from ._tick import tick as _tick
+from ._storage.built_ins import name_order
 from ._tick.report import Report
 from ._tick.schedule import Push
 from ._tick.systems import Systems
+from ._tick.tick import Ticker
+from ._tick.workbench import Workbench
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -35,34 +37,46 @@ D = TypeVar("D")
 _Without = Iterable[type] | type
 
 
-class World:
+class Internals:
+    """Holds a world's state and the objects that work on it, for the layers above the world."""
+
+    __slots__ = ("pages", "state", "ticker", "workbench")
+
+    def __init__(self) -> None:
+        self.state = State()
+        self.pages = Pages(self.state.entities)
+        self.ticker = Ticker(self.state)
+        self.workbench = Workbench(self.state, self.ticker)
+
+
+class World(StateOwner):
     """Entities on an unbounded grid, and the systems that step them.
 
     A world has an esper context of its own, or adopts the one named by `context`. Inside
     `with world:` and during a step, plain esper calls see it. A call that raises changes nothing.
     """
 
-    _is_a_world = True  # for modules that this one imports
-
     def __init__(
         self, systems: Iterable[esper.Processor] = (), *, context: str | None = None
     ) -> None:
         self.systems = Systems(systems)
         """The systems of a tick, in order."""
-        self.resources: dict[Any, Any] = {}
-        """Game state that belongs to no entity, such as a score. Snapshots and saves cover it."""
-        self._entities = Entities()
-        self._store = self._entities.store
-        self._pages = Pages(self._entities)
-        self._tick = 0
-        self._pushes: list[tuple[int, Direction, int]] = []
-        self._contacts = NO_CONTACTS
-        self._stepping = False
-        self._report = _tick.blank_report(self)
+        # A game's subclass shares this namespace, so a world has as few private names as it can.
+        self._internals = Internals()
+        self._entities = self._internals.state.entities
         if context is not None:
             if not isinstance(context, str):
                 raise InvalidType(f"context must be the name of an esper world, not {context!r}")
             self._entities.adopt(context)
+
+    @property
+    def resources(self) -> dict[Any, Any]:
+        """Game state that belongs to no entity, such as a score. Snapshots and saves cover it."""
+        return self._internals.state.resources
+
+    @resources.setter
+    def resources(self, resources: dict[Any, Any]) -> None:
+        self._internals.state.resources = resources
 
     # Entities
 
@@ -78,7 +92,7 @@ class World:
         Each gets every component given, or its own copy of one that is mutable. A list in place
         of a component gives each entity its own value.
         """
-        return _bulk.spawn_many(self._entities, cells, components)
+        return bulk.spawn_many(self._entities, cells, components)
 
     def despawn(self, entity: int) -> None:
         """Delete an entity at once."""
@@ -101,7 +115,7 @@ class World:
             if not inspect.isclass(type):
                 raise InvalidType(f"pass the class of a component, not {type!r}")
             raise NotFound(f"entity {entity} has no {type.__name__}")
-        found: Any = self._store.position(entity) if type is Position else parts[type]
+        found: Any = self._entities.position(entity) if type is Position else parts[type]
         return found  # type: ignore[no-any-return]
 
     def has(self, entity: int, type: type) -> bool:
@@ -110,11 +124,10 @@ class World:
 
     def components(self, entity: int) -> list[Any]:
         """All of an entity's components, in order of their types' names."""
-        kinds = sorted(self._entities.of(entity), key=lambda kind: kind.__name__)
+        kinds = sorted(self._entities.of(entity), key=name_order)
         return [self.get(entity, kind) for kind in kinds]
 
     def __contains__(self, entity: object) -> bool:
-        self._entities.sync()
         return entity in self._entities.parts
 
     # Finding
@@ -140,16 +153,15 @@ class World:
 
         The list is in id order, and is yours: the world may change while you go through it.
         """
-        return _queries.query(self._entities, types, without)
+        return queries.query(self._entities, types, without)
 
     def at(self, cell: Iterable[int]) -> list[int]:
         """Every entity that covers a cell, body or not, in id order."""
-        return _queries.at(self._entities, *check.cell("cell", cell))
+        return queries.at(self._entities, *check.cell("cell", cell))
 
     def body_at(self, cell: Iterable[int]) -> int | None:
         """The body that fills a cell, or None."""
-        self._entities.sync()
-        return self._store.body_at(*check.cell("cell", cell)) or None
+        return self._entities.store.occupancy.body_at(*check.cell("cell", cell)) or None
 
     def cells(self, entity: int) -> list[Cell]:
         """The cells that an entity covers, sorted. Without a position it covers none."""
@@ -160,12 +172,12 @@ class World:
     @property
     def tick(self) -> int:
         """How many steps have been completed."""
-        return self._tick
+        return self._internals.state.tick
 
     @property
     def report(self) -> Report:
         """The report of the running tick, or else of the last. `restore` leaves it empty."""
-        return self._report
+        return self._internals.ticker.report
 
     def push(self, entity: int, direction: Direction, strength: int = 1) -> None:
         """Push a body in the next tick only, or in this one if its scheduler has yet to run."""
@@ -173,27 +185,22 @@ class World:
         if Body not in parts or Position not in parts:
             raise NotFound(f"entity {entity} cannot be pushed: it needs a Position and a Body")
         strength = check.amount("strength", strength)
-        self._pushes.append((int(entity), checked_direction("direction", direction), strength))
+        push = int(entity), checked_direction("direction", direction), strength
+        self._internals.state.pushes.append(push)
 
     def take_pushes(self) -> list[Push]:
         """Hand over the pending pushes and forget them. This is for a scheduler of your own."""
-        pushes, self._pushes = self._pushes, []
-        return [Push(*push) for push in pushes]
+        state = self._internals.state
+        taken = [Push(*push) for push in state.pushes]
+        state.pushes = []
+        return taken
 
     def step(self, *args: Any) -> Report:
         """Run each system once. Plain esper processors get `args`.
 
         If a system raises, what the earlier ones did stays done, and `tick` does not advance.
         """
-        return _tick.run_tick(self, args)
-
-    def _begin_system(self, first: bool = False) -> Report:
-        """The report for a built-in system to fill. A test may call one outside any step."""
-        if self._entities.context.before:
-            self._entities.sync()
-        if not self._stepping and (first or self._report.claims._entities is None):
-            _tick.open_report(self)
-        return self._report
+        return self._internals.ticker.run(self.systems, self, args)
 
     # Rays
 
@@ -207,9 +214,8 @@ class World:
         mask: int = ALL,
     ) -> Hit | None:
         """The first line or body that a ray touches within `max_distance` cells, or None."""
-        self._entities.sync()
-        only = _rays.ray_filter(ignore, mask)
-        return _rays.cast(self._store, origin, direction, max_distance, only)
+        only = rays.ray_filter(ignore, mask)
+        return rays.cast(self._entities.store, origin, direction, max_distance, only)
 
     def raycast_many(
         self,
@@ -222,19 +228,24 @@ class World:
         threads: int | None = None,
     ) -> Hits:
         """`raycast` for each row of two (n, 2) arrays. A large batch uses every core by default."""
-        self._entities.sync()
-        only = _rays.ray_filter(ignore, mask)
-        return _rays.cast_batch(self._store, origins, directions, max_distance, only, threads)
+        only = rays.ray_filter(ignore, mask)
+        return rays.cast_batch(
+            self._entities.store, origins, directions, max_distance, only, threads
+        )
 
     # State
 
     def snapshot(self) -> Snapshot:
         """The whole state, frozen. It shares what has not changed with the snapshot before."""
-        return _snapshots.take(self)
+        return snapshots.take(self._internals.state, self._internals.pages)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Return to a snapshot, from this world or another. Ids are kept."""
-        _snapshots.restore(self, snapshot)
+        contents, internals = snapshots.contents_of(snapshot), self._internals
+        if internals.ticker.running:
+            raise StateError("a system cannot restore the world in mid-tick: do it after the step")
+        snapshots.restore(internals.state, internals.pages, contents)
+        internals.ticker.forget()
 
     def fork(self) -> "World":
         """An independent world in the same state, with the same system objects."""
@@ -242,7 +253,8 @@ class World:
 
     def state_hash(self, *, tick: bool = True) -> str:
         """A digest of the state that is the same in every process. Solvers pass `tick=False`."""
-        return hash_state(self, tick=tick)
+        state, pages = self._internals.state, self._internals.pages
+        return hash_state(state, pages) if tick else hash_state(state, pages, tick=None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (list(self.systems), self.snapshot())
@@ -257,8 +269,13 @@ class World:
         self._entities.context.leave()
 
     def __repr__(self) -> str:
-        count = len(self._entities.parts)
-        return f"<World of {count} entities at tick {self._tick}, running {self.systems.names}>"
+        count = len(self._entities.context.entities)
+        return f"<World of {count} entities at tick {self.tick}, running {self.systems.names}>"
+
+
+def internals_of(world: World) -> Internals:
+    """Return what lies behind a world's public calls."""
+    return world._internals
 
 
 def _rebuilt(systems: list[esper.Processor], snapshot: Snapshot) -> World:

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, Optional
 
 import esper
 
-from ..components import Direction
+from ._entities.state import PendingPush, loaded_pushes, saved_pushes
 from ._errors import FileError, InvalidType, InvalidValue, StateError
-from ._files.documents import MAX_BYTES, Path, read_document, write_document
+from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
 from ._files.save_codec import Decoder, Encoder, Upgrade
-from ._files.save_state import decode_pushes, decode_state, encode_pushes, encode_state
+from ._files.save_state import decode_state, encode_state
 from ._state.hashing import hash_state
 from ._state.snapshots import Snapshot
 from ._tick.report import Report
-from ._world import World
+from ._world import World, internals_of
 
 __all__ = ["Recorder", "Recording", "Replay", "load", "replay", "save"]
 
@@ -23,7 +23,7 @@ _VERSION = 1
 
 
 class _Frame(NamedTuple):
-    pushes: list[tuple[int, Direction, int]]
+    pushes: list[PendingPush]
     args: tuple[Any, ...]
     state_hash: str
 
@@ -63,17 +63,18 @@ class Recorder:
     def __init__(self, world: World, *, handle: Callable[..., object] | None = None) -> None:
         self._world, self._handle = world, handle
         self._start = world.snapshot()
-        self._trails: dict[str, _Trail] = {hash_state(world, pushes=False): None}
+        self._trails: dict[str, _Trail] = {_hash_without_pushes(world): None}
         self._latest: tuple[Report, _Trail] = world.report, None
 
     def step(self, *args: Any) -> Report:
         """Step the world, and record it. After an undo, the recording goes on from that state."""
         world, trail = self._world, self._trail()
-        pushes, kept = list(world._pushes), copy.deepcopy(args)
+        pushes, kept = list(internals_of(world).state.pushes), copy.deepcopy(args)
         report = _play(world, self._handle, args)
         digest = world.state_hash()
         trail = trail, _Frame(pushes, kept, digest)
-        self._trails[hash_state(world, pushes=False) if world._pushes else digest] = trail
+        pending = internals_of(world).state.pushes
+        self._trails[_hash_without_pushes(world) if pending else digest] = trail
         self._latest = report, trail
         return report
 
@@ -89,7 +90,7 @@ class Recorder:
     def _trail(self) -> _Trail:
         if self._world.report is self._latest[0]:
             return self._latest[1]
-        if (key := hash_state(self._world, pushes=False)) not in self._trails:
+        if (key := _hash_without_pushes(self._world)) not in self._trails:
             raise StateError(
                 f"the world at tick {self._world.tick} is in no state that was recorded"
             )
@@ -106,11 +107,17 @@ def replay(
     world = World(systems)
     world.restore(recording.start)
     for frame in recording._frames:
-        world._pushes = list(frame.pushes)
+        internals_of(world).state.pushes = list(frame.pushes)
         report = _play(world, handle, copy.deepcopy(frame.args))
         if world.state_hash() != frame.state_hash:
             return Replay(world, report.tick)
     return Replay(world, None)
+
+
+def _hash_without_pushes(world: World) -> str:
+    """Pending pushes are the next tick's input, and so no part of the state that it starts from."""
+    internals = internals_of(world)
+    return hash_state(internals.state, internals.pages, pushes=[])
 
 
 def _play(world: World, handle: Callable[..., object] | None, args: tuple[Any, ...]) -> Report:
@@ -119,7 +126,7 @@ def _play(world: World, handle: Callable[..., object] | None, args: tuple[Any, .
     return world.step(*args)
 
 
-def save(recording: Recording, path: Path) -> None:
+def save(recording: Recording, path: FilePath) -> None:
     """Write a recording, as `saves.save` writes a world."""
     if not isinstance(recording, Recording):
         raise InvalidType(f"save takes `recorder.recording` and then the path, not {recording!r}")
@@ -127,11 +134,11 @@ def save(recording: Recording, path: Path) -> None:
     start.restore(recording.start)
 
     def encode() -> dict[str, Any]:
-        state = encode_state(start, encoder)
+        state = encode_state(internals_of(start).state, encoder)
         return state | {
             "ticks": [
                 {
-                    "pushes": encode_pushes(pushes),
+                    "pushes": saved_pushes(pushes),
                     "args": encoder.encode(list(args)),
                     "hash": digest,
                 }
@@ -147,7 +154,7 @@ def save(recording: Recording, path: Path) -> None:
 
 
 def load(
-    path: Path,
+    path: FilePath,
     *,
     components: Iterable[type] = (),
     renamed: Mapping[str, type] | None = None,
@@ -158,9 +165,9 @@ def load(
     """Read a recording. The arguments are those of `saves.load`."""
     start, decoder = World(), Decoder(components, renamed or {}, upgrades or {})
     with read_document(path, "replay", _VERSION, max_bytes, verify) as body:
-        decode_state(body, start, decoder)
+        decode_state(body, internals_of(start).state, decoder)
         frames = [
-            _Frame(decode_pushes(tick["pushes"]), tuple(decoder.decode(tick["args"])), tick["hash"])
+            _Frame(loaded_pushes(tick["pushes"]), tuple(decoder.decode(tick["args"])), tick["hash"])
             for tick in body["ticks"]
         ]
     return Recording(start.snapshot(), tuple(frames))

@@ -5,31 +5,32 @@ from collections.abc import Iterable, Mapping
 import esper
 
 from ._errors import FileError, InvalidType, InvalidValue
-from ._files.documents import MAX_BYTES, Path, read_document, write_document
+from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
 from ._files.save_codec import Decoder, Encoder, Upgrade
 from ._files.save_state import decode_state, encode_state
-from ._world import World
+from ._world import World, internals_of
 
 __all__ = ["load", "save"]
 
 _VERSION = 1
 
 
-def save(world: World, path: Path) -> None:
+def save(world: World, path: FilePath) -> None:
     """Write the world's state. Whatever happens, `path` holds the old save or the new, whole."""
     if not isinstance(world, World):
         raise InvalidType(f"save takes the world and then the path, but got {world!r} first")
-    world._entities.sync()
+    state = internals_of(world).state
+    state.entities.sync()  # an error of esper's changes is no fault of the file
     encoder = Encoder()
     try:
-        body = encoder.twice(lambda: encode_state(world, encoder))
+        body = encoder.twice(lambda: encode_state(state, encoder))
     except InvalidValue as error:
         raise FileError(path, str(error)) from error
     write_document(path, "save", _VERSION, body)
 
 
 def load(
-    path: Path,
+    path: FilePath,
     systems: Iterable[esper.Processor],
     components: Iterable[type] = (),
     *,
@@ -47,5 +48,6 @@ def load(
     """
     world, decoder = World(systems), Decoder(components, renamed or {}, upgrades or {})
     with read_document(path, "save", _VERSION, max_bytes, verify) as body:
-        decode_state(body, world, decoder)
+        decode_state(body, internals_of(world).state, decoder)
+    internals_of(world).ticker.forget()
     return world

@@ -15,15 +15,16 @@ from ..components import ALL, Position
 from ..components import _checks as check
 from ..components._checks import Point
 from ._arrays import point_array, same_length
-from ._entities.entities import cells_of
+from ._entities.parts import cells_of
 from ._errors import InvalidValue, NotFound
 from ._kernels.cast import Filter, see_many
 from ._kernels.layout import Array
 from ._space.nearby import EVERYWHERE
 from ._space.rays import ray_filter
-from ._space.visibility import FULL_VIEW, Outline, outline_from, polygon_of, view_of
+from ._space.visibility import FULL_VIEW, Seen, outline_from, polygon_of, view_of
+from ._storage.store import Store
 from ._threads import in_slices
-from ._world import World
+from ._world import World, internals_of
 
 __all__ = ["line_of_sight", "line_of_sight_many", "visibility", "visible_cells"]
 
@@ -37,7 +38,7 @@ def line_of_sight(
     """Whether the segment from `a` to `b`, ends included, touches nothing. Exactly symmetric."""
     (from_point, first), (to_point, second) = _viewpoint(world, "a", a), _viewpoint(world, "b", b)
     pairs = np.array([from_point]), np.array([to_point]), np.array([(first, second)], np.int64)
-    return bool(_clear(world, pairs, ray_filter(ignore, mask), 1)[0])
+    return bool(_clear(internals_of(world).state.store, pairs, ray_filter(ignore, mask), 1)[0])
 
 
 def line_of_sight_many(
@@ -53,7 +54,7 @@ def line_of_sight_many(
     (starts, first), (ends, second) = _viewpoints(world, "a", a), _viewpoints(world, "b", b)
     same_length(a=starts, b=ends)
     pairs = starts, ends, np.column_stack([first, second])
-    return _clear(world, pairs, ray_filter(ignore, mask), threads)
+    return _clear(internals_of(world).state.store, pairs, ray_filter(ignore, mask), threads)
 
 
 def visibility(
@@ -115,7 +116,7 @@ class _Look:
         ignore: Iterable[int],
         mask: int,
     ) -> None:
-        self.world = world
+        self.store = internals_of(world).state.store
         self.eye, own = _viewpoint(world, "origin", origin)
         self.only = ray_filter(
             [own, *ray_filter(ignore, mask).ignore.tolist()] if own else ignore, mask
@@ -129,13 +130,13 @@ class _Look:
         self.facing = (1.0, 0.0) if facing is None else check.vector("facing", facing)
         self.view = FULL_VIEW if self.fov == 360 else view_of(self.facing, self.fov)
 
-    def outline(self) -> Outline | None:
+    def outline(self) -> Seen | None:
         if not (self._reaches(np.array([self.eye]))[0] and self.radius and self.fov):
             return None
-        seen = outline_from(self.world._store, self.eye, self.radius, self.view, self.only)
+        seen = outline_from(self.store, self.eye, self.radius, self.view, self.only)
         return seen if len(seen.corners) else None
 
-    def open_cells(self, seen: Outline) -> Array:
+    def open_cells(self, seen: Seen) -> Array:
         xs, ys = (
             np.append(seen.corners["x"], self.eye[0]),
             np.append(seen.corners["y"], self.eye[1]),
@@ -152,7 +153,7 @@ class _Look:
         cells = cells[within & (np.sqrt(dx * dx + dy * dy) <= self.radius)]
         return cells[self._reaches(np.ascontiguousarray(cells + 0.5))]  # type: ignore[no-any-return]
 
-    def lit_cells(self, seen: Outline) -> Array:
+    def lit_cells(self, seen: Seen) -> Array:
         """The cell behind the middle of each lit stretch, if the stretch's owner fills it."""
         lit = []
         for (x0, y0, _), (x1, y1, wall) in zip(
@@ -162,12 +163,12 @@ class _Look:
             owner = seen.owners.item(wall) if wall >= 0 else 0
             if owner and max(abs(x), abs(y)) <= check.MAX_CELL + 1:
                 cell = _cell_past(x, self.eye[0]), _cell_past(y, self.eye[1])
-                lit += [cell] if self.world._store.body_at(*cell) == owner else []
+                lit += [cell] if self.store.occupancy.body_at(*cell) == owner else []
         return np.array(lit).reshape(-1, 2)
 
     def _reaches(self, points: Array) -> Array:
         eyes = np.tile(self.eye, (len(points), 1))
-        return _clear(self.world, (eyes, points, np.zeros(points.shape, np.int64)), self.only, None)
+        return _clear(self.store, (eyes, points, np.zeros(points.shape, np.int64)), self.only, None)
 
 
 def _cell_past(at: float, eye: float) -> int:
@@ -180,7 +181,7 @@ def _viewpoint(world: World, name: str, where: Viewpoint) -> tuple[Point, int]:
         return (where.x + 0.5, where.y + 0.5), 0
     if not isinstance(where, int | Integral):
         return check.point(name, where), 0
-    parts = world._entities.of(int(where))
+    parts = internals_of(world).state.entities.of(int(where))
     if not (cells := cells_of(parts)):
         raise NotFound(f"entity {where} has no Position to see from")
     x, y = parts[Position] if tuple(parts[Position]) in cells else cells[0]
@@ -200,9 +201,8 @@ def _viewpoints(world: World, name: str, where: ArrayLike) -> tuple[Array, Array
 
 
 def _clear(
-    world: World, pairs: tuple[Array, Array, Array], only: Filter, threads: int | None
+    store: Store, pairs: tuple[Array, Array, Array], only: Filter, threads: int | None
 ) -> Array:
-    world._entities.sync()
-    scene, out = world._store.scene(), np.empty(len(pairs[0]), bool)
+    scene, out = store.scene(), np.empty(len(pairs[0]), bool)
     in_slices(lambda start, stop: see_many(scene, pairs, only, out, start, stop), len(out), threads)
     return out

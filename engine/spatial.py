@@ -11,7 +11,7 @@ import numpy as np
 from ..components import ALL, LineCollider
 from ..components import _checks as check
 from ..components._checks import Point
-from ._entities.entities import cells_of
+from ._entities.parts import cells_of
 from ._kernels.cast import Filter, collect_touches, describe_collected
 from ._kernels.crossings import touch_box
 from ._kernels.layout import Array, Arrow
@@ -21,15 +21,15 @@ from ._space.nearby import (
     EVERYWHERE,
     cell_box,
     cells_shown,
-    ends_of,
     filled,
+    segment_ends,
     segments_shown,
     square_around,
 )
 from ._space.rays import Hit, ray_filter
 from ._storage.store import Store
 from ._storage.tables import gathered
-from ._world import World
+from ._world import World, internals_of
 
 __all__ = ["Nearest", "bodies_on", "crossings", "entities_in", "nearest", "raycast_all"]
 
@@ -77,7 +77,7 @@ def _in_order(ray: Arrow, touches: Array) -> Iterable[int]:
             indexes = [i for _, i in tie]
             tied = touches[indexes]
             behind = (tied["kind"] >= FACE) & tied["on_face"].any()
-            yield from (indexes[k] for k in np.lexsort([tied["part"], tied["entity"], behind]))
+            yield from (indexes[k] for k in np.lexsort([tied["source"], tied["entity"], behind]))
 
 
 def _exact_t(ray: Arrow, gate: Arrow) -> Fraction:
@@ -99,10 +99,10 @@ def entities_in(
     """
     (x0, y0), (x1, y1) = check.point("corner", corner), check.point("opposite", opposite)
     box, only = (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), ray_filter(ignore, mask)
-    store, parts = _store_of(world), world._entities.parts
+    store, parts = _store_of(world), internals_of(world).state.entities.parts
     rows = filled(store, box)[1]
     found = set(rows["entity"][rows["layer"] & only.mask != 0].tolist())
-    for entity in set(store.ground.within(cell_box(box)).tolist()):
+    for entity in set(store.ground.everything.within(cell_box(box)).tolist()):
         if getattr(parts[entity].get(LineCollider), "layer", 1) & only.mask:
             found.add(entity)
     if len(store.scene().lines.nodes):
@@ -138,7 +138,7 @@ def _nearest_within(store: Store, at: Point, reach: float, only: Filter) -> Near
     segments, (cells, owners) = segments_shown(store, box, only), cells_shown(store, box, only)
     if not len(segments) and not len(cells):
         return None
-    starts, ends = np.hsplit(ends_of(segments), 2)
+    starts, ends = np.hsplit(segment_ends(segments), 2)
     edges = ends - starts
     along, lengths = ((at - starts) * edges).sum(axis=1), (edges * edges).sum(axis=1)
     share = np.divide(along, lengths, out=np.zeros_like(along), where=lengths > 0)[:, None]
@@ -161,10 +161,10 @@ def crossings(world: World, *, ignore: Iterable[int] = (), mask: int = ALL) -> C
 
 def bodies_on(world: World, entity: int) -> list[int]:
     """The other bodies that cover any of an entity's cells now, in id order: what is on a plate."""
-    cells = cells_of(world._entities.of(entity))
-    return sorted({world._store.body_at(x, y) for x, y in cells} - {0, entity})
+    cells = cells_of(internals_of(world).state.entities.of(entity))
+    occupancy = _store_of(world).occupancy
+    return sorted({occupancy.body_at(x, y) for x, y in cells} - {0, entity})
 
 
 def _store_of(world: World) -> Store:
-    world._entities.sync()
-    return world._store
+    return internals_of(world).state.store

@@ -1,8 +1,7 @@
 """The ordered systems of a tick. Importing this needs no pygame."""
 
 from ..components._movement import Rule
-from ..engine._tick.claims import Claims
-from ..engine._tick.schedule import Schedule
+from ..engine._seams.for_systems import Claims, Schedule
 from ._movement import MovementClaim
 from ._physics import physics
 from ._raycast import Raycast, trace_beams

@@ -4,38 +4,40 @@ import numpy as np
 
 from ..engine import Beams, System, World
 from ..engine._kernels.layout import BEAM, BEAM_CORNER
-from ..engine._space.crossings import find_crossings
-from ..engine._space.rays import NOBODY
-from ..engine._storage.tables import grown
-from ._kernels import beams as kernels
+from ..engine._seams.for_systems import Traces, grown, without_esper, workbench_of
+from ._kernels.beams import trace_rays
+
+_IGNORED = np.zeros(0, np.int64)
 
 
+@without_esper
 class Raycast(System):
     """Fills `world.report.beams` and `world.report.crossings`, from where things now are."""
 
-    _uses_esper = False
-
     def update(self, world: World) -> None:
         """Trace every `Ray` in one batch, and check every line that has `ReportCrossings`."""
-        report, store = world._begin_system(), world._store
-        if store.links.rays.slot_of:
+        bench = workbench_of(world)
+        report = bench.begin()
+        if bench.rays() is not None:
             report.beams = trace_beams(world)
-        if store.links.tripwires.slot_of:
-            store.scene()
-            asking = store.links.tripwires.records
-            segments, sizes = store.index.segments_of(asking["row"])
-            masks = np.repeat(asking["mask"], sizes)
-            report.crossings = find_crossings(store, segments, masks, both=True)
+        if (crossings := bench.asked_crossings()) is not None:
+            report.crossings = crossings
 
 
 def trace_beams(world: World) -> Beams:
     """Each `Ray`'s beam as the world is now, with no step: for a first frame, or after undo."""
-    world._entities.sync()
-    rays = world._store.links.rays.records
-    if not len(rays):
-        return Beams()
-    scene, beams = world._store.scene(), np.zeros(len(rays), BEAM)
-    path, done = np.empty(2 * len(rays) + 64, BEAM_CORNER), (0, 0)
-    while (done := kernels.trace_beams(scene, rays, NOBODY, beams, path, done))[0] < len(rays):
+    return Beams(traces_of(world))
+
+
+def traces_of(world: World) -> Traces:
+    """Trace every `Ray`, and return the kernel's records."""
+    bench = workbench_of(world)
+    if (rays := bench.rays()) is None:
+        return Traces(np.zeros(0, BEAM), np.zeros(0, BEAM_CORNER))
+    scene = bench.scene()
+    beams, path = np.zeros(len(rays), BEAM), np.empty(2 * len(rays) + 64, BEAM_CORNER)
+    traced, used = trace_rays(scene, rays, _IGNORED, beams, path, (0, 0))
+    while traced < len(rays):
         path = grown(path, 4 * len(path))
-    return Beams._of(beams, path[: done[1]])
+        traced, used = trace_rays(scene, rays, _IGNORED, beams, path, (traced, used))
+    return Traces(beams, path[:used])

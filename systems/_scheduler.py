@@ -7,9 +7,8 @@ import numpy as np
 from ..components import Direction
 from ..engine import InvalidType, System, World
 from ..engine._kernels.layout import PUSH
-from ..engine._storage.links import NUMBER_OF
-from ..engine._tick.schedule import Schedule, checked_order
-from ._kernels.schedule import collect
+from ..engine._seams.for_systems import checked_order, without_esper, workbench_of
+from ._kernels.schedule import PUSH_WIDTH, collect
 
 Order = Callable[[int], Iterable[Direction]]
 
@@ -20,7 +19,6 @@ _CYCLE = (
     (_DOWN, _UP, _RIGHT, _LEFT),
     (_LEFT, _RIGHT, _UP, _DOWN),
 )
-_NOTHING_COVERED = np.zeros((0, 2), np.int32)
 
 
 def flow_order(tick: int) -> tuple[Direction, ...]:
@@ -28,14 +26,13 @@ def flow_order(tick: int) -> tuple[Direction, ...]:
     return _CYCLE[tick % 4]
 
 
+@without_esper
 class ForceScheduler(System):
     """Collects `Force`s, `ForceField`s and pending pushes into `world.report.schedule`.
 
     The directions go up, down, left, right on even ticks and the other way about on odd ones,
     unless `order`, a function of the tick, says otherwise.
     """
-
-    _uses_esper = False
 
     def __init__(self, *, order: Order | None = None) -> None:
         if order is not None:
@@ -46,20 +43,16 @@ class ForceScheduler(System):
 
     def update(self, world: World) -> None:
         """Schedule this tick's forces."""
-        tick, store, report = world._tick, world._store, world._begin_system(first=True)
-        if self._order is None or self._order is flow_order:
-            order: tuple[Direction, ...] = _CYCLE[tick % (4 if self._order else 2)]
+        bench = workbench_of(world)
+        tick = bench.begin(first=True).tick
+        if self._order is None:
+            order: tuple[Direction, ...] = _CYCLE[tick % 2]
+        elif self._order is flow_order:  # it needs no check
+            order = flow_order(tick)
         else:
             order = checked_order(self._order(tick))
-        pushes: list[int] = []
-        for entity, direction, strength in world._pushes:
-            pushes += store.row_of.get(entity, 0), NUMBER_OF[direction], strength
-        forces = store.links.forces.records
-        covered = store.fields.covered(store.grid) if store.fields.spans else _NOTHING_COVERED
-        out = np.empty(len(forces) + len(world._pushes) + len(covered), PUSH)
-        fields = store.fields.tiles.tiles, covered
-        spans = collect(
-            store.rows, forces, np.array(pushes, np.int64), fields, out, np.zeros(8, np.int64)
-        )
-        world._pushes = []
-        report.schedule = Schedule._of(out, spans, order, report.claims._serial)
+        rows, forces, pushes, fields = bench.force_sources()
+        _, covered = fields
+        out = np.empty(len(forces) + len(pushes) // PUSH_WIDTH + len(covered), PUSH)
+        spans = collect(rows, forces, pushes, fields, out, np.zeros(4, np.int64))
+        bench.schedule(out, spans, order)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..components import _checks as check
 from ..engine import Report, World
+from ..engine._seams.for_systems import workbench_of
 
 
 class Settled(NamedTuple):
@@ -34,13 +35,12 @@ class RestWatch:
     """Counts a world's quiet ticks."""
 
     def __init__(self, world: World) -> None:
-        self._world, self._quiet = world, 0
+        self._bench = workbench_of(world)
+        self._quiet = 0
 
     def rests_after(self, step: Callable[[], Report]) -> bool:
-        world = self._world
-        world._entities.sync()
-        world._store.calm, tried = True, set(world._pushes)
-        report = step()
-        calm = world._store.calm and not report.claims._passes and tried.issuperset(world._pushes)
-        world._store.calm, self._quiet = False, self._quiet + 1 if calm else 0
-        return self._quiet >= report._quiet_ticks_for_rest
+        """Run a tick with `step`, and tell whether the world is then at rest."""
+        pushes = self._bench.watch_for_stirring()
+        step()
+        self._quiet = 0 if self._bench.was_stirred(pushes) else self._quiet + 1
+        return self._quiet >= self._bench.ledger.quiet_ticks_for_rest

@@ -16,6 +16,7 @@ from ..components import (
 )
 from ..components._movement import Rule
 from ..engine import InvalidValue, World, geometry, sight, spatial
+from ..engine._seams.for_systems import repack_grid
 from ._physics import physics
 
 _RIGHT = Direction.RIGHT
@@ -34,7 +35,7 @@ def _scene(rule: Rule = "alternate") -> World:
     world.restore(start)
     world.spawn(Position(5, 0), Body())
     world.restore(start)
-    world._store.repack(0)
+    repack_grid(world)
     spatial.entities_in(world, (0, 0), (9, 9))
     return world
 

@@ -22,9 +22,14 @@ import esper
 from ..components import Body, Direction, Force, ForceField, Position, Sensor
 from ..components._checks import Cell
 from ..engine import InvalidType, InvalidValue, NotFound, Report, World
-from ..engine.levels._legend import Piece, as_piece, character_legend
-from ..engine.levels._named_components import classes_by_name, resolved
-from ..engine.levels._plan import plan_piece
+from ..engine._seams.for_drawings import (
+    as_piece,
+    character_legend,
+    classes_by_name,
+    plan_piece,
+    resolved,
+)
+from ..engine.levels import Piece
 from ._physics import physics
 
 __all__ = ["Scene", "assert_steps"]

@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+os.environ.setdefault(
+    "JOSTLE_CHECK_KERNELS", "1"
+)  # a kernel given other types would return garbage
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 
 TESTS = Path(__file__).parent

@@ -1,38 +1,35 @@
 """Create many entities in one call."""
 
 import copy
-from itertools import repeat
 from typing import Any
 
-import numpy as np
-
-from ...components import Body, Force, Look, Position, Shape, Vision
+from ...components import Body, Force, Position, Shape
 from .._arrays import cell_array
 from .._errors import InvalidValue
-from .._kernels import bodies as kernels
 from .._kernels.layout import Array
-from .._state.copying import needs_copy
-from .._storage.links import NUMBER_OF
-from .._storage.store import BUILT_IN_TYPES, Parts, Store, body_fields, movable_cells
-from .entities import Entities, by_type
-from .live import LivePosition
+from .._storage.built_ins import BUILT_IN_TYPES, UNSTORED_TYPES, Parts
+from .entities import Entities
+from .parts import by_type
+from .treatment import needs_copy
+
+_SLOW_TYPES = BUILT_IN_TYPES - UNSTORED_TYPES - {Body, Shape, Force}
 
 
 def spawn_many(entities: Entities, cells: Any, components: tuple[object, ...]) -> list[int]:
+    """Create an entity at each cell, or none. Plain bodies are made in one batch."""
     entities.sync()
     at = cell_array("cells", cells)
     if not len(at):
         return []
     shared, columns = _sort_out(components, len(at))
-    built_in = BUILT_IN_TYPES.intersection(shared | columns)
     forces = columns.get(Force) or [shared.get(Force)]
     if (
         Body in shared
-        and built_in <= {Body, Shape, Force, Look, Vision}
         and Shape not in columns
+        and _SLOW_TYPES.isdisjoint(shared | columns)
         and all(force is None or force.on is None for force in forces)
     ):
-        return _spawn_bodies(entities, at, shared, columns)
+        return entities.create_bodies(at, shared, columns)
     return _spawn_each(entities, at, shared, columns)
 
 
@@ -66,60 +63,5 @@ def _spawn_each(
             for cell, *own in zip(at.tolist(), *columns.values(), strict=True)
         ]
     except BaseException:
-        for entity in range(first, entities.context.next_id):
-            entities.despawn(entity)
-        entities.context.next_id = first
+        entities.despawn_since(first)
         raise
-
-
-def _spawn_bodies(
-    entities: Entities, at: Array, shared: Parts, columns: dict[type, list[Any]]
-) -> list[int]:
-    store, context = entities.store, entities.context
-    span = range(context.next_id, context.next_id + len(at))
-    ids = list(span)
-    rows = _fill_rows(store, span, at, shared)
-    store.row_of.update(zip(ids, rows.tolist(), strict=True))
-    if forces := columns.get(Force) or (Force in shared and [shared[Force]]):
-        records = store.links.forces.extend(ids)
-        records["target"], records["row"] = records["entity"], rows
-        records["strength"] = [force.strength for force in forces]
-        records["direction"] = [NUMBER_OF[force.direction] for force in forces]
-    store.movable_cells += len(ids) * movable_cells(shared)
-    store.calm = False
-    store.links.rows_added(span)
-    views = map(LivePosition, repeat(entities), ids)
-    parts = [{Position: view, **shared} for view in views]
-    for kind, column in columns.items():
-        for own, value in zip(parts, column, strict=True):
-            own[kind] = value
-    context.write_new(ids, parts, parts[0])
-    context.next_id = span.stop
-    if entities.edited is not None:
-        entities.edited.update(ids)
-    return ids
-
-
-def _fill_rows(store: Store, ids: range, at: Array, shared: Parts) -> Array:
-    start, size = store.add_shape(shared.get(Shape))
-    rows = store.take_rows(len(at))
-    flags, resistance, weight, layer = body_fields(shared[Body], 0)
-    store.traits[rows] |= flags
-    for name, value in {
-        "entity": np.arange(ids.start, ids.stop), "claim": 0, "x": at[:, 0], "y": at[:, 1],
-        "shape_start": start, "shape_size": size,
-        "resistance": resistance, "weight": weight, "layer": layer,
-    }.items():  # fmt: skip
-        store.rows[name][rows] = value
-
-    def fill(done: int) -> int:
-        done, barred = kernels.fill_many(store.bodies, rows, done)
-        if barred >= 0:
-            error = store.refusal(tuple((at[done] + store.shapes.array[start + barred]).tolist()))
-            kernels.lift_many(store.bodies, rows[:done])
-            store.free_rows(rows)
-            raise error
-        return done
-
-    store.with_room(fill, len(rows))
-    return rows

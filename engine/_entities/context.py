@@ -13,7 +13,7 @@ from typing import Any
 
 import esper
 
-from .._storage.store import Parts
+from .._storage.built_ins import Parts
 
 _private: Any = esper
 _names = itertools.count(1)

@@ -1,68 +1,126 @@
 """Create, change and delete entities, in esper and in the store together."""
 
 from collections.abc import Callable, Collection, Iterable
+from itertools import repeat
 from numbers import Integral
 from typing import Any
 
-from ...components import Body, Position, Shape
-from ...components._checks import Cell
-from .._errors import CellTaken, InvalidType, InvalidValue, JostleError, NotFound, StateError
-from .._kernels.layout import MAX_CELL
-from .._storage.store import BUILT_IN_TYPES, Parts, Store
+from ...components import Force, Position
+from .._errors import NotFound, StateError
+from .._kernels.layout import Array
+from .._storage.built_ins import Parts
+from .._storage.store import Store
 from .context import Context
-from .live import LivePosition
-
-Change = tuple[int, Parts | None, Parts | None]
-"""An entity, what it had and what it is to have. None means that it does not exist."""
-
-_BUILT_IN = tuple(BUILT_IN_TYPES)
-_NOTHING: Parts = {}
+from .live import LastSeen, LivePosition, moved
+from .parts import NOTHING, Change, by_type, leaves_cells, with_plain_position
+from .vetting import refusals, undone
 
 
 class Entities:
+    """Owns a world's entities. Every way in first takes in what plain esper calls have changed."""
+
     def __init__(self) -> None:
-        self.store = Store()
         self.context = Context()
-        self.parts = self.context.entities
         self.edited: set[int] | None = None
         """What has changed since the last snapshot, other than by moving. None before the first."""
+        self._store = Store()
+        self._parts = self.context.entities
 
-    def adopt(self, name: str) -> None:
-        living, self.context.next_id = Context.read(name)
-        for entity, parts in living.items():
-            self._commit(entity, None, _with_plain_position(parts))
-        self.context.adopt(name)
+    @property
+    def store(self) -> Store:
+        """The store, up to date."""
+        if self.context.before:
+            self.sync()
+        return self._store
+
+    @property
+    def parts(self) -> dict[int, Parts]:
+        """Every entity's components, up to date. Its `Position` there is a live view."""
+        if self.context.before:
+            self.sync()
+        return self._parts
 
     def of(self, entity: int) -> Parts:
+        """Return one entity's components, or raise `NotFound`."""
         if self.context.before:
             self.sync()
         try:
-            return self.parts[entity]
+            return self._parts[entity]
         except (KeyError, TypeError):
             why = "it was despawned, or never spawned"
             why = why if isinstance(entity, Integral) else "an entity is a whole number"
             raise NotFound(f"unknown entity {entity!r}: {why}") from None
 
+    def position(self, entity: int) -> Position:
+        """Return the cell of an entity that has one. Reading a live view must not sync."""
+        return self._store.rows.position(entity)
+
+    def move(self, entity: int, axis: str, value: int) -> None:
+        """Set one coordinate of an entity, as its live view asks."""
+        if Position not in self.parts.get(entity, NOTHING):
+            raise NotFound(f"entity {entity} no longer has this position")
+        self.add(entity, (moved(self.position(entity), axis, value),))
+
+    def adopt(self, name: str) -> None:
+        """Take over one of esper's contexts, with its entities. A failure leaves it as it was."""
+        living, self.context.next_id = Context.read(name)
+        for entity, parts in living.items():
+            self._commit(entity, None, with_plain_position(parts))
+        self.context.adopt(name)
+
     def spawn(self, components: Iterable[object]) -> int:
+        """Create an entity from components that are yet to be checked, and return its id."""
         if self.context.before:
             self.sync()
         return self.create(by_type(components))
 
     def create(self, parts: Parts) -> int:
+        """Create an entity from components that are filed by type, and return its id."""
         entity = self.context.next_id
         self._commit(entity, None, parts, parts)
         self.context.next_id += 1
         return entity
 
+    def create_bodies(
+        self, cells: Array, shared: Parts, columns: dict[type, list[Any]]
+    ) -> list[int]:
+        """Create a body at each cell, with the `shared` components and one from each column.
+
+        Of the stored built-in types, they may share a `Body` and a `Shape`, and have a `Force`.
+        """
+        store, context = self.store, self.context
+        ids = list(range(context.next_id, context.next_id + len(cells)))
+        rows = store.add_bodies(ids, cells, shared)
+        if Force in shared or Force in columns:
+            store.links.add_unnaming(Force, ids, rows, columns.get(Force) or [shared[Force]])
+        parts = [{Position: view, **shared} for view in map(LivePosition, repeat(self), ids)]
+        for kind, column in columns.items():
+            for own, value in zip(parts, column, strict=True):
+                own[kind] = value
+        context.write_new(ids, parts, parts[0])
+        context.next_id += len(ids)
+        if self.edited is not None:
+            self.edited.update(ids)
+        return ids
+
     def despawn(self, entity: int) -> None:
+        """Delete an entity at once."""
         old = self.of(entity)
         self._commit(int(entity), old, None, old)
 
+    def despawn_since(self, first: int) -> None:
+        """Take back the entities that were made from this id on, and their ids too."""
+        for entity in range(first, self.context.next_id):
+            self.despawn(entity)
+        self.context.next_id = first
+
     def add(self, entity: int, components: Iterable[object]) -> None:
+        """Add components, replacing any of the same types."""
         old, added = self.of(entity), by_type(components)
         self._commit(int(entity), old, old | added, added)
 
     def remove(self, entity: int, kind: type) -> None:
+        """Take one component off an entity."""
         old = self.of(entity)
         self._commit(int(entity), old, {k: v for k, v in old.items() if k is not kind}, (kind,))
 
@@ -71,9 +129,8 @@ class Entities:
 
         `meanwhile` runs while the bodies that change are off the grid.
         """
-        moving = [entity for entity, old, new in changes if _leaves_cells(old, new)]
-        if moving:
-            self.store.lift(moving)
+        if moving := [entity for entity, old, new in changes if leaves_cells(old, new)]:
+            self._store.occupancy.lift(moving)
         if meanwhile:
             meanwhile()
         for change in changes:
@@ -88,17 +145,17 @@ class Entities:
             raise StateError(f"a newer world has adopted the esper context {context.name!r}")
         changes: list[Change] = []
         for entity, old in context.before.items():
-            new = None if entity in context.dead else self.parts.get(entity)
-            changes.append((entity, old, new and _with_plain_position(new, old)))
-        refused = self._refusals(changes)
+            new = None if entity in context.dead else self._parts.get(entity)
+            changes.append((entity, old, new and with_plain_position(new, old)))
+        refused = refusals(self._store.occupancy, changes)
         for entity, _, _ in changes:  # forget how esper listed it: each kind is written anew
-            context.write(entity, None, self.parts.get(entity, ()))
+            context.write(entity, None, self._parts.get(entity, ()))
         context.before.clear()
         context.dead.clear()
-        self.apply([_undone(change) if change[0] in refused else change for change in changes])
+        self.apply([undone(change) if change[0] in refused else change for change in changes])
         for entity, _, _ in changes:
-            if entity in self.parts:
-                context.write(entity, self.parts[entity], self.parts[entity])
+            if entity in self._parts:
+                context.write(entity, self._parts[entity], self._parts[entity])
         if refused:
             entity, error = next(iter(refused.items()))
             error.add_note(
@@ -106,127 +163,20 @@ class Entities:
             )
             raise error
 
-    def _refusals(self, changes: list[Change]) -> dict[int, JostleError]:
-        """A refused body stays where it was, which may in turn refuse another."""
-        refused: dict[int, JostleError] = {}
-        wanted: dict[int, list[Cell]] = {}
-        for entity, old, new in changes:
-            if error := new and _misfiled(new):
-                refused[entity] = error
-            elif _differs_in_cells(old, new):
-                cells = cells_of(new or _NOTHING)
-                if far := [cell for cell in cells if max(map(abs, cell)) > MAX_CELL]:
-                    refused[entity] = self.store.refusal(far[0])
-                else:
-                    wanted[entity] = cells if new and Body in new else []
-        staying = {
-            e: cells for e, cells in wanted.items() if cells and self.store.body_at(*cells[0]) == e
-        }
-        wanted = staying | wanted  # those already there come first
-        while clashes := self._clashes(wanted):
-            refused |= clashes
-            wanted = {entity: cells for entity, cells in wanted.items() if entity not in clashes}
-        return refused
-
-    def _clashes(self, wanted: dict[int, list[Cell]]) -> dict[int, JostleError]:
-        clashes: dict[int, JostleError] = {}
-        promised: dict[Cell, int] = {}
-        for entity, cells in wanted.items():
-            for cell in cells:
-                holder = self.store.body_at(*cell)
-                if by := promised.get(cell) or (holder not in wanted and holder):
-                    clashes[entity] = CellTaken(cell, by)
-                    break
-            else:
-                promised |= dict.fromkeys(cells, entity)
-        return clashes
-
     def _commit(
         self, entity: int, old: Parts | None, new: Parts | None, kinds: Collection[type] = ()
     ) -> None:
-        had, has = old or _NOTHING, new or _NOTHING
+        had, has = old or NOTHING, new or NOTHING
         kinds = kinds or [kind for kind in had | has if had.get(kind) is not has.get(kind)]
         view = had.get(Position)
         last = view.now() if view is not None and Position not in has else None
-        self.store.change(entity, had, has, kinds)
+        self._store.change(entity, had, has, kinds)
         if Position in has:
             has[Position] = LivePosition(self, entity) if view is None else view
-        elif view is not None:
-            view.detach(last)
+        elif view is not None and last is not None:
+            view.follow(LastSeen(last))
         self.context.write(entity, new, kinds)
         if self.edited is not None:
             self.edited.add(entity)
-            if len(self.edited) > 2 * len(self.parts) + 1024:
+            if len(self.edited) > 2 * len(self._parts) + 1024:
                 self.edited = None  # starting afresh is now cheaper, and memory stays bounded
-
-
-def by_type(components: Iterable[object]) -> Parts:
-    parts: Parts = {}
-    for component in components:
-        kind = type(component)
-        if kind not in BUILT_IN_TYPES:
-            if isinstance(component, LivePosition):
-                kind, component = Position, component.now()
-            elif error := _unusable(component):
-                raise error
-        if kind in parts:
-            raise InvalidValue(
-                f"an entity has one component of each type, but got {parts[kind]} and {component}"
-            )
-        parts[kind] = component
-    return parts
-
-
-def cells_of(parts: Parts) -> list[Cell]:
-    if Position not in parts:
-        return []
-    x, y = parts[Position]
-    return [(x + dx, y + dy) for dx, dy in parts[Shape].cells] if Shape in parts else [(x, y)]
-
-
-def _unusable(component: Any) -> InvalidType | None:
-    if isinstance(component, type):
-        return InvalidType(f"got the class {component.__name__}, not an instance: add the ()")
-    if component is None or type(component) in (list, tuple):
-        advice = "pass each as an argument, and a cell as Position(x, y)"
-        return InvalidType(f"{component!r} is not a component: {advice}")
-    if isinstance(component, _BUILT_IN):
-        return InvalidType(
-            f"{type(component).__name__} derives from a built-in component, and would be ignored:"
-            " give the entity the built-in one and a component of your own"
-        )
-    return None
-
-
-def _misfiled(parts: Parts) -> InvalidType | None:
-    for kind in BUILT_IN_TYPES.intersection(parts):
-        if not isinstance(parts[kind], kind):
-            return InvalidType(f"{parts[kind]!r} cannot stand in for a {kind.__name__}")
-    return None
-
-
-def _with_plain_position(parts: Parts, old: Parts | None = None) -> Parts:
-    """Any view but the entity's own becomes the value that it shows."""
-    parts = dict(parts)
-    if LivePosition in parts:
-        parts[Position] = parts.pop(LivePosition)
-    view = parts.get(Position)
-    if isinstance(view, LivePosition) and not (old and old.get(Position) is view):
-        parts[Position] = view.now()
-    return parts
-
-
-def _differs_in_cells(old: Parts | None, new: Parts | None) -> bool:
-    had, has = old or _NOTHING, new or _NOTHING
-    return any(had.get(kind) is not has.get(kind) for kind in (Position, Shape, Body))
-
-
-def _leaves_cells(old: Parts | None, new: Parts | None) -> bool:
-    return bool(old and Body in old and Position in old and _differs_in_cells(old, new))
-
-
-def _undone(change: Change) -> Change:
-    """Back to its former built-in components. The user's own stay as they are."""
-    entity, old, new = change
-    kept = {kind: value for kind, value in (new or {}).items() if kind not in BUILT_IN_TYPES}
-    return entity, old, kept | {k: v for k, v in (old or {}).items() if k in BUILT_IN_TYPES}

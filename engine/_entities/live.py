@@ -1,26 +1,46 @@
 """What esper holds in place of a position."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from ...components import Position
 from .._errors import NotFound
 
-if TYPE_CHECKING:
-    from .entities import Entities
+
+class Whereabouts(Protocol):
+    """Whatever a live position asks where its entity is."""
+
+    def position(self, entity: int) -> Position:
+        """Return the entity's cell."""
+
+    def move(self, entity: int, axis: str, value: int) -> None:
+        """Set the entity's `"x"` or its `"y"`."""
+
+
+class LastSeen:
+    """Answers for an entity that has lost its position, with the last one that it had."""
+
+    def __init__(self, last: Position) -> None:
+        self._last = last
+
+    def position(self, entity: int) -> Position:
+        """Return the last cell."""
+        return self._last
+
+    def move(self, entity: int, axis: str, value: int) -> None:
+        """Refuse, since there is nothing to move."""
+        raise NotFound(f"entity {entity} no longer has this position")
 
 
 class LivePosition(Position):
-    """Reads the entity's current cell, and moves the entity when `x` or `y` is set.
+    """Reads the entity's current cell, and moves the entity when `x` or `y` is set."""
 
-    Once the entity has lost its position, the view keeps the last one.
-    """
-
-    __slots__ = ("_entity", "_source")
+    __slots__ = ()
     __hash__ = None  # type: ignore[assignment]
-    _entity: int
-    _source: "Entities | Position"
+    # A view has no use for the two slots that it inherits, so it keeps its own two values there.
+    _entity: int = vars(Position)["x"]
+    _source: Whereabouts = vars(Position)["y"]
 
-    def __init__(self, source: "Entities", entity: int) -> None:
+    def __init__(self, source: Whereabouts, entity: int) -> None:
         _set_source(self, source)
         _set_entity(self, entity)
 
@@ -30,35 +50,38 @@ class LivePosition(Position):
         return Position
 
     def now(self) -> Position:
-        source = self._source
-        return source if isinstance(source, Position) else source.store.position(self._entity)
+        """Return the present cell, as a value that does not change."""
+        return self._source.position(self._entity)
 
-    def detach(self, last: Position) -> None:
-        _set_source(self, last)
+    def follow(self, source: Whereabouts) -> None:
+        """From now on, ask this source."""
+        _set_source(self, source)
 
     @property
     def x(self) -> int:
+        """The entity's present column."""
         return self.now().x
 
     @property
     def y(self) -> int:
+        """The entity's present place from the top."""
         return self.now().y
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in ("x", "y"):
             raise AttributeError(f"a position has only x and y, not {name!r}")
-        if not isinstance(self._source, Position):
-            self._source.sync()
-        if isinstance(self._source, Position):
-            raise NotFound(f"entity {self._entity} no longer has this position")
-        moved = Position(value, self.y) if name == "x" else Position(self.x, value)
-        self._source.add(self._entity, (moved,))
+        self._source.move(self._entity, name, value)
 
     def __repr__(self) -> str:
         return repr(self.now())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Position, tuple(self)
+
+
+def moved(position: Position, axis: str, value: int) -> Position:
+    """Return a position with its `"x"` or its `"y"` replaced."""
+    return Position(value, position.y) if axis == "x" else Position(position.x, value)
 
 
 _set_source = vars(LivePosition)["_source"].__set__

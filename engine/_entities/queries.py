@@ -22,9 +22,8 @@ def query(
             raise InvalidType(f"a query takes component classes, not {kind!r}")
     entities.sync()
     members, none = entities.context.members, set[int]()
-    smallest, *others = sorted((members.get(kind, none) for kind in types), key=len) or [
-        set(entities.parts)
-    ]
+    wanted = [members.get(kind, none) for kind in types] or [set(entities.parts)]
+    smallest, *others = sorted(wanted, key=len)
     found = set.intersection(smallest, *others)
     for kind in excluded:
         found = found - members.get(kind, none)
@@ -39,15 +38,15 @@ def _column(entities: Entities, ids: list[int], kind: type) -> list[Any]:
         return [parts[entity][kind] for entity in ids]
     store = entities.store
     if len(ids) < 16:
-        return [store.position(entity) for entity in ids]
-    rows = [store.row_of[entity] for entity in ids]
-    return list(map(Position, store.xs[rows].tolist(), store.ys[rows].tolist()))
+        return [store.rows.position(entity) for entity in ids]
+    row_of, bundles = store.rows.row_of, store.bundles
+    rows = [row_of[entity] for entity in ids]
+    return list(map(Position, bundles.xs[rows].tolist(), bundles.ys[rows].tolist()))
 
 
 def at(entities: Entities, x: int, y: int) -> list[int]:
-    entities.sync()
     store = entities.store
-    found: list[int] = store.ground.within((x, y, x, y)).tolist()
-    if body := store.body_at(x, y):
+    found: list[int] = store.ground.everything.within((x, y, x, y)).tolist()
+    if body := store.occupancy.body_at(x, y):
         found.append(body)
     return sorted(found)

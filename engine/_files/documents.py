@@ -12,12 +12,12 @@ from typing import Any
 
 from .._errors import FileError
 
-Path = str | os.PathLike[str]
+FilePath = str | os.PathLike[str]
 
 MAX_BYTES = 256 << 20
 
 
-def write_document(path: Path, kind: str, version: int, body: dict[str, Any]) -> None:
+def write_document(path: FilePath, kind: str, version: int, body: dict[str, Any]) -> None:
     """Each item of a list gets a line of its own, so that the file reads and diffs well."""
     document = {"format": f"jostle {kind}", "version": version, "checksum": _checksum(body), **body}
     fields = (
@@ -52,7 +52,7 @@ def _replace(target: str, data: bytes) -> None:
 
 @contextlib.contextmanager
 def read_document(
-    path: Path, kind: str, newest: int, max_bytes: int, verify: bool
+    path: FilePath, kind: str, newest: int, max_bytes: int, verify: bool
 ) -> Iterator[dict[str, Any]]:
     """Gives the body. Whatever goes wrong in making sense of it becomes a `FileError`."""
     body = _parsed(path, kind, max_bytes)
@@ -74,7 +74,7 @@ def read_document(
         raise FileError(path, f"it lacks {error}" if lacking else str(error)[:500]) from error
 
 
-def _parsed(path: Path, kind: str, max_bytes: int) -> Any:
+def _parsed(path: FilePath, kind: str, max_bytes: int) -> Any:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...components import Direction, Position
+from .._entities.treatment import is_plain_class, is_skipped, needs_copy, refuse_world
 from .._errors import InvalidType, InvalidValue
-from .._state.copying import is_plain_class, needs_copy, refuse_world
-from .._state.pages import is_skipped
-from .._storage.store import BUILT_IN_TYPES
+from .._storage.built_ins import BUILT_IN_TYPES, BUILT_INS
 from .save_values import FORMS, TAG_OF
 
 Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
@@ -80,18 +79,15 @@ class Encoder:
             named = value.name in type(value).__members__
             member = {"name": value.name} if named else {"value": self.encode(value.value)}
             return {"$": self.name_of(kind), **member}
+        if kind in BUILT_INS:  # their constructors take lists, which read better
+            fields = BUILT_INS[kind].stated_fields(value)
+            return {"$": _NAME_OF[kind]} | {k: self._listed(v) for k, v in fields.items()}
         fields, extra = _attributes(value)
-        if kind in BUILT_IN_TYPES:  # their constructors take lists, which read better
-            fields = {
-                k: _as_lists(v) if type(v) is tuple else self.encode(v) for k, v in fields.items()
-            }
-            return {"$": _NAME_OF[kind], **fields}
         made = {"$": self.name_of(kind)} | {k: self.encode(v) for k, v in fields.items()}
         return made | {"$extra": self._fresh(extra)} if extra else made
 
-
-def _as_lists(points: tuple[Any, ...]) -> list[Any]:
-    return [list(item) if type(item) is tuple else item for item in points]
+    def _listed(self, value: Any) -> Any:
+        return list(map(self._listed, value)) if type(value) is tuple else self.encode(value)
 
 
 def _attributes(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -1,50 +1,35 @@
 """A world's state as JSON values: the body of a save, and the start of a replay."""
 
-from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from ...components import Direction, Position
+from ...components import Position
 from ...components import _checks as check
-from .._entities.entities import by_type
+from .._entities.parts import by_type
+from .._entities.state import FACTS, State
+from .._entities.treatment import is_skipped
 from .._errors import InvalidValue, JostleError
-from .._space.contacts import contact_set
-from .._state.pages import is_skipped
-from .._state.snapshots import kept_resources
-from .._storage.store import BUILT_IN_TYPES, Parts
-from .._tick import tick as _tick
-from .._world import World
+from .._storage.built_ins import BUILT_IN_TYPES, Parts, name_order
 from .save_codec import Decoder, Encoder
 
-Pushes = list[tuple[int, Direction, int]]
 
-
-def encode_state(world: World, encoder: Encoder) -> dict[str, Any]:
-    world._entities.sync()
+def encode_state(state: State, encoder: Encoder) -> dict[str, Any]:
+    """Return the state as JSON values, or raise an error that names what cannot be saved."""
     return {
-        "tick": world.tick,
-        "next_id": world._entities.context.next_id,
-        "pushes": encode_pushes(world._pushes),
-        "contacts": sorted(map(list, contact_set(world._contacts))),
+        **{fact.name: fact.saved(getattr(state, fact.name)) for fact in FACTS},
         "resources": [
             _encoded(encoder, [key, value], f"resources[{key!r}]")
-            for key, value in kept_resources(world).items()
+            for key, value in state.kept_resources().items()
         ],
         "entities": [
             {"id": entity, "components": _encode_parts(encoder, entity, parts)}
-            for entity, parts in sorted(world._entities.parts.items())
+            for entity, parts in sorted(state.entities.parts.items())
         ],
     }
 
 
-def encode_pushes(pushes: Iterable[tuple[int, Direction, int]]) -> list[list[Any]]:
-    return [[entity, direction.name, strength] for entity, direction, strength in pushes]
-
-
 def _encode_parts(encoder: Encoder, entity: int, parts: Parts) -> list[Any]:
     made = []
-    for kind, value in sorted(parts.items(), key=lambda part: part[0].__name__):
+    for kind, value in sorted(parts.items(), key=lambda part: name_order(part[0])):
         if not is_skipped(value):
             data = _encoded(encoder, value, f"the {kind.__name__} of entity {entity}")
             aliased = type(value) is not kind and kind is not Position  # by esper's type_alias
@@ -59,28 +44,22 @@ def _encoded(encoder: Encoder, value: object, what: str) -> Any:
         raise InvalidValue(f"cannot save {what}: {error}") from error
 
 
-def decode_state(body: dict[str, Any], world: World, decoder: Decoder) -> None:
-    """Fill an empty world."""
-    context = world._entities.context
+def decode_state(body: dict[str, Any], state: State, decoder: Decoder) -> None:
+    """Fill an empty state from JSON values, checking them as it goes."""
     decoder.check_types(body)
-    world.resources.update(decoder.decode(body["resources"]))
+    state.resources.update(decoder.decode(body["resources"]))
     for saved in body["entities"]:
-        context.next_id = check.whole("an id", saved["id"], context.next_id, check.MAX_ID - 1)
+        state.next_id = check.whole("an id", saved["id"], state.next_id, check.MAX_ID - 1)
         try:
-            _decode_entity(world, decoder, saved["components"])
+            state.entities.create(_decode_parts(decoder, saved["components"]))
         except (JostleError, TypeError) as error:
             raise InvalidValue(f"entity {saved['id']}: {error}") from error
-    context.next_id = check.whole("next_id", body["next_id"], context.next_id, check.MAX_ID)
-    world._tick = check.whole("tick", body["tick"], 0, 1 << 62)
-    world._pushes = decode_pushes(body["pushes"])
-    contacts = [
-        (check.entity_id("sensor", a), check.entity_id("body", b)) for a, b in body["contacts"]
-    ]
-    world._contacts = np.array(contacts, np.int64).reshape(-1, 2)
-    world._report = _tick.blank_report(world)
+    check.whole("next_id", body["next_id"], state.next_id, check.MAX_ID)
+    for fact in FACTS:
+        setattr(state, fact.name, fact.loaded(body[fact.name]))
 
 
-def _decode_entity(world: World, decoder: Decoder, components: list[Any]) -> None:
+def _decode_parts(decoder: Decoder, components: list[Any]) -> Parts:
     parts: Parts = {}
     for data in components:
         if isinstance(data, dict) and "$as" in data:
@@ -90,11 +69,4 @@ def _decode_entity(world: World, decoder: Decoder, components: list[Any]) -> Non
             parts[kind] = value
         else:
             parts |= by_type([decoder.decode(data)])
-    world._entities.create(parts)
-
-
-def decode_pushes(saved: list[Any]) -> Pushes:
-    return [
-        (check.entity_id("entity", entity), Direction[name], check.amount("strength", strength))
-        for entity, name, strength in saved
-    ]
+    return parts

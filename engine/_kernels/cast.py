@@ -8,7 +8,7 @@ from .exact import SIGN_ERROR, side
 from .grid import holder
 from .hints import seldom
 from .jit import entry, kernel, outlined
-from .layout import Array, Arrow, Point, Scene
+from .layout import Array, Arrow, Point, RayScene
 from .line_grid import ends_of
 from .line_walk import walk_lines
 from .touch import (
@@ -26,7 +26,8 @@ from .touch import (
     heading,
 )
 
-NAN = math.nan
+_NAN = math.nan
+_RESCALE = float(1 << 30)
 
 Found = tuple[int, Point, Point, float]
 """The entity, the point, the normal and the distance."""
@@ -47,10 +48,10 @@ class Results(NamedTuple):
 @kernel
 def aim_along(dx: float, dy: float) -> Arrow:
     """The same direction at a length whose square is in range. Powers of two scale exactly."""
-    while max(abs(dx), abs(dy)) > 1073741824.0:
-        dx, dy = dx / 1073741824.0, dy / 1073741824.0
-    while max(abs(dx), abs(dy)) < 1.0 / 1073741824.0:
-        dx, dy = dx * 1073741824.0, dy * 1073741824.0
+    while max(abs(dx), abs(dy)) > _RESCALE:
+        dx, dy = dx / _RESCALE, dy / _RESCALE
+    while max(abs(dx), abs(dy)) < 1.0 / _RESCALE:
+        dx, dy = dx * _RESCALE, dy * _RESCALE
     return 0.0, 0.0, dx, dy
 
 
@@ -60,7 +61,7 @@ def length_of(dx: float, dy: float) -> float:
 
 
 @kernel
-def first_touch(scene: Scene, probe: Probe, limit: float, every: Array | None) -> Touch:
+def first_touch(scene: RayScene, probe: Probe, limit: float, every: Array | None) -> Touch:
     """The first touch up to `limit`. Given `every`, it collects all of them there instead."""
     best = walk_lines(scene.lines, probe, limit, every)
     if scene.grid.state[0].used > 1:
@@ -69,12 +70,12 @@ def first_touch(scene: Scene, probe: Probe, limit: float, every: Array | None) -
 
 
 @outlined
-def search(scene: Scene, probe: Probe, limit: float) -> Touch:
+def search(scene: RayScene, probe: Probe, limit: float) -> Touch:
     return first_touch(scene, probe, limit, None)
 
 
 @kernel
-def faces_at_corner(scene: Scene, probe: Probe, x: float, y: float) -> tuple[bool, bool]:
+def faces_at_corner(scene: RayScene, probe: Probe, x: float, y: float) -> tuple[bool, bool]:
     """Whether a ray that comes to this corner meets an upright face, and a level one."""
     dx, dy = heading(probe)
     ahead_x, behind_x = (int(x), int(x) - 1) if dx > 0.0 else (int(x) - 1, int(x))
@@ -86,11 +87,12 @@ def faces_at_corner(scene: Scene, probe: Probe, x: float, y: float) -> tuple[boo
 
 
 @kernel
-def describe(scene: Scene, probe: Probe, touch: Touch, max_distance: float) -> Found:
+def describe(scene: RayScene, probe: Probe, touch: Touch, max_distance: float) -> Found:
     dx, dy = heading(probe)
-    t, gate = touch.t, touch.gate
+    t = touch.t
+    gate = touch.gate
     if touch.kind == MISS:
-        return -1, (NAN, NAN), (NAN, NAN), math.inf
+        return -1, (_NAN, _NAN), (_NAN, _NAN), math.inf
     if ((touch.kind == ACROSS) | (touch.kind == FACE)) & (t > 0.0):
         t, x, y = _crossing(probe, touch)
         nx, ny = gate[1] - gate[3], gate[2] - gate[0]
@@ -98,9 +100,8 @@ def describe(scene: Scene, probe: Probe, touch: Touch, max_distance: float) -> F
         if abs(along) > SIGN_ERROR * (abs(nx * dx) + abs(ny * dy)):
             size = math.copysign(length_of(nx, ny), -along)
             if size:
-                return _found(
-                    touch, (x, y), (nx / size, ny / size), t * length_of(dx, dy), max_distance
-                )
+                normal = nx / size, ny / size
+                return _found(touch, (x, y), normal, t * length_of(dx, dy), max_distance)
     t, x, y, nx, ny = _describe_closely(scene, probe, touch)
     return _found(touch, (x, y), (nx, ny), t * length_of(dx, dy), max_distance)
 
@@ -110,25 +111,31 @@ def _found(
     touch: Touch, point: Point, normal: Point, distance: float, max_distance: float
 ) -> Found:
     if distance > max_distance:
-        return -1, (NAN, NAN), (NAN, NAN), math.inf
+        return -1, (_NAN, _NAN), (_NAN, _NAN), math.inf
+    # Adding zero turns -0.0 into 0.0.
     return touch.entity, point, (normal[0] + 0.0, normal[1] + 0.0), distance + 0.0
 
 
 @kernel
 def _crossing(probe: Probe, touch: Touch) -> tuple[float, float, float]:
     """t, x and y. On a level or upright gate, the point is exactly on it."""
-    (dx, dy), gate = heading(probe), touch.gate
+    dx, dy = heading(probe)
+    gate = touch.gate
     upright, level = gate[0] == gate[2], gate[1] == gate[3]
-    way = gate[0] - probe.x if upright else gate[1] - probe.y if level else touch.t
-    t = way / (dx if upright else dy if level else 1.0)
-    return t, gate[0] if upright else probe.x + t * dx, gate[1] if level else probe.y + t * dy
+    # All three cases share one division, so that none of them needs a branch.
+    gap = gate[0] - probe.x if upright else gate[1] - probe.y if level else touch.t
+    t = gap / (dx if upright else dy if level else 1.0)
+    x = gate[0] if upright else probe.x + t * dx
+    y = gate[1] if level else probe.y + t * dy
+    return t, x, y
 
 
 @outlined
-def _describe_closely(scene: Scene, probe: Probe, touch: Touch) -> tuple[float, ...]:
+def _describe_closely(scene: RayScene, probe: Probe, touch: Touch) -> tuple[float, ...]:
     """t, the point and the normal, for a touch at the origin, an end or a corner, or a graze."""
     seldom()
-    (dx, dy), gate = heading(probe), touch.gate
+    dx, dy = heading(probe)
+    gate = touch.gate
     t, x, y = _crossing(probe, touch) if touch.t else (0.0, probe.x, probe.y)
     if t and AT_START <= touch.kind <= ALONG:
         a = ends_of(scene.lines.segments[touch.item])
@@ -162,20 +169,20 @@ def _probe_of(ray: Arrow, only: Filter) -> Probe:
 
 
 @kernel
-def _cast(scene: Scene, ray: Arrow, max_distance: float, only: Filter) -> Found:
+def _cast(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Found:
     probe = _probe_of(ray, only)
     touch = first_touch(scene, probe, limit_of(probe, max_distance), None)
     return describe(scene, probe, touch, max_distance)
 
 
 @entry
-def cast_one(scene: Scene, ray: Arrow, max_distance: float, only: Filter) -> Found:
+def cast_one(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Found:
     return _cast(scene, ray, max_distance, only)
 
 
 @entry
 def cast_many(
-    scene: Scene,
+    scene: RayScene,
     rays: tuple[Array, Array, Array],
     only: Filter,
     out: Results,
@@ -186,34 +193,36 @@ def cast_many(
     origins, directions, distances = rays
     for i in range(max(start, 0), stop):  # so numba can drop its care for negative indexes
         ray = origins[i, 0], origins[i, 1], directions[i, 0], directions[i, 1]
-        found = _cast(scene, ray, distances[min(i, len(distances) - 1)], only)
-        out.entity[i], point, normal, out.distance[i] = found
+        max_distance = distances[min(i, len(distances) - 1)]
+        entity, point, normal, distance = _cast(scene, ray, max_distance, only)
+        out.entity[i] = entity
+        out.distance[i] = distance
         out.point[i, 0], out.point[i, 1] = point
         out.normal[i, 0], out.normal[i, 1] = normal
 
 
 @entry
 def collect_touches(
-    scene: Scene, ray: Arrow, max_distance: float, only: Filter, every: Array
+    scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array
 ) -> int:
     probe = _probe_of(ray, only)
-    every[0].part = 0
+    every[0].count = 0
     first_touch(scene, probe, limit_of(probe, max_distance), every)
-    return int(every[0].part) + 1
+    return int(every[0].count) + 1
 
 
 @entry
 def describe_collected(
-    scene: Scene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
+    scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
 ) -> Found:
     probe = _probe_of(ray, only)
     kept = every[index]
-    touch = Touch(kept.t, ends_of(kept), kept.kind, kept.entity, kept.part, kept.on_face != 0)
+    touch = Touch(kept.t, ends_of(kept), kept.kind, kept.entity, kept.source, kept.on_face != 0)
     return describe(scene, probe, touch, max_distance)
 
 
 @kernel
-def is_clear(scene: Scene, path: Arrow, only: Filter, skip: tuple[int, int]) -> bool:
+def is_clear(scene: RayScene, path: Arrow, only: Filter, skip: tuple[int, int]) -> bool:
     """Whether the closed segment `path` touches nothing."""
     if max(abs(path[2] - path[0]), abs(path[3] - path[1])) < 1e-100:
         probe = Probe(path[0], path[1], (0.0, 0.0, 1.0, 0.0), only.mask, skip, only.ignore)
@@ -226,11 +235,15 @@ def is_clear(scene: Scene, path: Arrow, only: Filter, skip: tuple[int, int]) -> 
 
 @entry
 def see_many(
-    scene: Scene, pairs: tuple[Array, Array, Array], only: Filter, out: Array, start: int, stop: int
+    scene: RayScene,
+    pairs: tuple[Array, Array, Array],
+    only: Filter,
+    out: Array,
+    start: int,
+    stop: int,
 ) -> None:
     """`pairs` holds the two ends, and the two entities that each pair is to ignore."""
     a, b, skip = pairs
     for i in range(start, stop):
-        out[i] = is_clear(
-            scene, (a[i, 0], a[i, 1], b[i, 0], b[i, 1]), only, (skip[i, 0], skip[i, 1])
-        )
+        path = a[i, 0], a[i, 1], b[i, 0], b[i, 1]
+        out[i] = is_clear(scene, path, only, (skip[i, 0], skip[i, 1]))

@@ -4,7 +4,7 @@ from .exact import side
 from .intersect import NONE, meet_segments, shared_box
 from .jit import entry, kernel
 from .layout import Array, Arrow, Lines, record
-from .line_grid import ends_of, entries_near, lines_near, next_grid
+from .line_grid import bands_near, ends_of, entries_near, next_grid
 
 CROSSING = record(a="i8", b="i8", x0="f8", y0="f8", x1="f8", y1="f8")
 
@@ -18,12 +18,13 @@ def cross_segments(lines: Lines, asking: Array, masks: Array, both: bool, out: A
     count = 0
     for i in range(len(asking)):
         a = ends_of(lines.segments[asking[i]])
-        mask, first = masks[min(i, len(masks) - 1)], count
+        mask = masks[min(i, len(masks) - 1)]
+        first = count
         index = next_grid(lines, 0, a)
         while index < len(lines.nodes):
-            top, bottom = lines_near(lines.nodes[index], a)
-            for line in range(top, bottom):
-                start, stop = entries_near(lines, lines.nodes[index], a, line, False)
+            top, bottom = bands_near(lines.nodes[index], a)
+            for band in range(top, bottom):
+                start, stop = entries_near(lines, lines.nodes[index], a, band, False)
                 for k in range(start, stop):
                     pair = asking[i], lines.entries[k].segment
                     count = _cross_pair(lines.segments, pair, mask, both, out, first, count)
@@ -63,7 +64,8 @@ def _cross_pair(
 def touch_box(segments: Array, box: Arrow, out: Array) -> None:
     """A segment that overlaps the box misses it only if all four corners are on one side."""
     for i in range(len(segments)):
-        a, total = ends_of(segments[i]), 0
+        a = ends_of(segments[i])
+        total = 0
         left, top, right, bottom = shared_box(a, box)
         for x, y in ((box[0], box[1]), (box[2], box[1]), (box[0], box[3]), (box[2], box[3])):
             total += side(a, (a[0], a[1], x, y))

@@ -15,27 +15,28 @@ SPAN = record(
     s0="f8", s1="f8", w0="f8", w1="f8",
     wall="i4", flipped="i4", whole0="i4", whole1="i4",  # whole: that end is the wall's own
 )  # fmt: skip
-PIECE = record(start="f8", span="i8")
-CORNER = record(x="f8", y="f8", wall="i8")
-"""A corner of the polygon, and the wall that leads to it, or -1 for the edge of a shadow."""
+STRETCH = record(start="f8", span="i8")
+VERTEX = record(x="f8", y="f8", wall="i8")
+"""A corner of the polygon, and the wall that leads to it, or SHADOW."""
+SHADOW = -1  # in place of a wall: the edge of a shadow leads to the corner
 
 SAME = 1e-14
-NO_ROOM = -1
+OVERFLOWED = -1
 BINS = 1024
 
 
-class Room(NamedTuple):
+class Buffers(NamedTuple):
     spans: Array  # span 0 is open space
-    pieces: Array  # two buffers, each with many envelopes end to end
+    stretches: Array  # two buffers, each with many envelopes end to end
     starts: Array  # where each envelope begins
     horizon: Array  # for each of BINS stretches of s, a nearness that is reached all along it
 
 
 @entry
 def outline(
-    walls: Array, eye: tuple[float, float], view: tuple[float, float], room: Room, out: Array
+    walls: Array, eye: tuple[float, float], view: tuple[float, float], buffers: Buffers, out: Array
 ) -> int:
-    """List the corners within `view`, a range of s + 2·quarter. Returns how many, or NO_ROOM."""
+    """List the corners within `view`, a range of s + 2·quarter. Returns how many, or OVERFLOWED."""
     count = 0
     for quarter in range(int((view[0] + 1.0) / 2.0), 8):
         low, high = max(view[0] - 2 * quarter, -1.0), min(view[1] - 2 * quarter, 1.0)
@@ -43,21 +44,22 @@ def outline(
             break
         spans = 0
         for wall in range(len(walls)):
-            span = room.spans[spans + 1]
+            span = buffers.spans[spans + 1]
             if _project(walls, wall, eye, quarter, span) and span.s1 > low and span.s0 < high:
                 spans += 1
-        buffer, size = _envelope(room, _drop_hidden(room, spans))
-        if size == NO_ROOM or count + 2 * size > len(out):
-            return NO_ROOM
-        pieces = room.pieces[buffer]
+        buffer, size = _envelope(buffers, _drop_hidden(buffers, spans))
+        if size == OVERFLOWED or count + 2 * size > len(out):
+            return OVERFLOWED
+        stretches = buffers.stretches[buffer]
         for k in range(size):
-            span = room.spans[pieces[k].span]
-            start, stop = max(pieces[k].start, low), min(_end_of(pieces, k, size), high)
-            if pieces[k].span and start < stop:
-                count = _add(out, count, _seen_at(walls, eye, quarter, span, start), -1, span.wall)
-                count = _add(
-                    out, count, _seen_at(walls, eye, quarter, span, stop), span.wall, span.wall
-                )
+            span = buffers.spans[stretches[k].span]
+            start = max(stretches[k].start, low)
+            stop = min(_end_of(stretches, k, size), high)
+            if stretches[k].span and start < stop:
+                first = _seen_at(walls, eye, quarter, span, start)
+                last = _seen_at(walls, eye, quarter, span, stop)
+                count = _add(out, count, first, SHADOW, span.wall)
+                count = _add(out, count, last, span.wall, span.wall)
     return count
 
 
@@ -76,11 +78,16 @@ def _project(walls: Array, wall: int, eye: tuple[float, float], quarter: int, sp
     if (max(ua + va, ub + vb) <= 0.0) | (max(ua - va, ub - vb) <= 0.0):
         return False
     area = cross((eye[0], eye[1], a[0], a[1]), a)
-    span.wall, span.flipped = wall, area < 0.0
+    span.wall = wall
+    span.flipped = area < 0.0
     if area < 0.0:
-        ua, va, ub, vb, area = ub, vb, ua, va, -area
-    span.whole0, span.whole1 = -ua <= va < ua, -ub < vb <= ub
-    enters, leaves = ua + va < 0.0 < ub + vb, ub - vb < 0.0 < ua - va
+        ua, ub = ub, ua
+        va, vb = vb, va
+        area = -area
+    span.whole0 = -ua <= va < ua
+    span.whole1 = -ub < vb <= ub
+    enters = ua + va < 0.0 < ub + vb
+    leaves = ub - vb < 0.0 < ua - va
     if area == 0.0 or not (span.whole0 or enters) or not (span.whole1 or leaves):
         return False
     span.s0, span.w0 = (va / ua, 1.0 / ua) if span.whole0 else (-1.0, (ub + vb - (ua + va)) / area)
@@ -89,21 +96,21 @@ def _project(walls: Array, wall: int, eye: tuple[float, float], quarter: int, sp
 
 
 @kernel
-def _drop_hidden(room: Room, spans: int) -> int:
+def _drop_hidden(buffers: Buffers, spans: int) -> int:
     """Keep only the spans that may show above a coarse horizon, and return how many."""
     for at in range(BINS + 1):
-        room.horizon[at] = 0.0
+        buffers.horizon[at] = 0.0
     for k in range(1, spans + 1):
-        span = room.spans[k]
+        span = buffers.spans[k]
         for at in range(_bin(span.s0) + 1, _bin(span.s1)):
-            room.horizon[at] = max(room.horizon[at], min(span.w0, span.w1))
+            buffers.horizon[at] = max(buffers.horizon[at], min(span.w0, span.w1))
     kept = 0
     for k in range(1, spans + 1):
-        span = room.spans[k]
+        span = buffers.spans[k]
         for at in range(_bin(span.s0), _bin(span.s1) + 1):
-            if room.horizon[at] <= max(span.w0, span.w1):
+            if buffers.horizon[at] <= max(span.w0, span.w1):
                 kept += 1
-                room.spans[kept] = span
+                buffers.spans[kept] = span
                 break
     return kept
 
@@ -120,40 +127,50 @@ def _nearness(span: Record, s: float) -> float:
 
 
 @kernel
-def _end_of(pieces: Array, k: int, stop: int) -> float:
-    return float(pieces[k + 1].start) if k + 1 < stop else 1.0
+def _end_of(stretches: Array, k: int, stop: int) -> float:
+    return float(stretches[k + 1].start) if k + 1 < stop else 1.0
 
 
 @kernel
-def _envelope(room: Room, lists: int) -> tuple[int, int]:
-    """Which buffer holds the envelope of the spans, and how many pieces it has."""
+def _envelope(buffers: Buffers, lists: int) -> tuple[int, int]:
+    """Which buffer holds the envelope of the spans, and how many stretches it has."""
     size = buffer = 0
     for k in range(lists):
-        span, first = room.spans[k + 1], size
-        room.starts[k] = first
+        span = buffers.spans[k + 1]
+        first = size
+        buffers.starts[k] = first
         if span.s0 > -1.0:
-            size = _put(room.pieces[0], first, size, -1.0, 0)
-        size = _put(room.pieces[0], first, size, span.s0, k + 1)
+            size = _put(buffers.stretches[0], first, size, -1.0, 0)
+        size = _put(buffers.stretches[0], first, size, span.s0, k + 1)
         if span.s1 < 1.0:
-            size = _put(room.pieces[0], first, size, span.s1, 0)
+            size = _put(buffers.stretches[0], first, size, span.s1, 0)
     while lists > 1:
-        room.starts[lists], room.starts[lists + 1], size = size, size, 0
+        # An empty list at the end gives an odd one out something to merge with.
+        buffers.starts[lists] = buffers.starts[lists + 1] = size
+        size = 0
         for k in range(0, lists, 2):
-            bounds = room.starts[k], room.starts[k + 1], room.starts[k + 2]
-            if size + 2 * (bounds[2] - bounds[0]) > room.pieces.shape[1]:
-                return 0, NO_ROOM
-            room.starts[k // 2] = size
-            size = _merge(room.spans, room.pieces[buffer], bounds, room.pieces[1 - buffer], size)
-        lists, buffer = (lists + 1) // 2, 1 - buffer
+            bounds = buffers.starts[k], buffers.starts[k + 1], buffers.starts[k + 2]
+            if size + 2 * (bounds[2] - bounds[0]) > buffers.stretches.shape[1]:
+                return 0, OVERFLOWED
+            buffers.starts[k // 2] = size
+            source, target = buffers.stretches[buffer], buffers.stretches[1 - buffer]
+            size = _merge(buffers.spans, source, bounds, target, size)
+        lists = (lists + 1) // 2
+        buffer = 1 - buffer
     return buffer, size
 
 
 @kernel
-def _merge(spans: Array, pieces: Array, bounds: tuple[int, int, int], out: Array, size: int) -> int:
-    first, i, j, s = size, bounds[0], bounds[1], -1.0
+def _merge(
+    spans: Array, stretches: Array, bounds: tuple[int, int, int], out: Array, size: int
+) -> int:
+    first = size
+    i, j = bounds[0], bounds[1]
+    s = -1.0
     while s < 1.0:
-        a, b = pieces[i].span, pieces[j].span if j < bounds[2] else 0
-        end_a, end_b = _end_of(pieces, i, bounds[1]), _end_of(pieces, j, bounds[2])
+        a = stretches[i].span
+        b = stretches[j].span if j < bounds[2] else 0
+        end_a, end_b = _end_of(stretches, i, bounds[1]), _end_of(stretches, j, bounds[2])
         end = min(end_a, end_b)
         if a and b:
             before, after = _lead(spans[a], spans[b], s), _lead(spans[a], spans[b], end)
@@ -163,8 +180,10 @@ def _merge(spans: Array, pieces: Array, bounds: tuple[int, int, int], out: Array
             if s < crossing < end:
                 size = _put(out, first, size, crossing, other)
         else:
-            size = _put(out, first, size, s, a + b)
-        i, j, s = i + int(end_a == end), j + int(end_b == end), end
+            size = _put(out, first, size, s, a + b)  # one of them is open space, which is 0
+        i += int(end_a == end)
+        j += int(end_b == end)
+        s = end
     return size
 
 
@@ -176,10 +195,11 @@ def _lead(a: Record, b: Record, s: float) -> float:
 
 
 @kernel
-def _put(pieces: Array, first: int, size: int, start: float, span: int) -> int:
-    if size > first and pieces[size - 1].span == span:
+def _put(stretches: Array, first: int, size: int, start: float, span: int) -> int:
+    if size > first and stretches[size - 1].span == span:
         return size
-    pieces[size].start, pieces[size].span = start, span
+    stretches[size].start = start
+    stretches[size].span = span
     return size + 1
 
 
@@ -191,9 +211,10 @@ def _seen_at(
     if (s == span.s0 and span.whole0) or (s == span.s1 and span.whole1):
         return (wall[2], wall[3]) if (s == span.s1) != (span.flipped != 0) else (wall[0], wall[1])
     dx, dy = _turned(1.0 / _nearness(span, s), s / _nearness(span, s), -quarter)
-    return wall[0] if wall[0] == wall[2] else eye[0] + dx, wall[1] if wall[1] == wall[3] else eye[
-        1
-    ] + dy
+    # On an upright or a level wall, one coordinate is known with no rounding.
+    x = wall[0] if wall[0] == wall[2] else eye[0] + dx
+    y = wall[1] if wall[1] == wall[3] else eye[1] + dy
+    return x, y
 
 
 @kernel
@@ -203,10 +224,11 @@ def _add(out: Array, count: int, point: tuple[float, float], along: int, on: int
         last = out[count - 1]
         gap = abs(point[0] - last.x) + abs(point[1] - last.y)
         if last.wall == on:
-            if along < 0:
+            if along == SHADOW:
                 return count
             count -= 1
         elif gap <= SAME * (abs(last.x) + abs(last.y)):
             return count
-    out[count].x, out[count].y, out[count].wall = point[0], point[1], along
+    out[count].x, out[count].y = point
+    out[count].wall = along
     return count + 1

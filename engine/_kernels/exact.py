@@ -88,7 +88,7 @@ def _add_product(terms: list[float], size: int, a: float, b: float) -> int:
         kept = 0
         for i in range(size):
             carry, terms[kept] = _two_sum(carry, terms[i])
-            kept += terms[kept] != 0.0
+            kept += terms[kept] != 0.0  # the next term overwrites a zero
         terms[kept] = carry
         size = kept + (carry != 0.0)
     return size

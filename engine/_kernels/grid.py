@@ -22,6 +22,7 @@ SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
 @kernel
 def scatter(x: int, y: int, size: int) -> int:
     """A hash below `size` that spreads neighbours evenly, for 32-bit x and y."""
+    # Fibonacci hashing. The masks keep each product within 63 bits, compiled or not.
     mixed = (int(x) & 0x7FFFFFFF) * 0x61C88647 + (int(y) & 0x7FFFFFFF) * 0x3EC0566F
     return ((mixed & 0xFFFFFFFF) * (size & 0x7FFFFFFF)) >> 32
 
@@ -29,10 +30,11 @@ def scatter(x: int, y: int, size: int) -> int:
 @kernel
 def _slot_of(slots: Array, x: int, y: int, bits: int) -> tuple[int, int]:
     """Where the block around a cell is, or would go, and its key."""
-    column, line = (int(x) + 2 * MAX_CELL) >> bits, (int(y) + 2 * MAX_CELL) >> bits
-    key = column << 34 | line << 5 | bits
-    slot = scatter(column, line, len(slots))
+    column, band = (int(x) + 2 * MAX_CELL) >> bits, (int(y) + 2 * MAX_CELL) >> bits
+    key = column << 34 | band << 5 | bits  # never 0, which marks a free slot
+    slot = scatter(column, band, len(slots))
     while slots[slot].key != key and slots[slot].key != 0:
+        # The mask tells numba that the slot is not negative.
         slot = (slot + 1) & 0x7FFFFFFF if slot + 1 < len(slots) else 0
     return slot, key
 
@@ -71,13 +73,14 @@ def _add_chunk(grid: Grid, x: int, y: int) -> int:
     if chunk == len(grid.corners):
         return 0
     state.used += 1
-    left, top = x & -CHUNK_SIDE, y & -CHUNK_SIDE
+    left, top = x & -CHUNK_SIDE, y & -CHUNK_SIDE  # rounded down to the chunk's corner
     grid.corners[chunk, 0], grid.corners[chunk, 1] = left, top
     state.left, state.right = min(state.left, left), max(state.right, left + CHUNK_SIDE - 1)
     state.top, state.bottom = min(state.top, top), max(state.bottom, top + CHUNK_SIDE - 1)
     for bits in range(CHUNK_BITS, TOP_BITS + 1, BLOCK_BITS):
         slot, key = _slot_of(grid.slots, x, y, bits)
-        grid.slots[slot].key, grid.slots[slot].chunk = key, chunk
+        grid.slots[slot].key = key
+        grid.slots[slot].chunk = chunk
     return chunk * CHUNK_AREA + (y - top) * CHUNK_SIDE + x - left
 
 
@@ -99,12 +102,12 @@ def filled_cells(grid: Grid, box: tuple[int, int, int, int], out: Array) -> int:
     It costs the chunks in the box or the chunks in use, whichever are fewer.
     """
     left, top = box[0] >> CHUNK_BITS, box[1] >> CHUNK_BITS
-    columns, lines = (box[2] >> CHUNK_BITS) - left + 1, (box[3] >> CHUNK_BITS) - top + 1
+    columns, bands = (box[2] >> CHUNK_BITS) - left + 1, (box[3] >> CHUNK_BITS) - top + 1
     used = int(grid.state[0].used)
     count = 0
-    for i in range(min(columns * lines, used)):
+    for i in range(min(columns * bands, used)):
         chunk = i
-        if columns * lines < used:
+        if columns * bands < used:
             x, y = (left + i % columns) * CHUNK_SIDE, (top + i // columns) * CHUNK_SIDE
             chunk = block_at(grid, x, y, CHUNK_BITS)
         if chunk:

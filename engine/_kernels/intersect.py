@@ -7,7 +7,7 @@ from .jit import entry, kernel, outlined
 from .layout import Array, Arrow
 
 NONE, POINT, OVERLAP = 0, 1, 2
-NAN = math.nan
+_NAN = math.nan
 
 Meeting = tuple[int, float, float, Arrow]
 """The kind, t, u, and both ends of what is shared."""
@@ -15,7 +15,7 @@ Meeting = tuple[int, float, float, Arrow]
 
 @kernel
 def _nothing(kind: int) -> Meeting:
-    return kind, NAN, NAN, (NAN, NAN, NAN, NAN)
+    return kind, _NAN, _NAN, (_NAN, _NAN, _NAN, _NAN)
 
 
 @kernel
@@ -23,7 +23,9 @@ def meet_lines(a: Arrow, b: Arrow) -> Meeting:
     """Here each arrow holds a point and a direction."""
     along_a, along_b = (0.0, 0.0, a[2], a[3]), (0.0, 0.0, b[2], b[3])
     between = a[0], a[1], b[0], b[1]
-    turn, reach, offset = cross(along_a, along_b), cross(between, along_b), cross(between, along_a)
+    turn = cross(along_a, along_b)
+    reach = cross(between, along_b)
+    offset = cross(between, along_a)
     if turn == 0.0:
         return _nothing(OVERLAP if offset == 0.0 else NONE)
     t = reach / turn
@@ -31,7 +33,9 @@ def meet_lines(a: Arrow, b: Arrow) -> Meeting:
         x, y = a[0] + reach * a[2] / turn, a[1] + reach * a[3] / turn
     else:
         x, y = a[0] + t * a[2], a[1] + t * a[3]
-    x, y = b[0] if b[2] == 0.0 else x, b[1] if b[3] == 0.0 else y
+    # On an upright or a level line, one coordinate is known with no rounding.
+    x = b[0] if b[2] == 0.0 else x
+    y = b[1] if b[3] == 0.0 else y
     return POINT, t + 0.0, offset / turn + 0.0, (x, y, x, y)
 
 
@@ -84,7 +88,7 @@ def _meet_collinear(a: Arrow, b: Arrow) -> Meeting:
         return POINT, _fraction(a, left, top), _fraction(b, left, top), (left, top, left, top)
     x0, x1 = (left, right) if a[0] < a[2] else (right, left)
     y0, y1 = (top, bottom) if a[1] < a[3] else (bottom, top)
-    return OVERLAP, NAN, NAN, (x0, y0, x1, y1)
+    return OVERLAP, _NAN, _NAN, (x0, y0, x1, y1)
 
 
 @kernel
@@ -106,5 +110,7 @@ def meet_many(
     p, q, r, s = points
     for i in range(len(kinds)):
         a, b = (p[i, 0], p[i, 1], q[i, 0], q[i, 1]), (r[i, 0], r[i, 1], s[i, 0], s[i, 1])
-        kinds[i], out[i, 0], out[i, 1], ends = meet_lines(a, b) if endless else meet_segments(a, b)
+        kind, t, u, ends = meet_lines(a, b) if endless else meet_segments(a, b)
+        kinds[i] = kind
+        out[i, 0], out[i, 1] = t, u
         out[i, 2], out[i, 3], out[i, 4], out[i, 5] = ends

@@ -8,8 +8,7 @@ from .bodies import is_movable
 from .jit import entry, kernel
 from .layout import (
     HAS_LINES,
-    LINES_LOG,
-    LOGGED,
+    IN_LINES_LOG,
     Array,
     Arrow,
     Lines,
@@ -18,8 +17,9 @@ from .layout import (
 from .tiles import append
 
 MARGIN = 1.0 / 1024
-MOST_ROOM = 255
+MOST_CLEARANCE = 255
 PADDING = 4 * MARGIN  # between a node's edge and its segments
+RIGHTWARD, DOWNWARD = 1, 2  # the bits of a quadrant's number
 TRUSTED = 4294967296.0  # local coordinates up to here are good to a small part of MARGIN
 
 
@@ -46,13 +46,13 @@ def _span(a: float, b: float, cells: int) -> tuple[int, int]:
 
 
 @kernel
-def _columns_on_line(node: Record, a: Arrow, line: int) -> tuple[int, int]:
-    """The columns that a local segment passes within one line of cells."""
+def _columns_in_band(node: Record, a: Arrow, band: int) -> tuple[int, int]:
+    """The columns that a local segment passes within one band of cells."""
     rise = a[3] - a[1]
     if abs(rise) < MARGIN or max(abs(a[0]), abs(a[1]), abs(a[2]), abs(a[3])) > TRUSTED:
         return _span(a[0], a[2], node.columns)
-    start = min(max((line - MARGIN - a[1]) / rise, 0.0), 1.0)
-    stop = min(max((line + 1 + MARGIN - a[1]) / rise, 0.0), 1.0)
+    start = min(max((band - MARGIN - a[1]) / rise, 0.0), 1.0)
+    stop = min(max((band + 1 + MARGIN - a[1]) / rise, 0.0), 1.0)
     return _span(a[0] + start * (a[2] - a[0]), a[0] + stop * (a[2] - a[0]), node.columns)
 
 
@@ -62,11 +62,11 @@ def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> 
     node = lines.nodes[index]
     for i in range(len(members) - 1, -1, -1):
         a = to_local(node, ends_of(lines.segments[members[i]]))
-        top, bottom = _span(a[1], a[3], node.lines)
-        for line in range(top, bottom):
-            left, right = _columns_on_line(node, a, line)
+        top, bottom = _span(a[1], a[3], node.bands)
+        for band in range(top, bottom):
+            left, right = _columns_in_band(node, a, band)
             for column in range(left, right):
-                cell = node.first + line * node.columns + column
+                cell = node.first + band * node.columns + column
                 lines.starts[cell] = int(lines.starts[cell]) + (1 if counting else -1)
                 if not counting:
                     made = lines.entries[lines.starts[cell]]
@@ -75,27 +75,36 @@ def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> 
 
 
 @entry
-def measure_room(lines: Lines, index: int) -> None:
+def measure_clearance(lines: Lines, index: int) -> None:
     """For each quadrant, the largest empty square with the cell at its near corner, less one."""
     node = lines.nodes[index]
     for quadrant in range(4):
-        step_x, step_y = 1 if quadrant & 1 else -1, node.columns * (1 if quadrant & 2 else -1)
-        far = node.first + (node.columns - 1) * (step_x > 0) + (node.lines - 1) * max(step_y, 0)
-        for line in range(node.lines):
-            beside = diagonal = MOST_ROOM  # beyond the grid, all is empty
+        step_x = 1 if quadrant & RIGHTWARD else -1
+        step_y = node.columns if quadrant & DOWNWARD else -node.columns
+        # Start in the far corner, so that each cell's three neighbours ahead are already known.
+        far = node.first + (node.columns - 1) * (step_x > 0) + (node.bands - 1) * max(step_y, 0)
+        for band in range(node.bands):
+            beside = diagonal = MOST_CLEARANCE  # beyond the grid, all is empty
             for column in range(node.columns):
-                cell = far - line * step_y - column * step_x
-                below = _square_at(lines, cell + step_y, quadrant) if line else MOST_ROOM
-                room = min(min(beside, diagonal), min(below, MOST_ROOM - 1))
+                cell = far - band * step_y - column * step_x
+                below = _square_at(lines, cell + step_y, quadrant) if band else MOST_CLEARANCE
+                clearance = min(min(beside, diagonal), min(below, MOST_CLEARANCE - 1))
                 empty = lines.starts[cell] == lines.starts[cell + 1]
-                lines.room[4 * cell + quadrant] = room * empty
-                beside, diagonal = (room + 1) * empty, below
+                lines.clearance[clearance_index(cell, quadrant)] = clearance * empty
+                beside = (clearance + 1) * empty
+                diagonal = below
+
+
+@kernel
+def clearance_index(cell: int, quadrant: int) -> int:
+    """Return where `Lines.clearance` has a cell's figure for one of the four quadrants."""
+    return 4 * cell + quadrant
 
 
 @kernel
 def _square_at(lines: Lines, cell: int, quadrant: int) -> int:
     empty = lines.starts[cell] == lines.starts[cell + 1]
-    return int((int(lines.room[4 * cell + quadrant]) + 1) * empty)
+    return int((int(lines.clearance[clearance_index(cell, quadrant)]) + 1) * empty)
 
 
 @kernel
@@ -119,19 +128,19 @@ def next_grid(lines: Lines, index: int, box: Arrow) -> int:
 
 
 @kernel
-def lines_near(node: Record, a: Arrow) -> tuple[int, int]:
+def bands_near(node: Record, a: Arrow) -> tuple[int, int]:
     local = to_local(node, a)
-    return _span(local[1], local[3], node.lines)
+    return _span(local[1], local[3], node.bands)
 
 
 @kernel
-def entries_near(lines: Lines, node: Record, a: Arrow, line: int, filled: bool) -> tuple[int, int]:
-    """The entries, on one line of cells, near a segment or near the `filled` box around it."""
+def entries_near(lines: Lines, node: Record, a: Arrow, band: int, filled: bool) -> tuple[int, int]:
+    """The entries, in one band of cells, near a segment or near the `filled` box around it."""
     local = to_local(node, a)
     left, right = (
-        _span(local[0], local[2], node.columns) if filled else _columns_on_line(node, local, line)
+        _span(local[0], local[2], node.columns) if filled else _columns_in_band(node, local, band)
     )
-    first = node.first + line * node.columns
+    first = node.first + band * node.columns
     return lines.starts[first + left], lines.starts[first + right]
 
 
@@ -141,9 +150,9 @@ def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
     count = 0
     index = next_grid(lines, 0, box)
     while index < len(lines.nodes):
-        top, bottom = lines_near(lines.nodes[index], box)
-        for line in range(top, bottom):
-            start, stop = entries_near(lines, lines.nodes[index], box, line, True)
+        top, bottom = bands_near(lines.nodes[index], box)
+        for band in range(top, bottom):
+            start, stop = entries_near(lines, lines.nodes[index], box, band, True)
             for k in range(start, stop):
                 if lines.segments[lines.entries[k].segment].layer & mask:
                     count = append(out, count, lines.entries[k].segment)
@@ -153,44 +162,52 @@ def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
 
 @entry
 def retire_segments(
-    segments: Array, rows: Array, outlines: Array, changed: Array
+    segments: Array, rows: Array, polylines: Array, changed: Array
 ) -> tuple[int, int]:
     """Mark the segments of these rows as out of date. Returns how many, and how many are due."""
     retired = due = 0
     for row in changed:
-        outline = outlines[row]
-        for k in range(outline.indexed_at, outline.indexed_at + outline.indexed):
-            segments[k].row, segments[k].layer, segments[k].fence = 0, 0, 0
-        retired += int(outline.indexed)
-        outline.indexed = 0
-        due += int(outline.count) if rows[row].traits & HAS_LINES else 0
+        polyline = polylines[row]
+        for k in range(polyline.indexed_at, polyline.indexed_at + polyline.indexed):
+            segments[k].row = segments[k].layer = segments[k].fence = 0
+        retired += int(polyline.indexed)
+        polyline.indexed = 0
+        due += int(polyline.count) if rows[row].traits & HAS_LINES else 0
     return retired, due
 
 
 @entry
 def renew_segments(
-    segments: Array, span: tuple[int, int], rows: Array, outlines: Array, own: Array, changed: Array
+    segments: Array,
+    span: tuple[int, int],
+    rows: Array,
+    polylines: Array,
+    own: Array,
+    changed: Array,
 ) -> int:
     """Close the gaps in a span of segments, add those of the changed rows, and return its end."""
     end = span[0]
     for k in range(span[0], span[1]):
         if segments[k].row:
-            outline = outlines[segments[k].row]
-            if outline.indexed_at == k:
-                outline.indexed_at = end
+            polyline = polylines[segments[k].row]
+            if polyline.indexed_at == k:
+                polyline.indexed_at = end
             segments[end] = segments[k]
             end += 1
     for row in changed:
         body = rows[row]
-        body.traits &= ~(LOGGED << LINES_LOG)
+        body.traits &= ~IN_LINES_LOG
         if body.traits & HAS_LINES:
-            outline = outlines[row]
-            outline.indexed_at, outline.indexed = end, outline.count
-            for k in range(outline.start, outline.start + outline.count):
+            polyline = polylines[row]
+            polyline.indexed_at = end
+            polyline.indexed = polyline.count
+            for k in range(polyline.start, polyline.start + polyline.count):
                 made = segments[end]
                 made.x0, made.y0 = own[k, 0] + body.x, own[k, 1] + body.y
                 made.x1, made.y1 = own[k, 2] + body.x, own[k, 3] + body.y
-                made.entity, made.layer, made.row = body.entity, outline.layer, row
-                made.fence = outline.solid != 0 and not is_movable(body)
+                made.entity = body.entity
+                made.layer = polyline.layer
+                made.row = row
+                made.fence = polyline.solid != 0 and not is_movable(body)
                 end += 1
     return end

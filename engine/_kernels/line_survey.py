@@ -29,7 +29,7 @@ def count_crowding(
     for member in members:
         a = segments[member]
         column = int(((a.x0 + a.x1) / 2 - box[0]) * scale)
-        line = int(((a.y0 + a.y1) / 2 - box[1]) * scale)
-        pairs += 2 * int(counts[line, column])
-        counts[line, column] += 1
+        band = int(((a.y0 + a.y1) / 2 - box[1]) * scale)
+        pairs += 2 * int(counts[band, column])
+        counts[band, column] += 1
     return pairs / len(members)

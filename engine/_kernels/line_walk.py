@@ -10,7 +10,7 @@ from .exact import rough_cross
 from .hints import seldom
 from .jit import kernel, outlined
 from .layout import Array, Lines, Record
-from .line_grid import MARGIN, PADDING, TRUSTED, ends_of
+from .line_grid import DOWNWARD, MARGIN, PADDING, RIGHTWARD, TRUSTED, clearance_index, ends_of
 from .touch import (
     ACROSS,
     ALONG,
@@ -55,15 +55,16 @@ class Course(NamedTuple):
 def walk_lines(lines: Lines, probe: Probe, limit: float, every: Array | None) -> Touch:
     dx, dy = heading(probe)
     slowness = _inverse(dx), _inverse(dy)
-    lead, index = Lead(limit, -1, MISS, False), 0
+    lead = Lead(limit, -1, MISS, False)
+    index = 0
     while index < len(lines.nodes):
         node = lines.nodes[index]
         course = _course(node, probe, slowness)
         index += 1
         if abs(course.x) + abs(course.y) > TRUSTED:
-            for k in range(
-                lines.starts[node.first], lines.starts[node.first + node.columns * node.lines]
-            ):
+            # From so far away a walk would be too rough, so every segment is tested.
+            last = node.first + node.columns * node.bands
+            for k in range(lines.starts[node.first], lines.starts[last]):
                 lead = _contest(lines.segments, lines.entries[k].segment, probe, lead, every)
         elif course.enter > min(course.leave, lead.t * CLOSE):
             index = node.skip
@@ -83,7 +84,8 @@ def _course(node: Record, probe: Probe, slowness: tuple[float, float]) -> Course
     per_x, per_y = slowness[0] * node.unit, slowness[1] * node.unit
     x0, x1 = (MARGIN - x) * per_x, (node.width - MARGIN - x) * per_x
     y0, y1 = (MARGIN - y) * per_y, (node.height - MARGIN - y) * per_y
-    enter, leave = max(max(min(x0, x1), min(y0, y1)), 0.0), min(max(x0, x1), max(y0, y1))
+    enter = max(max(min(x0, x1), min(y0, y1)), 0.0)
+    leave = min(max(x0, x1), max(y0, y1))
     return Course(x, y, per_x, per_y, enter, leave)
 
 
@@ -94,22 +96,25 @@ def _walk_grid(
     """Each step crosses one cell, or the largest empty square that lies ahead."""
     dx, dy = heading(probe)
     rightward, downward = course.per_x > 0.0, course.per_y > 0.0
-    sign_x, sign_y, quadrant = 2 * rightward - 1, 2 * downward - 1, rightward + 2 * downward
+    sign_x, sign_y = 2 * rightward - 1, 2 * downward - 1
+    quadrant = RIGHTWARD * rightward + DOWNWARD * downward
     x, y = course.x + sign_x * NUDGE, course.y + sign_y * NUDGE
     offset = dx * course.y - dy * course.x
     error = ENTRY_ERROR * (node.width + node.height) + WALK_ERROR * (abs(x) + abs(y))
-    slack, run, rise = (abs(dx) + abs(dy)) * error, dx * node.scale, dy * node.scale
-    column, line = int(x + course.enter * run), int(y + course.enter * rise)
-    start, stop, beyond = _cell(lines, node, column, line, quadrant)
+    slack = (abs(dx) + abs(dy)) * error
+    run, rise = dx * node.scale, dy * node.scale
+    column, band = int(x + course.enter * run), int(y + course.enter * rise)
+    start, stop, beyond = _cell(lines, node, column, band, quadrant)
     while True:
         # The next cell is fetched first, so that the wait for it overlaps this one's tests.
         t_x = (column + rightward + sign_x * beyond - course.x) * course.per_x
-        t_y = (line + downward + sign_y * beyond - course.y) * course.per_y
+        t_y = (band + downward + sign_y * beyond - course.y) * course.per_y
         t = min(min(t_x, t_y), course.leave)
-        column, line = int(x + t * run), int(y + t * rise)
-        following = _cell(lines, node, column, line, quadrant)
+        column, band = int(x + t * run), int(y + t * rise)
+        following = _cell(lines, node, column, band, quadrant)
         for k in range(start, stop):
             near = lines.entries[k]
+            # How far each end lies to one side of the ray. If both clearly do, it is missed.
             a = dx * float(near.y0) - dy * float(near.x0) - offset
             b = dx * float(near.y1) - dy * float(near.x1) - offset
             if max(min(a, b), -max(a, b)) <= slack and near.segment != lead.item:
@@ -122,11 +127,15 @@ def _walk_grid(
 
 @kernel
 def _cell(
-    lines: Lines, node: Record, column: int, line: int, quadrant: int
+    lines: Lines, node: Record, column: int, band: int, quadrant: int
 ) -> tuple[int, int, int]:
     """Where its entries start and stop, and its room."""
-    cell = int(node.first + line * node.columns + column) & 0xFFFFFFFF  # so known to be >= 0
-    return lines.starts[cell], lines.starts[cell + 1], int(lines.room[4 * cell + quadrant])
+    cell = int(node.first + band * node.columns + column) & 0xFFFFFFFF  # so known to be >= 0
+    return (
+        lines.starts[cell],
+        lines.starts[cell + 1],
+        int(lines.clearance[clearance_index(cell, quadrant)]),
+    )
 
 
 @kernel
@@ -137,6 +146,7 @@ def _try(
     segment = segments[index]
     reach, reach_holds = rough_cross((probe.x, probe.y, segment.x0, segment.y0), ends_of(segment))
     turn, turn_holds = rough_cross(probe.aim, ends_of(segment))
+    # `&` makes one branch of these five tests, where `and` would make five.
     if clean & reach_holds & turn_holds & (turn != 0.0) & (every is None):
         t = reach / turn
         if t < 0.0 or t > lead.t * CLOSE:

@@ -15,7 +15,8 @@ def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
     for i in range(start, stop):
         tile = tiles.tiles[i]
         bucket = scatter(tile.x, tile.y, len(tiles.heads))
-        tile.next, tiles.heads[bucket] = tiles.heads[bucket], i
+        tile.next = tiles.heads[bucket]
+        tiles.heads[bucket] = i
 
 
 @entry
@@ -71,6 +72,7 @@ def covered_tiles(tiles: Tiles, used: int, grid: Grid, out: Array) -> int:
     if used * 4 < cells:
         for i in range(1, used):
             tile = tiles.tiles[i]
+            # List it without a branch: the next tile overwrites one that is dropped or bare.
             out[count, 0], out[count, 1] = i, holder(grid, tile.x, tile.y)
             count += int(tile.entity != 0) & int(out[count, 1] != 0)
         return count

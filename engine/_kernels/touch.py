@@ -20,9 +20,18 @@ MISS, ACROSS, AT_START, AT_END, ALONG, FACE, CORNER = range(7)
 
 
 TOUCH = record(
-    t="f8", x0="f8", y0="f8", x1="f8", y1="f8", kind="i8", entity="i8", part="i8", on_face="i8"
+    t="f8",
+    x0="f8",
+    y0="f8",
+    x1="f8",
+    y1="f8",
+    kind="i8",
+    entity="i8",
+    source="i8",
+    on_face="i8",
+    count="i8",
 )
-"""For collecting every touch. Record 0 counts them in `part`, whether or not they fit."""
+"""A collected touch. Record 0 only holds the `count` of the others, whether or not they fit."""
 
 
 class Probe(NamedTuple):
@@ -179,9 +188,12 @@ def offer(probe: Probe, best: Touch, new: Touch, every: Array | None) -> Touch:
 
 @kernel
 def _collect(every: Array, new: Touch) -> None:
-    every[0].part += 1
-    if every[0].part < len(every):
-        kept = every[every[0].part]
-        kept.t, kept.kind, kept.entity, kept.part = new.t, new.kind, new.entity, new.item
+    every[0].count += 1
+    if every[0].count < len(every):
+        kept = every[every[0].count]
+        kept.t = new.t
+        kept.kind = new.kind
+        kept.entity = new.entity
+        kept.source = new.item
         kept.x0, kept.y0, kept.x1, kept.y1 = new.gate
         kept.on_face = new.on_face

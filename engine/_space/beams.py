@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...components._checks import Point
 from .._errors import NotFound
-from .._kernels.layout import BEAM, BEAM_CORNER, Array
+from .._kernels.layout import Array, Arrow
 from .rays import Hit
 
 
@@ -28,21 +29,58 @@ class Beam:
     exhausted: bool = False
 
 
+class Traces(Mapping[int, Beam]):
+    """Holds the kernel's records of beams, and makes a `Beam` of one when it is read."""
+
+    def __init__(self, records: Array, path: Array) -> None:
+        self._records = records
+        self._path = path
+        self._made: dict[int, Beam] = {}
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {entity: place for place, entity in enumerate(self._records["entity"].tolist())}
+
+    def near(self, box: Arrow) -> list[int]:
+        """Return the rays whose paths may cross a box, in id order."""
+        records, path = self._records, self._path
+        if not len(records):
+            return []
+        near = np.ones(len(records), bool)
+        endless = records["distance"] < 0
+        for axis, low, high in (("x", box[0], box[2]), ("y", box[1], box[3])):
+            heading = records["d" + axis] * endless
+            near &= (np.maximum.reduceat(path[axis], records["start"]) >= low) | (heading > 0)
+            near &= (np.minimum.reduceat(path[axis], records["start"]) <= high) | (heading < 0)
+        return sorted(records["entity"][near].tolist())
+
+    def __getitem__(self, entity: int) -> Beam:
+        if entity not in self._made:
+            self._made[entity] = self._beam(self._places[entity])
+        return self._made[entity]
+
+    def _beam(self, place: int) -> Beam:
+        _, start, stop, dx, dy, nx, ny, distance, exhausted = self._records.item(place)
+        corners = self._path[start:stop].tolist()
+        path = tuple((x, y) for x, y, _ in corners)
+        met = [entity for _, _, entity in corners if entity >= 0]
+        hit = Hit(met.pop(), path[-1], (nx, ny), distance) if distance >= 0 else None
+        return Beam(path, (dx, dy), hit, tuple(met), bool(exhausted))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+
 class Beams(Mapping[int, Beam]):
     """Each `Ray` entity's beam, in id order. A system of your own makes one from a dict."""
 
     def __init__(self, beams: Mapping[int, Beam] | None = None) -> None:
-        self._made = dict(beams or {})
-        self._records: Array = np.zeros(0, BEAM)
-        self._path: Array = np.zeros(0, BEAM_CORNER)
-        self._index: dict[int, int] | None = None
+        self._beams = beams if isinstance(beams, Traces) else dict(beams or {})
+        self._order: list[int] | None = None
         self._lit: dict[int, list[int]] | None = None
-
-    @classmethod
-    def _of(cls, records: Array, path: Array) -> "Beams":
-        made = cls()
-        made._records, made._path = records, path
-        return made
 
     def lighting(self, entity: int) -> list[int]:
         """The `Ray` entities whose beams end on this entity or bounce off it, in id order."""
@@ -53,32 +91,19 @@ class Beams(Mapping[int, Beam]):
                     self._lit.setdefault(lit, []).append(source)
         return list(self._lit.get(entity, ()))
 
-    def _places(self) -> dict[int, int]:
-        if self._index is None:
-            ids = [*self._records["entity"].tolist(), *self._made]
-            self._index = dict(sorted(zip(ids, range(len(ids)), strict=True)))
-        return self._index
-
     def __getitem__(self, entity: int) -> Beam:
-        if entity not in self._made:
-            if entity not in self._places():
-                raise NotFound(f"entity {entity} had no Ray when the beams were traced")
-            self._made[entity] = self._beam(self._places()[entity])
-        return self._made[entity]
-
-    def _beam(self, place: int) -> Beam:
-        _, start, stop, dx, dy, nx, ny, distance, ending = self._records.item(place)
-        corners = self._path[start:stop].tolist()
-        path = tuple((x, y) for x, y, _ in corners)
-        met = [entity for _, _, entity in corners if entity >= 0]
-        hit = Hit(met.pop(), path[-1], (nx, ny), distance) if distance >= 0 else None
-        return Beam(path, (dx, dy), hit, tuple(met), bool(ending))
+        try:
+            return self._beams[entity]
+        except KeyError:
+            raise NotFound(f"entity {entity} had no Ray when the beams were traced") from None
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._places())
+        if self._order is None:
+            self._order = sorted(self._beams)
+        return iter(self._order)
 
     def __len__(self) -> int:
-        return len(self._places())
+        return len(self._beams)
 
     def __repr__(self) -> str:
         return f"Beams({dict(self)})"

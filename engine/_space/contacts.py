@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...components import Sensor
+from .._entities.state import NO_CONTACTS
 from .._kernels.layout import Array
 from .._storage.store import Store
-
-NO_CONTACTS: Array = np.zeros((0, 2), np.int64)
 
 
 class Contact(NamedTuple):
@@ -19,10 +19,11 @@ class Contact(NamedTuple):
 
 def find_contacts(store: Store) -> Array:
     """(sensor, body) for each covered cell of a sensor, in no order."""
-    if not store.sensors.spans:
+    sensors = store.ground.by_type[Sensor]
+    if not sensors.spans:
         return NO_CONTACTS
-    covered = store.sensors.covered(store.grid)
-    tiles, bodies = store.sensors.tiles.tiles[covered[:, 0]], store.rows[covered[:, 1]]
+    covered = sensors.covered(store.bundles.grid)
+    tiles, bodies = sensors.tiles.tiles[covered[:, 0]], store.bundles.rows[covered[:, 1]]
     sensed = (tiles["value"] & bodies["layer"]) != 0
     return np.column_stack([tiles["entity"][sensed], bodies["entity"][sensed]])
 

@@ -27,7 +27,7 @@ def cell_box(box: Arrow) -> tuple[int, int, int, int]:
     return left, top, right, bottom
 
 
-def ends_of(segments: Array) -> Array:
+def segment_ends(segments: Array) -> Array:
     return np.column_stack([segments[name] for name in ("x0", "y0", "x1", "y1")])
 
 
@@ -47,15 +47,15 @@ def segments_shown(store: Store, box: Arrow, only: Filter) -> Array:
 def filled(store: Store, box: Arrow) -> tuple[Array, Array]:
     """The cells that touch the box and hold a body, and those bodies' rows."""
     found = gathered(
-        lambda out: filled_cells(store.grid, cell_box(box), out), np.int64, 3, guess=4096
+        lambda out: filled_cells(store.bundles.grid, cell_box(box), out), np.int64, 3, guess=4096
     )
     found = found[np.argsort((found[:, 1] << 32) + found[:, 0])]
-    return found[:, :2], store.rows.take(found[:, 2])
+    return found[:, :2], store.bundles.rows.take(found[:, 2])
 
 
 def cells_shown(store: Store, box: Arrow, only: Filter) -> tuple[Array, Array]:
     """The cells in the box that rays meet, and their entities."""
-    if not store.has_cells:
+    if not store.occupancy.has_cells:
         return np.zeros((0, 2), np.int64), np.zeros(0, np.int64)
     cells, rows = filled(store, box)
     shown = (rows["traits"] & HAS_LINES == 0) & (rows["layer"] & only.mask != 0)

@@ -7,10 +7,10 @@ import numpy as np
 
 from ...components._checks import Point
 from .._kernels.cast import Filter
-from .._kernels.envelope import BINS, CORNER, NO_ROOM, PIECE, SPAN, Room, outline
+from .._kernels.envelope import BINS, OVERFLOWED, SPAN, STRETCH, VERTEX, Buffers, outline
 from .._kernels.layout import Array
 from .._storage.store import Store
-from .nearby import cells_shown, ends_of, segments_shown, square_around
+from .nearby import cells_shown, segment_ends, segments_shown, square_around
 
 FULL_VIEW = (-1.0, 7.0)
 
@@ -20,7 +20,7 @@ _RIM = np.hstack([_CIRCLE[:-1], _CIRCLE[1:]])
 _FIRST_REACH = 16.0
 
 
-class Outline(NamedTuple):
+class Seen(NamedTuple):
     corners: Array
     owners: Array  # the entity of each wall that the corners name; 0 for the rim
 
@@ -37,7 +37,7 @@ def view_of(facing: Point, degrees: float) -> tuple[float, float]:
     return measure(first), measure(first + degrees)
 
 
-def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Filter) -> Outline:
+def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Filter) -> Seen:
     """If all that is seen lies within a square, nothing outside the square can matter."""
     rim = _RIM * radius + (*eye, *eye)
     reach = _FIRST_REACH
@@ -48,14 +48,14 @@ def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Fil
             corners = _corners(np.concatenate([walls, rim]), eye, view)
             away = np.maximum(np.abs(corners["x"] - eye[0]), np.abs(corners["y"] - eye[1]))
             if last or away.max(initial=0) <= reach:
-                return Outline(corners, np.append(owners, np.zeros(len(rim), np.int64)))
+                return Seen(corners, np.append(owners, np.zeros(len(rim), np.int64)))
         reach *= 4
 
 
 def _walls_within(store: Store, eye: Point, reach: float, only: Filter) -> tuple[Array, Array]:
     box = square_around(eye, reach)
     segments = segments_shown(store, box, only)
-    walls, owners = [ends_of(segments)], [segments["entity"]]
+    walls, owners = [segment_ends(segments)], [segments["entity"]]
     cells, entities = cells_shown(store, box, only)
     for axis in (0, 1) if len(cells) else ():
         beyond = cells[:, axis] + 1 < eye[axis]
@@ -71,10 +71,10 @@ def _corners(walls: Array, eye: Point, view: Point) -> Array:
     size = 4 * len(walls)
     while True:
         spans, starts = np.empty(len(walls) + 2, SPAN), np.empty(len(walls) + 2, np.int64)
-        out = np.empty(size, CORNER)
-        room = Room(spans, np.empty((2, size), PIECE), starts, np.empty(BINS + 1))
-        count = outline(walls, eye, view, room, out)
-        if count != NO_ROOM:
+        out = np.empty(size, VERTEX)
+        buffers = Buffers(spans, np.empty((2, size), STRETCH), starts, np.empty(BINS + 1))
+        count = outline(walls, eye, view, buffers, out)
+        if count != OVERFLOWED:
             return out[:count]
         size *= 4
 

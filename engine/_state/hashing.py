@@ -6,40 +6,44 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from hashlib import blake2b
 from types import BuiltinFunctionType, FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...components import Position
+from .._entities.state import FACTS, State
+from .._entities.treatment import Treatment, needs_copy, refuse_world, treatment
 from .._errors import StateError
-from .._space.contacts import contact_set
-from .copying import Treatment, needs_copy, refuse_world, treatment
-from .pages import Roster
-from .snapshots import kept_resources
-
-if TYPE_CHECKING:
-    from .._world import World
+from .._storage.built_ins import BUILT_INS
+from .pages import Pages, Roster
 
 _NAMED = type, FunctionType, BuiltinFunctionType, ModuleType
 _PREVIEW_DEPTH = 4
+# The prefix tells a later built-in component from a game's own class that had its name first.
+_PREFIXED = {
+    kind: f"jostle.{kind.__name__}" for kind, b in BUILT_INS.items() if not b.has_bare_name
+}
 
 
-def hash_state(world: "World", *, tick: bool = True, pushes: bool = True) -> str:
-    pages, live, graph = world._pages.current(), world._entities.parts, _Graph()
+def hash_state(state: State, pages: Pages, **stand_ins: object) -> str:
+    """Return the state's digest. A keyword leaves that fact out, and gives what stands for it."""
+    current, live = pages.current(), state.entities.parts
+    graph = _Graph()
     digest = blake2b(digest_size=16)
-    for page in pages.values():
+    for page in current.values():
         digest.update(_roster_digest(page.roster) + page.positions)
         for entity, kind in sorted(page.roster.loose, key=lambda p: (p[0], p[1].__name__)):
             text = graph.describe(live[entity][kind], f"of entity {entity}")
             digest.update(f"{entity}:{text}".encode())
-    rest = (
-        world.tick if tick else None,
-        world._entities.context.next_id,
-        sorted((entity, way.name, strength) for entity, way, strength in world._pushes if pushes),
-        sorted(map(tuple, contact_set(world._contacts))),
-    )
-    digest.update(f"{rest}{graph.describe(kept_resources(world), 'of resources')}".encode())
+    facts = {fact.name: fact.hashed(getattr(state, fact.name)) for fact in FACTS} | stand_ins
+    resources = graph.describe(state.kept_resources(), "of resources")
+    digest.update(f"{tuple(facts.values())}{resources}".encode())
     return digest.hexdigest()
+
+
+def _name_of(named: Any) -> str:
+    """Types go by their bare names, since a module is `__main__` in one process only."""
+    return _PREFIXED.get(named) or named.__name__
 
 
 def _roster_digest(roster: Roster) -> bytes:
@@ -50,7 +54,7 @@ def _roster_digest(roster: Roster) -> bytes:
             for value in parts.values():
                 if id(value) not in texts:
                     texts[id(value)] = _Graph().describe(value, f"of entity {entity}")
-            named = sorted(kind.__name__ + texts[id(value)] for kind, value in parts.items())
+            named = sorted(_name_of(kind) + texts[id(value)] for kind, value in parts.items())
             digest.update(f"{entity}:{named}".encode())
         roster.digest = digest.digest()
     return roster.digest
@@ -96,14 +100,14 @@ def _preview(value: object, depth: int = _PREVIEW_DEPTH) -> str:
 
 
 def _leaf(value: Any) -> str | None:
-    """Types go by their bare names, since a module is `__main__` in one process only."""
+    """Return the text of a value that has no parts, or None."""
     kind: type = type(value)
     if value is None or kind in (int, float, bool, str, bytes, complex):
         return ascii(value)
     if isinstance(value, np.generic):
         return ascii(value.item())
     if isinstance(value, _NAMED):
-        return f"<{value.__name__}>"
+        return f"<{_name_of(value)}>"
     if isinstance(value, Enum):
         return f"{kind.__name__}.{value.name or value.value}"
     if treatment(kind) is not Treatment.COPIED:
@@ -115,7 +119,7 @@ def _spelt_out(
     value: Any, text: Callable[[object], str], arrange: Callable[[Iterable[str]], list[str]] = list
 ) -> str:
     """A preview arranges its parts by sorting their text, so that it needs no preview itself."""
-    name, unordered = value.__class__.__name__, (lambda _: "") if arrange is sorted else _preview
+    unordered = (lambda _: "") if arrange is sorted else _preview
     if type(value) in (list, tuple) or isinstance(value, Position):
         parts = list(map(text, value))
     elif isinstance(value, set | frozenset):
@@ -124,10 +128,12 @@ def _spelt_out(
         parts = arrange(f"{text(key)}:{text(value[key])}" for key in sorted(value, key=unordered))
     else:
         parts = list(map(text, _state_of(value)))
-    return f"{name}({','.join(parts)})"
+    return f"{_name_of(value.__class__)}({','.join(parts)})"
 
 
 def _state_of(value: Any) -> list[Any]:
+    if described := BUILT_INS.get(type(value)):
+        return sorted(described.stated_fields(value).items())
     if isinstance(value, np.ndarray):
         plain = value.tolist() if value.dtype.hasobject else blake2b(value.tobytes()).hexdigest()
         return [value.dtype.str, value.shape, plain]

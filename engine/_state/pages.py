@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...components import Position
-from .._entities.entities import Change, Entities
-from .._kernels.bodies import jump_many
-from .._kernels.layout import LOGGED, MOVES_LOG, Array
-from .._storage.store import BUILT_IN_TYPES, Parts
-from .copying import Treatment, declared, needs_copy, treatment
+from .._entities.entities import Entities
+from .._entities.parts import Change
+from .._entities.treatment import declared, is_skipped, needs_copy
+from .._kernels.layout import Array
+from .._storage.built_ins import BUILT_IN_TYPES, Parts
 
 PAGE_BITS = 8
 
@@ -55,7 +55,8 @@ class Pages:
         entities = self._entities
         entities.sync()
         if entities.edited is None or self._declarations != len(declared):
-            self._pages, self._declarations = {}, len(declared)
+            self._pages = {}
+            self._declarations = len(declared)
             entities.edited = set(entities.parts)
         changed: dict[int, list[int]] = {number: [] for number in self._moved_pages()}
         for entity in entities.edited:
@@ -83,32 +84,32 @@ class Pages:
             elif old.positions != new.positions:
                 jumps.append(new)
         entities.apply(sorted(changes, key=lambda change: change[0]), lambda: self._jump(jumps))
+        live = entities.parts
         for entity, parts in loose.items():
-            entities.parts[entity].update(parts)
+            live[entity].update(parts)
         entities.context.drop_caches()
         self._moved_pages()
-        self._pages, entities.edited = target, set()
+        self._pages = target
+        entities.edited = set()
 
     def _moved_pages(self) -> set[int]:
         """Empties the log of moves."""
-        store = self._entities.store
-        if not store.logs.counts.item(MOVES_LOG):
-            return set()
-        rows = store.logs.rows[MOVES_LOG, : store.logs.counts[MOVES_LOG]]
-        store.traits[rows] &= ~(LOGGED << MOVES_LOG)
-        store.logs.counts[MOVES_LOG] = 0
-        return set((store.rows["entity"][rows] >> PAGE_BITS).tolist())
+        moved = self._entities.store.rows.take_moved()
+        return set() if moved is None else set((moved >> PAGE_BITS).tolist())
 
     def _renewed(self, number: int, edited: list[int]) -> Page:
         store, before = self._entities.store, self._pages.get(number, _BLANK)
         roster = self._edited(before.roster, edited) if edited else before.roster
-        rows = np.array([store.row_of[entity] for entity in roster.placed], np.intp)
+        row_of = store.rows.row_of
+        rows = np.array([row_of[entity] for entity in roster.placed], np.intp)
         cells = np.empty((len(rows), 2), np.int32)
-        cells[:, 0], cells[:, 1] = store.xs[rows], store.ys[rows]
+        cells[:, 0], cells[:, 1] = store.bundles.xs[rows], store.bundles.ys[rows]
         return Page(roster, cells.tobytes())
 
     def _edited(self, before: Roster, edited: list[int]) -> Roster:
-        live, parts, touched = self._entities.parts, dict(before.parts), set(edited)
+        live = self._entities.parts
+        parts = dict(before.parts)
+        touched = set(edited)
         loose = [pair for pair in before.loose if pair[0] not in touched]
         for entity in edited:
             if entity not in live:
@@ -127,7 +128,8 @@ class Pages:
         return Roster(parts, placed, sorted(loose, key=lambda pair: pair[0]), len(edited))
 
     def _differences(self, old: Page, new: Page, loose: dict[int, Parts]) -> list[Change]:
-        live, were, are = self._entities.parts, old.with_positions(), new.with_positions()
+        live = self._entities.parts
+        were, are = old.with_positions(), new.with_positions()
         changes: list[Change] = [
             (e, live[e], None) for e in old.roster.parts.keys() - new.roster.parts
         ]
@@ -149,14 +151,6 @@ class Pages:
     def _jump(self, pages: list[Page]) -> None:
         """With the same roster, only bodies that ticks have moved can be elsewhere."""
         if pages:
-            store = self._entities.store
-            rows = np.array([store.row_of[e] for p in pages for e in p.roster.placed], np.int32)
-            to = np.concatenate([page.cells() for page in pages])
-            store.with_room(
-                lambda done: jump_many(store.bodies, store.logs, rows, to, done), len(rows)
-            )
-
-
-def is_skipped(value: object) -> bool:
-    kind: type = type(value)
-    return treatment(kind) is Treatment.SKIPPED
+            placed = [entity for page in pages for entity in page.roster.placed]
+            cells = np.concatenate([page.cells() for page in pages])
+            self._entities.store.occupancy.jump(placed, cells)

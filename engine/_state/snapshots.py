@@ -2,22 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from ...components import Direction
+from .._entities.state import FACTS, State
+from .._entities.treatment import is_skipped
 from .._errors import InvalidType, StateError
-from .._kernels.layout import Array
-from .._storage.store import Parts
-from .._tick import tick as _tick
+from .._storage.built_ins import Parts
 from .copying import Copies, check_copyable, freeze, thaw
-from .pages import Page, is_skipped
-
-if TYPE_CHECKING:
-    from .._world import World
+from .pages import Page, Pages
 
 _BYTES_PER_ENTITY = 400  # its dict of components, and one new value
 _BYTES_PER_ITEM = 64  # of a dict, and of a list beside it
 _BYTES_PER_OBJECT = 120
+
+
+class Contents(NamedTuple):
+    """Holds what a snapshot consists of."""
+
+    pages: dict[int, Page]
+    copies: Copies  # each page's loose components, and then the resources
+    facts: dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -25,70 +29,70 @@ class Snapshot:
     """A world's state at one moment, for `world.restore`. It never changes."""
 
     tick: int
-    _next_id: int
-    _pages: dict[int, Page]
-    _copies: Copies  # each page's loose components, and then the resources
-    _pushes: tuple[tuple[int, Direction, int], ...]
-    _contacts: Array
-
-    def _pieces(self) -> Iterator[tuple[object, int]]:
-        """What it holds and others may share, each with an estimate of its size."""
-        yield self, 4 * _BYTES_PER_OBJECT + 8 * len(self._copies.batches) + 72 * len(self._pushes)
-        yield self._pages, _BYTES_PER_OBJECT + _BYTES_PER_ITEM * len(self._pages)
-        yield self._contacts, self._contacts.nbytes
-        for page in self._pages.values():
-            yield page, _BYTES_PER_OBJECT + len(page.positions)
-            roster = page.roster
-            yield roster, _BYTES_PER_ITEM * len(roster.parts) + _BYTES_PER_ENTITY * roster.renewed
-        for batch in self._copies.batches:
-            yield batch, _BYTES_PER_OBJECT + len(batch)
+    _contents: Contents
 
     def __repr__(self) -> str:
-        count = sum(len(page.roster.parts) for page in self._pages.values())
+        count = sum(len(page.roster.parts) for page in self._contents.pages.values())
         return f"<Snapshot of {count} entities at tick {self.tick}>"
 
 
-def kept_resources(world: "World") -> dict[Any, Any]:
-    return {key: value for key, value in world.resources.items() if not is_skipped(value)}
+def contents_of(snapshot: Snapshot) -> Contents:
+    """Open a snapshot, or raise if it is something else."""
+    if not isinstance(snapshot, Snapshot):
+        raise InvalidType(f"restore takes what world.snapshot() returned, not {snapshot!r}")
+    return snapshot._contents
 
 
-def take(world: "World") -> Snapshot:
-    pages, live = world._pages.current(), world._entities.parts
-    lists = [page.roster.loose for page in pages.values() if page.roster.loose]
+def pieces_of(snapshot: Snapshot) -> Iterator[tuple[object, int]]:
+    """Yield what a snapshot holds and others may share, each with an estimate of its size."""
+    pages, copies, facts = contents_of(snapshot)
+    yield snapshot, 4 * _BYTES_PER_OBJECT + 8 * len(copies.batches) + 72 * len(facts["pushes"])
+    yield pages, _BYTES_PER_OBJECT + _BYTES_PER_ITEM * len(pages)
+    yield facts["contacts"], facts["contacts"].nbytes
+    for page in pages.values():
+        yield page, _BYTES_PER_OBJECT + len(page.positions)
+        roster = page.roster
+        yield roster, _BYTES_PER_ITEM * len(roster.parts) + _BYTES_PER_ENTITY * roster.renewed
+    for batch in copies.batches:
+        yield batch, _BYTES_PER_OBJECT + len(batch)
+
+
+def take(state: State, pages: Pages) -> Snapshot:
+    """Return a snapshot of the state, which shares what it can with the one before."""
+    current, live = pages.current(), state.entities.parts
+    lists = _loose_lists(current)
     batches = [[live[entity][kind] for entity, kind in loose] for loose in lists]
     try:
-        copies = freeze([*batches, [kept_resources(world)]], world._pages.batches)
+        copies = freeze([*batches, [state.kept_resources()]], pages.batches)
     except Exception as error:
         for entity, kind in (pair for loose in lists for pair in loose):
             check_copyable(live[entity][kind], f"of entity {entity}")
-        for key, value in world.resources.items():
+        for key, value in state.resources.items():
             check_copyable(value, f"in resources[{key!r}]")
         raise StateError(f"the world cannot be copied: {error}") from error
-    world._pages.batches = copies.batches
-    next_id = world._entities.context.next_id
-    return Snapshot(world.tick, next_id, pages, copies, tuple(world._pushes), world._contacts)
+    pages.batches = copies.batches
+    facts = {fact.name: fact.copied(getattr(state, fact.name)) for fact in FACTS}
+    return Snapshot(state.tick, Contents(current, copies, facts))
 
 
-def restore(world: "World", snapshot: Snapshot) -> None:
-    if not isinstance(snapshot, Snapshot):
-        raise InvalidType(f"restore takes what world.snapshot() returned, not {snapshot!r}")
-    if world._stepping:
-        raise StateError("a system cannot restore the world in mid-tick: do it after the step")
+def restore(state: State, pages: Pages, contents: Contents) -> None:
+    """Make the state that of a snapshot. If its objects cannot be rebuilt, nothing changes."""
     try:  # users' code runs only here, before anything has changed
-        *batches, (resources,) = thaw(snapshot._copies)
+        *batches, (resources,) = thaw(contents.copies)
     except Exception as error:
         raise StateError(f"the snapshot's components cannot be rebuilt: {error!r}") from error
     loose: dict[int, Parts] = {}
-    lists = [page.roster.loose for page in snapshot._pages.values() if page.roster.loose]
-    for pairs, batch in zip(lists, batches, strict=True):
+    for pairs, batch in zip(_loose_lists(contents.pages), batches, strict=True):
         for (entity, kind), value in zip(pairs, batch, strict=True):
             loose.setdefault(entity, {})[kind] = value
-    world._pages.become(snapshot._pages, loose)
-    world._pages.batches = snapshot._copies.batches
-    resources |= {key: value for key, value in world.resources.items() if is_skipped(value)}
-    world.resources.clear()
-    world.resources.update(resources)
-    world._entities.context.next_id = snapshot._next_id
-    world._tick, world._pushes = snapshot.tick, list(snapshot._pushes)
-    world._contacts = snapshot._contacts
-    world._report = _tick.blank_report(world)
+    pages.become(contents.pages, loose)
+    pages.batches = contents.copies.batches
+    resources |= {key: value for key, value in state.resources.items() if is_skipped(value)}
+    state.resources.clear()
+    state.resources.update(resources)
+    for fact in FACTS:
+        setattr(state, fact.name, fact.copied(contents.facts[fact.name]))
+
+
+def _loose_lists(pages: dict[int, Page]) -> list[list[tuple[int, type]]]:
+    return [page.roster.loose for page in pages.values() if page.roster.loose]

@@ -1,8 +1,8 @@
 """The spatial index of line colliders, brought up to date when it is next asked.
 
-Segments are stacked in tiers, each much smaller than the one below. A line that changes is
-retired from its tier and joins a new one on top, so a tick's moves cost what moved and the
-scenery is built once.
+Moved lines go into a small second index, so the large one is seldom rebuilt. These indexes are
+the tiers, and there may be several, each much smaller than the one below. A line that changes is
+retired from its tier and joins a new one on top.
 """
 
 from typing import NamedTuple
@@ -10,16 +10,25 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components import LineCollider
-from .._kernels.layout import ENTRY, LINES_LOG, NODE, OUTLINE, SEGMENT, Array, Lines, Logs
-from .._kernels.line_grid import enter_segments, measure_room, renew_segments, retire_segments
+from .._kernels.layout import (
+    INDEX_ENTRY,
+    INDEX_NODE,
+    LINES_LOG,
+    POLYLINE,
+    SEGMENT,
+    Array,
+    Lines,
+    Logs,
+)
+from .._kernels.line_grid import enter_segments, measure_clearance, renew_segments, retire_segments
 from .line_plan import plan_nodes
 from .tables import Pool, grown, indexes_in
 
 _NO_LINES = Lines(
-    np.zeros(0, NODE),
+    np.zeros(0, INDEX_NODE),
     np.zeros(1, np.uint32),
     np.zeros(0, np.uint8),
-    np.zeros(0, ENTRY),
+    np.zeros(0, INDEX_ENTRY),
     np.zeros(0, SEGMENT),
 )
 
@@ -37,28 +46,28 @@ class LineIndex:
     def __init__(self) -> None:
         self.lines = _NO_LINES
         self.fences: set[int] = set()  # the entities whose lines can stop bodies
-        self._outlines: Array = np.zeros(1, OUTLINE)  # by row, as far as any has had a line
+        self._polylines: Array = np.zeros(1, POLYLINE)  # by row, as far as any has had a line
         self._own = Pool(np.zeros((0, 4)))
         self._tiers = [_Tier(0, 0, 0, 0)]
         self._retired = 0
 
-    def set_outline(self, row: int, line: LineCollider | None) -> None:
+    def set_line(self, row: int, line: LineCollider | None) -> None:
         """Where the row's old segments are stays noted, until `refresh` retires them."""
-        self._outlines = grown(self._outlines, row + 1)
-        indexed = self._outlines.item(row)[2:4]
+        self._polylines = grown(self._polylines, row + 1)
+        indexed = self._polylines.item(row)[2:4]
         if line is None:
-            self._outlines[row] = 0, 0, *indexed, 0, 0
+            self._polylines[row] = 0, 0, *indexed, 0, 0
             return
         own = [(*a, *b) for a, b in line.segments]
         if not self._own.has_room(len(own)):
-            self._own.make_room(len(own), self._outlines["start"], self._outlines["count"])
-        self._outlines[row] = self._own.add(own), len(own), *indexed, line.layer, line.solid
+            self._own.make_room(len(own), self._polylines["start"], self._polylines["count"])
+        self._polylines[row] = self._own.add(own), len(own), *indexed, line.layer, line.solid
 
     def renumber(self, new_row: Array) -> None:
-        had_lines = np.flatnonzero(self._outlines["count"] | self._outlines["indexed"])
-        outlines = np.zeros(len(new_row), OUTLINE)
-        outlines[new_row[had_lines]] = self._outlines[had_lines]
-        self._outlines = outlines if len(self._outlines) > 1 else self._outlines
+        had_lines = np.flatnonzero(self._polylines["count"] | self._polylines["indexed"])
+        polylines = np.zeros(len(new_row), POLYLINE)
+        polylines[new_row[had_lines]] = self._polylines[had_lines]
+        self._polylines = polylines if len(self._polylines) > 1 else self._polylines
         self.lines.segments["row"] = new_row[self.lines.segments["row"]]
 
     @property
@@ -68,21 +77,21 @@ class LineIndex:
 
     def segments_of(self, rows: Array) -> tuple[Array, Array]:
         """Where the segments of these rows are, and how many each has."""
-        self._outlines = grown(self._outlines, int(rows.max()) + 1)
-        outlines = self._outlines[rows]
-        sizes = outlines["indexed"]
-        return indexes_in(outlines["indexed_at"], sizes), sizes
+        self._polylines = grown(self._polylines, int(rows.max()) + 1)
+        polylines = self._polylines[rows]
+        sizes = polylines["indexed"]
+        return indexes_in(polylines["indexed_at"], sizes), sizes
 
     def refresh(self, rows: Array, logs: Logs) -> None:
         changed = logs.rows[LINES_LOG, : logs.counts[LINES_LOG]]
-        retired, due = retire_segments(self.lines.segments, rows, self._outlines, changed)
+        retired, due = retire_segments(self.lines.segments, rows, self._polylines, changed)
         self._retired += retired
         end = self._tiers[-1].segments
         self._drop_small_tiers(due)
         start = self._tiers[-1].segments
         segments = grown(self.lines.segments, end + due)
         stop = renew_segments(
-            segments, (start, end), rows, self._outlines, self._own.array, changed
+            segments, (start, end), rows, self._polylines, self._own.array, changed
         )
         logs.counts[LINES_LOG] = 0
         self._retired -= end + due - stop
@@ -108,9 +117,9 @@ class LineIndex:
             self.lines.segments, start, stop, below.nodes, below.starts
         )
         lines = self.lines._replace(
-            nodes=np.concatenate([self.lines.nodes, np.array(nodes, NODE)], dtype=NODE),
+            nodes=np.concatenate([self.lines.nodes, np.array(nodes, INDEX_NODE)], dtype=INDEX_NODE),
             starts=grown(self.lines.starts, cells + 1),
-            room=grown(self.lines.room, 4 * cells),
+            clearance=grown(self.lines.clearance, 4 * cells),
         )
         starts = lines.starts[below.starts : cells + 1]
         starts[:] = 0
@@ -122,6 +131,6 @@ class LineIndex:
         for node, members in grids:
             enter_segments(lines, node, members, False)
         for node, _ in grids:
-            measure_room(lines, node)
+            measure_clearance(lines, node)
         self.lines = lines
         self._tiers.append(_Tier(stop, len(lines.nodes), cells, int(starts[-1])))

@@ -18,16 +18,16 @@ MOST_ENTRIES_PER_SEGMENT = 12.0  # long segments get a coarser grid, to keep mem
 MOST_CROWDING = 32.0  # times an even spread; a set beyond that is split
 FINEST = float(1 << 30)
 
-Node = list[float]
+_Node = list[float]
 
 
 def plan_nodes(
     segments: Array, start: int, stop: int, first_node: int, first_cell: int
 ) -> tuple[list[tuple[float, ...]], list[tuple[int, Array]], int]:
     """The nodes in depth-first order, the members of each grid, and where the cells end."""
-    nodes: list[Node] = []
+    nodes: list[_Node] = []
     grids = []
-    pending: list[Array | Node] = [np.arange(start, stop, dtype=np.int32)]
+    pending: list[Array | _Node] = [np.arange(start, stop, dtype=np.int32)]
     while pending:
         members = pending.pop()
         if isinstance(members, list):  # a node whose children are now all placed
@@ -36,11 +36,11 @@ def plan_nodes(
         box, length = survey(segments, members)
         scale, crowding = _fit(segments, members, box, length)
         width, height = _extent(box, scale)
-        columns, lines = math.ceil(width), math.ceil(height)
+        columns, bands = math.ceil(width), math.ceil(height)
         halves = _halves(segments, members) if crowding > MOST_CROWDING else []
         if not halves:
             grids.append((first_node + len(nodes), members))
-        cells = (0, 0) if halves else (columns, lines)
+        cells = (0, 0) if halves else (columns, bands)
         nodes.append([box[0], box[1], scale, 1 / scale, width, height, *cells, first_cell, 0])
         first_cell += cells[0] * cells[1]
         pending += [nodes[-1], *halves]

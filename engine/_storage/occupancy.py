@@ -1,34 +1,137 @@
-"""Make the occupancy grid, and repack it when its chunks run out."""
+"""Which body fills which cell: the kernels of bodies.py, given more chunks when they run out."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from .._kernels.grid import CHUNK_AREA, SLOTS_PER_CHUNK, add_chunks
-from .._kernels.layout import GRID_STATE, MAX_CELL, SLOT, Array, Grid
+from ...components import Shape
+from ...components._checks import Cell
+from .._errors import CellTaken, InvalidValue
+from .._kernels import bodies as kernels
+from .._kernels.grid import CHUNK_AREA, add_chunks, entity_at
+from .._kernels.layout import MAX_CELL, Array
+from .bundles import LEAST_CHUNKS, Bundles, empty_grid
+from .rows import Rows
+from .tables import Pool
 
-LEAST_CHUNKS = 16
+ONE_CELL = (0, 1)
+"""The start and the size of the plain shape among the offsets."""
 
 
-def empty_grid(chunks: int = LEAST_CHUNKS) -> Grid:
-    return Grid(
-        np.zeros(chunks * SLOTS_PER_CHUNK, SLOT),
-        np.zeros(chunks * CHUNK_AREA, np.uint32),
-        np.zeros((chunks, 2), np.int64),
-        np.array([(1, MAX_CELL, MAX_CELL, -MAX_CELL, -MAX_CELL)], GRID_STATE),
-    )
+class Occupancy:
+    """Puts bodies on the grid, moves them and takes them off. It also keeps their shapes."""
 
+    def __init__(self, bundles: Bundles, rows: Rows) -> None:
+        self._bundles = bundles
+        self._rows = rows
+        self._shapes = Pool(bundles.offsets)
+        bundles.replace(offsets=self._shapes.array)
 
-def repacked(grid: Grid, rows: Array, spare: int) -> Grid:
-    """The same cells in reading order of their chunks, with at least `spare` chunks free.
+    @property
+    def has_cells(self) -> bool:
+        """False if the grid is certainly empty."""
+        return bool(self._bundles.grid.state["used"].item() > 1)
 
-    It updates the rows' places in the cells. More spare chunks make that rare if rows are many.
-    """
-    chunks = grid.cells.reshape(-1, CHUNK_AREA)
-    kept = np.flatnonzero(chunks.any(axis=1))
-    kept = kept[np.lexsort(grid.corners[kept].T)]
-    packed = empty_grid(max(LEAST_CHUNKS, 2 * len(kept) + spare + 1 + len(rows) // CHUNK_AREA))
-    add_chunks(packed, grid.corners[kept])
-    packed.cells.reshape(-1, CHUNK_AREA)[1 : len(kept) + 1] = chunks[kept]
-    moved_to = np.zeros(len(chunks), np.uint32)
-    moved_to[kept] = np.arange(1, len(kept) + 1) * CHUNK_AREA
-    rows["cell"] = moved_to[rows["cell"] // CHUNK_AREA] + rows["cell"] % CHUNK_AREA
-    return packed
+    def body_at(self, x: int, y: int) -> int:
+        """Return the entity that fills a cell, or 0."""
+        return entity_at(self._bundles.grid, self._bundles.rows, x, y)
+
+    def refusal(self, cell: Cell) -> InvalidValue:
+        """Return the error that says why a body cannot have this cell."""
+        if max(abs(cell[0]), abs(cell[1])) > MAX_CELL:
+            return InvalidValue(f"cell {cell} is out of range: the limit is {MAX_CELL} either way")
+        return CellTaken(cell, self.body_at(*cell))
+
+    def add_shape(self, shape: Shape | None) -> tuple[int, int]:
+        """Store a shape's offsets, and return where they start and how many there are."""
+        if shape is None or shape.cells == ((0, 0),):
+            return ONE_CELL
+        size = len(shape.cells)
+        if not self._shapes.has_room(size):
+            rows = self._bundles.rows
+            self._shapes.make_room(size, rows["shape_start"], rows["shape_size"])
+            self._bundles.replace(offsets=self._shapes.array)
+        return self._shapes.add(shape.cells), size
+
+    def write_row(self, row: int, where: tuple[int, ...], what: tuple[int, ...]) -> None:
+        """Rewrite a row as the kernel of this name does, or raise and change nothing."""
+        bundles, spare = self._bundles, 1
+        outcome = kernels.write_row(bundles.bodies, bundles.logs, row, where, what)
+        while outcome == kernels.GRID_FULL:
+            self.repack(spare)
+            spare *= 4
+            outcome = kernels.write_row(bundles.bodies, bundles.logs, row, where, what)
+        if outcome != kernels.PLACED:
+            x, y, shape_start, _ = where
+            raise self._refusal_near(x, y, shape_start + outcome)
+
+    def fill(self, rows: Array) -> None:
+        """Put new rows on the grid where their records say, or raise and put none there."""
+        bundles = self._bundles
+
+        def fill_from(start: int) -> int:
+            done, outcome = kernels.fill_many(bundles.bodies, rows, start)
+            if outcome not in (kernels.PLACED, kernels.GRID_FULL):
+                body = bundles.rows[rows[done]]
+                error = self._refusal_near(int(body.x), int(body.y), body.shape_start + outcome)
+                kernels.lift_many(bundles.bodies, rows[:done])
+                raise error
+            return done
+
+        self._with_room(fill_from, len(rows))
+
+    def lift(self, entities: list[int]) -> None:
+        """Free these bodies' cells, so that the changes that follow can trade them."""
+        kernels.lift_many(self._bundles.bodies, self._rows_of(entities))
+
+    def step_claimed(self, rows: Array, count: int) -> Array:
+        """Move the first `count` rows as their claims say, and return the packed moves."""
+        bundles, moves = self._bundles, np.empty(count, np.int64)
+        self._with_room(
+            lambda done: kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, done),
+            count,
+        )
+        return moves
+
+    def jump(self, entities: list[int], cells: Array) -> None:
+        """Move bodies to positions that are known not to overlap."""
+        bundles, rows = self._bundles, self._rows_of(entities)
+        self._with_room(
+            lambda done: kernels.jump_many(bundles.bodies, bundles.logs, rows, cells, done),
+            len(rows),
+        )
+
+    def repack(self, spare: int) -> None:
+        """Make a new grid without the empty chunks, in reading order, with `spare` chunks free.
+
+        Every row's place among the cells changes, so with many rows it leaves more to spare.
+        """
+        grid, rows = self._bundles.grid, self._bundles.rows[: self._rows.count]
+        chunks = grid.cells.reshape(-1, CHUNK_AREA)
+        kept = np.flatnonzero(chunks.any(axis=1))
+        kept = kept[np.lexsort(grid.corners[kept].T)]
+        packed = empty_grid(max(LEAST_CHUNKS, 2 * len(kept) + spare + 1 + len(rows) // CHUNK_AREA))
+        add_chunks(packed, grid.corners[kept])
+        packed.cells.reshape(-1, CHUNK_AREA)[1 : len(kept) + 1] = chunks[kept]
+        moved_to = np.zeros(len(chunks), np.uint32)
+        moved_to[kept] = np.arange(1, len(kept) + 1) * CHUNK_AREA
+        rows["cell"] = moved_to[rows["cell"] // CHUNK_AREA] + rows["cell"] % CHUNK_AREA
+        self._bundles.replace(grid=packed)
+
+    def _with_room(self, move_from: Callable[[int], int], count: int) -> None:
+        """Run a kernel over `count` bodies, resuming it whenever the grid needs more chunks."""
+        done = move_from(0)
+        spare = 1
+        while done < count:
+            self.repack(spare)
+            further = move_from(done)
+            spare = spare * 4 if further == done else 1
+            done = further
+
+    def _rows_of(self, entities: list[int]) -> Array:
+        row_of = self._rows.row_of
+        return np.array([row_of[entity] for entity in entities], np.int32)
+
+    def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
+        dx, dy = self._bundles.offsets[offset].tolist()
+        return self.refusal((x + dx, y + dy))

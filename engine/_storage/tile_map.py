@@ -4,7 +4,10 @@ import numpy as np
 
 from .._kernels.layout import TILE, Array, Grid, Tiles
 from .._kernels.tiles import chain_tiles, covered_tiles, tiles_within, unchain_tiles
-from .tables import gathered, grown
+from .built_ins import InTiles, Parts, homes
+from .tables import gathered, grown, indexes_in
+
+_TILED = homes(InTiles)
 
 
 class TileMap:
@@ -15,7 +18,7 @@ class TileMap:
         self._dropped = 0
 
     def put(
-        self, entity: int, x: int, y: int, offsets: Array, value: int = 0, direction: int = 0
+        self, entity: int, x: int, y: int, offsets: Array, value: int = 0, way: int = 0
     ) -> None:
         size = len(offsets)
         if self._used + size > len(self.tiles.tiles):
@@ -23,10 +26,10 @@ class TileMap:
         start, stop = self._used, self._used + size
         if size == 1:
             dx, dy = offsets.item(0), offsets.item(1)
-            self.tiles.tiles[start] = entity, value, x + dx, y + dy, 0, direction
+            self.tiles.tiles[start] = entity, value, x + dx, y + dy, 0, way
         else:
             new = self.tiles.tiles[start:stop]
-            new[:] = entity, value, 0, 0, 0, direction
+            new[:] = entity, value, 0, 0, 0, way
             new["x"], new["y"] = offsets[:, 0] + x, offsets[:, 1] + y
         chain_tiles(self.tiles, start, stop)
         self.spans[entity] = start, stop
@@ -43,6 +46,12 @@ class TileMap:
         """The entity of each tile in the box, whose edges count."""
         return gathered(lambda out: tiles_within(self.tiles, self._used, box, out), np.int64)
 
+    def tiles_of(self, entities: list[int]) -> Array:
+        """Return all the tiles of these entities."""
+        spans = np.array([self.spans[entity] for entity in entities], np.int64).reshape(-1, 2)
+        found: Array = self.tiles.tiles[indexes_in(spans[:, 0], spans[:, 1] - spans[:, 0])]
+        return found
+
     def covered(self, grid: Grid) -> Array:
         """(tile, row) for each tile that a body covers."""
         out = np.empty((self._used, 2), np.int32)
@@ -55,7 +64,29 @@ class TileMap:
         if self._dropped:
             before = [0, *np.cumsum(live).tolist()]
             self.spans = {e: (before[a], before[b]) for e, (a, b) in self.spans.items()}
-        self._used, self._dropped = len(kept), 0
+        self._used = len(kept)
+        self._dropped = 0
         room = 2 * len(kept) + more
         self.tiles = Tiles(np.zeros(2 * room, np.int32), grown(kept, room))
         chain_tiles(self.tiles, 1, self._used)
+
+
+class Ground:
+    """Keeps the tiles of all non-bodies, and again those of each component that lies in tiles."""
+
+    def __init__(self) -> None:
+        self.everything = TileMap()
+        self.by_type = {kind: TileMap() for kind in _TILED}
+
+    def put(self, entity: int, x: int, y: int, offsets: Array, parts: Parts) -> None:
+        """Lay an entity's tiles at these offsets from a cell."""
+        self.everything.put(entity, x, y, offsets)
+        for kind, home in _TILED.items():
+            if kind in parts:
+                self.by_type[kind].put(entity, x, y, offsets, *home.pack(parts[kind]))
+
+    def drop(self, entity: int) -> None:
+        """Take up an entity's tiles, if it has any."""
+        if entity in self.everything.spans:
+            for tiles in (self.everything, *self.by_type.values()):
+                tiles.drop(entity)

@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from ...components import Direction
-from .._kernels.layout import BLAME_SHIFT, Array
+from .._entities.state import NO_CONTACTS
+from .._kernels.layout import Array
+from .._kernels.packing import cause_of, culprit_of, entity_of_move, way_of_move
 from .._space.beams import Beams
-from .._space.contacts import NO_CONTACTS, Contact, contact_set
+from .._space.contacts import Contact, contact_set
 from .._space.crossings import Crossing
-from .._storage.links import DIRECTIONS
+from .._storage.built_ins import DIRECTIONS
 from .claims import Claims
+from .ledger import Ledger
 from .schedule import Schedule
 
 
@@ -59,74 +65,77 @@ class Report:
     crossings: Sequence[Crossing] = ()
     """Where lines with `ReportCrossings` meet others; `a` is the one that asked."""
 
-    _applied: tuple[Schedule, ...] = ()
-    _quiet_ticks_for_rest = 1
-    _contacts: tuple[Array, Array] = NO_CONTACTS, NO_CONTACTS
-    _read: tuple[int, list[int], dict[int, Direction] | None] = 0, [], None
+    # What has been read, and after how many passes.
+    _moved: tuple[int, list[int]] = 0, []
+    _moves: tuple[int, dict[int, Direction]] = 0, {}
 
-    def __init__(self, tick: int, claims: Claims) -> None:
+    def __init__(self, tick: int, ledger: Ledger) -> None:
         self.tick = tick
         """The number of this tick: 0 for the first."""
-        self.claims = claims
-        """The bodies that can move no more in this tick."""
         self.seconds: list[float] = []
         """How long each system took, in the order that they ran."""
+        self._ledger = ledger
+
+    @cached_property
+    def claims(self) -> Claims:
+        """The bodies that can move no more in this tick."""
+        return Claims(self._ledger)
 
     @property
     def moved(self) -> list[int]:
         """The bodies that moved, in id order."""
-        passes = len(self.claims._passes)
-        if not passes:
-            return []
-        if self._read[0] != passes:
-            self._read = passes, (self.claims._moves() >> 2).tolist(), None
-        return self._read[1]
+        passes = len(self._ledger.passes)
+        if self._moved[0] != passes:
+            self._moved = passes, entity_of_move(self._ledger.moves()).tolist()
+        return self._moved[1] if passes else []
 
     @property
     def moves(self) -> dict[int, Direction]:
         """Which way each body went, in id order."""
-        if not self.moved:
-            return {}
-        passes, moved, moves = self._read
-        if moves is None:
-            moves = _by_entity(self.claims._moves())
-            self._read = passes, moved, moves
-        return moves
+        passes = len(self._ledger.passes)
+        if self._moves[0] != passes:
+            self._moves = passes, _by_entity(self._ledger.moves())
+        return self._moves[1] if passes else {}
 
     @property
     def passes(self) -> list[Pass]:
         """The passes in which something moved, in order."""
-        return [Pass(name, _by_entity(moves)) for name, moves in self.claims._passes]
+        return [Pass(name, _by_entity(np.sort(moves))) for name, moves in self._ledger.passes]
 
     @property
     def blocked(self) -> list[Blocked]:
         """One entry for each body and direction whose forces were stopped, in id order."""
         stopped = {
-            (entity, DIRECTIONS.index(direction), blame)
-            for schedule in self._applied
-            for direction, pushes in schedule._by_direction()
+            (entity, way, blame)
+            for agenda in self._ledger.applied
+            for way, pushes in agenda.by_way()
             for entity, blame, *_ in pushes[pushes["blame"] != 0].tolist()
         }
         return [
-            Blocked(
-                e, DIRECTIONS[way], _CAUSES[blame >> BLAME_SHIFT], blame % 2**BLAME_SHIFT or None
-            )
-            for e, way, blame in sorted(stopped)
+            Blocked(entity, DIRECTIONS[way], _CAUSES[cause_of(blame)], culprit_of(blame) or None)
+            for entity, way, blame in sorted(stopped)
         ]
 
     @property
     def entered(self) -> list[Contact]:
         """The bodies that have come onto sensors since the last tick, by sensor and then body."""
-        return sorted(contact_set(self._contacts[1]) - contact_set(self._contacts[0]))
+        before, after = self._contacts()
+        return sorted(after - before)
 
     @property
     def left(self) -> list[Contact]:
         """Those that have gone, in the same order. Being despawned counts as leaving."""
-        return sorted(contact_set(self._contacts[0]) - contact_set(self._contacts[1]))
+        before, after = self._contacts()
+        return sorted(before - after)
+
+    def _contacts(self) -> tuple[set[Contact], set[Contact]]:
+        before, after = self._ledger.contacts_before, self._ledger.contacts_after
+        return contact_set(NO_CONTACTS if before is None else before), contact_set(after)
 
     def __repr__(self) -> str:
         return f"<Report of tick {self.tick}: {len(self.moved)} moved, {len(self.blocked)} blocked>"
 
 
 def _by_entity(moves: Array) -> dict[int, Direction]:
-    return {move >> 2: DIRECTIONS[move & 3] for move in sorted(moves.tolist())}
+    directions = [DIRECTIONS[way] for way in way_of_move(moves).tolist()]
+    return dict(zip(entity_of_move(moves).tolist(), directions, strict=True))

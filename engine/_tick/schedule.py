@@ -1,7 +1,8 @@
 """A tick's forces, and the order of its directions."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, Self
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from ...components import _checks as check
 from ...components._grid import checked_direction
 from .._errors import InvalidValue
 from .._kernels.layout import PUSH, Array
-from .._storage.links import DIRECTIONS, NUMBER_OF
+from .._kernels.packing import effort_of, is_from_field, span_of, strength_of
+from .._storage.built_ins import DIRECTIONS, WAY_OF
 
 
 class Push(NamedTuple):
@@ -22,57 +24,69 @@ class Push(NamedTuple):
     field: bool = False
 
 
+class Agenda(NamedTuple):
+    """Holds a schedule's forces as the kernels read them."""
+
+    pushes: Array
+    spans: tuple[int, ...]  # see `span_of`
+    serial: int  # of the tick for which the pushes name their rows, or 0
+
+    def by_way(self) -> Iterator[tuple[int, Array]]:
+        """Yield each way with its pushes."""
+        for way in range(len(DIRECTIONS)):
+            yield way, self.pushes[slice(*span_of(self.spans, way))]
+
+
 class Schedule:
     """What a scheduler hands to the mover, as `world.report.schedule`. It iterates its pushes."""
 
-    __slots__ = ("_pushes", "_serial", "_spans", "order")
+    __slots__ = ("_agenda", "order")
 
     def __init__(self, pushes: Iterable[Push], order: Iterable[Direction]) -> None:
         self.order = checked_order(order)
         """The four directions, in the order of their passes."""
         by_way: list[list[tuple[int, ...]]] = [[], [], [], []]
         for entity, direction, strength, field in (Push(*push) for push in pushes):
-            way = by_way[NUMBER_OF[checked_direction("direction", direction)]]
-            if signed := check.amount("strength", strength) * (-1 if field else 1):
-                way.append((check.entity_id("entity", entity), 0, 0, signed))
+            records = by_way[WAY_OF[checked_direction("direction", direction)]]
+            if effort := effort_of(check.amount("strength", strength), field):
+                records.append((check.entity_id("entity", entity), 0, 0, effort))
         stops = np.cumsum([0, *map(len, by_way)]).tolist()
-        self._pushes: Array = np.array([made for way in by_way for made in way], PUSH)
-        self._spans = tuple(stop for k in range(4) for stop in stops[k : k + 2])
-        self._serial = 0  # of the tick for which the pushes name their rows
-
-    @classmethod
-    def _of(
-        cls, pushes: Array, spans: tuple[int, ...], order: tuple[Direction, ...], serial: int
-    ) -> Self:
-        made = cls.__new__(cls)
-        made._pushes, made._spans, made.order, made._serial = pushes, spans, order, serial
-        return made
-
-    def _for_tick(self, serial: int, row_of: dict[int, int]) -> "Schedule":
-        if serial == self._serial:
-            return self
-        pushes = self._pushes.copy()
-        pushes["row"] = [row_of.get(entity, 0) for entity in pushes["entity"].tolist()]
-        pushes["blame"] = 0
-        return self._of(pushes, self._spans, self.order, serial)
-
-    def _by_direction(self) -> Iterator[tuple[Direction, Array]]:
-        for k, direction in enumerate(DIRECTIONS):
-            yield direction, self._pushes[self._spans[2 * k] : self._spans[2 * k + 1]]
+        spans = tuple(bound for span in pairwise(stops) for bound in span)
+        self._agenda = Agenda(np.array([push for each in by_way for push in each], PUSH), spans, 0)
 
     def __iter__(self) -> Iterator[Push]:
         pushes = (
-            Push(entity, direction, abs(strength), strength < 0)
-            for direction, records in self._by_direction()
-            for entity, _, _, strength in records.tolist()
+            Push(entity, DIRECTIONS[way], strength_of(effort), is_from_field(effort))
+            for way, records in self._agenda.by_way()
+            for entity, _, _, effort in records.tolist()
         )
         return iter(sorted(pushes))
 
     def __len__(self) -> int:
-        return sum(self._spans[1::2]) - sum(self._spans[::2])
+        spans = self._agenda.spans
+        return sum(spans[1::2]) - sum(spans[::2])
 
     def __repr__(self) -> str:
         return f"<Schedule of {len(self)} pushes: {', '.join(d.name.lower() for d in self.order)}>"
+
+
+def schedule_of(agenda: Agenda, order: tuple[Direction, ...]) -> Schedule:
+    """Wrap forces that a kernel has gathered, with no checks."""
+    schedule = Schedule.__new__(Schedule)
+    schedule.order = order
+    schedule._agenda = agenda
+    return schedule
+
+
+def agenda_for(schedule: Schedule, serial: int, row_of: dict[int, int]) -> Agenda:
+    """Return a schedule's forces for the tick with this serial, in which they name their rows."""
+    agenda = schedule._agenda
+    if agenda.serial == serial:
+        return agenda
+    pushes = agenda.pushes.copy()
+    pushes["row"] = [row_of.get(entity, 0) for entity in pushes["entity"].tolist()]
+    pushes["blame"] = 0
+    return Agenda(pushes, agenda.spans, serial)
 
 
 def checked_order(order: Iterable[Direction]) -> tuple[Direction, ...]:

@@ -1,49 +1,40 @@
-"""Systems, and the ordered list of them that a world runs."""
+"""The ordered list of systems that a world runs."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import esper
 
-from .._errors import InvalidType, InvalidValue, NotFound, StateError
-
-if TYPE_CHECKING:
-    from .._world import World
+from .._errors import InvalidType, InvalidValue, NotFound
 
 SystemKey = str | type[esper.Processor] | esper.Processor
+_Class = TypeVar("_Class", bound=type)
+
+WITHOUT_ESPER: set[type] = set()
 
 
-class System(esper.Processor):
-    """A named step of the tick. Derive from it and write `update`.
+class WorldProcessor(esper.Processor):
+    """All that a tick knows of a `System`, which lies in a higher layer since it names `World`."""
 
-    Keep game state in components and `world.resources`, so that undo and forks cover it.
+    name: str
+
+    def update(self, world: Any) -> None:
+        """Do the system's work for one tick."""
+        raise NotImplementedError
+
+
+def without_esper(kind: _Class) -> _Class:
+    """Declare that a system, but not its subclasses, makes no plain esper calls.
+
+    A tick then runs it without switching esper's context or waiting for the lock on that.
     """
-
-    name: str = "System"
-    """How `world.systems` finds it: the class's name unless you set another."""
-
-    _uses_esper = True  # the built-in systems do not, and so need not wait for esper's one context
-
-    def __init_subclass__(cls) -> None:
-        cls.name = vars(cls).get("name", cls.__name__)
-        cls._uses_esper = vars(cls).get("_uses_esper", True)
-
-    def update(self, world: "World") -> None:
-        """Do this system's work for one tick."""
-        raise NotImplementedError(f"{type(self).__name__} needs an update(self, world) method")
-
-    def process(self, *args: Any, **kwargs: Any) -> None:
-        """Systems run in a world's tick, not in esper's frame: see `FixedStep`."""
-        raise StateError(
-            f"{self.name} belongs in world.systems; to tick from esper.process(), add a FixedStep"
-        )
-
-    def __repr__(self) -> str:
-        return f"<system {self.name}>"
+    WITHOUT_ESPER.add(kind)
+    return kind
 
 
 def name_of(system: esper.Processor) -> str:
-    return system.name if isinstance(system, System) else type(system).__name__
+    """Return the name by which a world finds a system or a plain processor."""
+    return system.name if isinstance(system, WorldProcessor) else type(system).__name__
 
 
 class Systems:
@@ -66,7 +57,8 @@ class Systems:
         """Insert a system just before or just after another, or else at the end."""
         at = len(self._order) if before is None else self._index(before)
         if after is not None:
-            latest, at = at, self._index(after) + 1
+            latest = at
+            at = self._index(after) + 1
             if at > latest:
                 raise InvalidValue(f"no place is both after {after!r} and before {before!r}")
         self._splice(at, at, system)

@@ -1,65 +1,80 @@
 """Run a world's systems once, in order."""
 
-import itertools
+from collections.abc import Iterable
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import esper
 
+from .._entities.state import State
 from .._errors import StateError
-from .claims import Claims
+from .._storage.sorting import sort_rows_if_due
+from .ledger import Ledger, serials
 from .report import Report
-from .systems import System
-
-if TYPE_CHECKING:
-    from .._world import World
-
-serials = itertools.count(1)
-"""Numbers for ticks and passes that never repeat, not even after an undo."""
+from .systems import WITHOUT_ESPER, WorldProcessor
 
 
-def blank_report(world: "World") -> Report:
-    report = Report(world._tick - 1, Claims(world._entities, 0))
-    report.claims._entities = None
-    return report
+class Ticker:
+    """Runs the ticks of one state, and keeps the report and the ledger of the latest."""
 
+    __slots__ = ("_state", "ledger", "report", "running")
 
-def open_report(world: "World") -> Report:
-    world._report.claims._entities = None
-    report = world._report = Report(world._tick, Claims(world._entities, next(serials)))
-    return report
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.running = False
+        self.ledger = Ledger(None, 0)
+        self.report = Report(state.tick - 1, self.ledger)
 
+    def forget(self) -> None:
+        """Leave an empty report, after the state has been replaced."""
+        self.ledger.entities = None
+        self.ledger = Ledger(None, 0)
+        self.report = Report(self._state.tick - 1, self.ledger)
 
-def run_tick(world: "World", args: tuple[Any, ...]) -> Report:
-    if world._stepping:
-        raise StateError("a system cannot step the world whose tick it is running in")
-    world._entities.sync()
-    world._store.tidy()
-    report = open_report(world)
-    pushes, due = world._pushes, len(world._pushes)
-    world._stepping = True
-    try:
-        then = perf_counter()
-        for system in world.systems._order:
-            if getattr(system, "_uses_esper", True):
-                _run_with_esper(world, system, args)
+    def open(self) -> Report:
+        """Close the last report, and begin a new one."""
+        self.ledger.entities = None
+        self.ledger = ledger = Ledger(self._state.entities, next(serials))
+        self.report = report = Report(self._state.tick, ledger)
+        return report
+
+    def run(self, systems: Iterable[Any], world: object, args: tuple[Any, ...]) -> Report:
+        """Run one tick. `world` is only handed to the systems, and `args` to plain processors."""
+        if self.running:
+            raise StateError("a system cannot step the world whose tick it is running in")
+        state = self._state
+        sort_rows_if_due(state.entities.store)
+        report = self.open()
+        pushes = state.pushes
+        due = len(pushes)
+        self.running = True
+        try:
+            then = perf_counter()
+            for system in systems:
+                if type(system) in WITHOUT_ESPER:
+                    system.update(world)
+                else:
+                    self._run_with_esper(system, world, args)
+                now = perf_counter()
+                report.seconds.append(now - then)
+                then = now
+        finally:
+            self.running = False
+            self.ledger.entities = None
+        del pushes[:due]  # they were for this tick, even if no scheduler took them
+        state.tick += 1
+        return report
+
+    def _run_with_esper(
+        self, system: esper.Processor, world: object, args: tuple[Any, ...]
+    ) -> None:
+        entities = self._state.entities
+        entities.context.enter()
+        try:
+            if isinstance(system, WorldProcessor):
+                system.update(world)
             else:
-                system.update(world)  # type: ignore[attr-defined]
-            now = perf_counter()
-            report.seconds.append(now - then)
-            then = now
-    finally:
-        world._stepping = False
-        report.claims._entities = None
-    del pushes[:due]  # they were for this tick, even if no scheduler took them
-    world._tick += 1
-    return report
-
-
-def _run_with_esper(world: "World", system: esper.Processor, args: tuple[Any, ...]) -> None:
-    with world:
-        if isinstance(system, System):
-            system.update(world)
-        else:
-            system.process(*args)
-    world._entities.sync()
+                system.process(*args)
+        finally:
+            entities.context.leave()
+        entities.sync()

@@ -12,16 +12,14 @@ from functools import lru_cache
 from types import NoneType, UnionType
 from typing import Any
 
-from ... import components
 from ...components import Direction, Ray
 from .._errors import FileError, InvalidType, InvalidValue
+from .._storage.built_ins import BUILT_INS, name_order
 from ._source import quoted
 
-BUILT_IN: dict[str, type] = {
-    name: value
-    for name in components.__all__
-    if isinstance(value := getattr(components, name), type) and value is not Direction
-}
+BUILT_IN = {kind.__name__: kind for kind in sorted(BUILT_INS, key=name_order)}
+RESERVED = {name: kind for name, kind in BUILT_IN.items() if BUILT_INS[kind].has_bare_name}
+"""These names always mean a built-in component. For any other, a game's class comes first."""
 _PLAIN = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
 
 
@@ -29,7 +27,7 @@ _PLAIN = {bool: "true or false", int: "a whole number", float: "a number", str: 
 class UserComponent:
     """A component of the game's own in a TOML legend, known so far by its class's name alone.
 
-    `spawn_level` makes it from a class in its `components`.
+    `spawn_level` makes it from a class in its `components`, or else from a built-in of that name.
     """
 
     name: str
@@ -45,7 +43,7 @@ def classes_by_name(classes: Iterable[type]) -> dict[str, type]:
         if not isinstance(each, type):
             raise InvalidType(f"components must be a list of classes, but has {quoted(each)}")
         name = each.__name__
-        if BUILT_IN.get(name, each) is not each or found.setdefault(name, each) is not each:
+        if RESERVED.get(name, each) is not each or found.setdefault(name, each) is not each:
             raise InvalidValue(f"two component classes are called {name}: rename one")
     return found
 
@@ -55,13 +53,22 @@ def resolved(component: object, classes: Mapping[str, type], path: str | None) -
     if not isinstance(component, UserComponent):
         return component
     try:
-        if component.name not in classes:
+        kind = classes.get(component.name) or BUILT_IN.get(component.name)
+        if kind is None:
             raise InvalidValue(unknown("component", component.name, [*classes, *BUILT_IN]))
-        return build(classes[component.name], copy.deepcopy(component.arguments))
+        refuse_entity_ids(kind, component.arguments)
+        return build(kind, copy.deepcopy(component.arguments))
     except (TypeError, ValueError) as error:
         if path is None:
             raise
         raise FileError(path, str(error), component.line) from error
+
+
+def refuse_entity_ids(kind: type, arguments: Mapping[str, Any]) -> None:
+    """Raise if a built-in component with these arguments would name an entity."""
+    for name in BUILT_INS[kind].entity_fields if kind in BUILT_INS else ():
+        if name in arguments or inspect.signature(kind).parameters[name].default is not None:
+            raise InvalidValue(f"this {kind.__name__} names entities, which have no ids in a file")
 
 
 def unknown(kind: str, name: str, known: Collection[str]) -> str:

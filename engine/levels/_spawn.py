@@ -3,9 +3,9 @@
 import copy
 from collections.abc import Iterable, Mapping
 
+from .._entities.treatment import needs_copy
 from .._errors import CellTaken, FileError, InvalidType, InvalidValue
-from .._state.copying import needs_copy
-from .._world import World
+from .._world import World, internals_of
 from ._formats import Level
 from ._legend import character_legend, check_mapping
 from ._named_components import classes_by_name
@@ -73,17 +73,15 @@ def _plan(level: Level, legend: Mapping[str, object], solid: list[str]) -> list[
 
 def _spawn_all(world: World, batches: list[Batch], path: str | None) -> list[list[int]]:
     """Undone by hand: a snapshot would cost the whole world, and replace users' objects."""
-    world._entities.sync()
-    first_id = world._entities.context.next_id
+    state = internals_of(world).state
+    state.entities.sync()
+    first_id = state.next_id
     made: list[list[int]] = []
     try:
         for batch in batches:
             made.append(_spawn(world, batch))
     except BaseException as error:
-        for entities in made:
-            for entity in entities:
-                world.despawn(entity)
-        world._entities.context.next_id = first_id
+        state.entities.despawn_since(first_id)
         if isinstance(error, CellTaken) and error.by >= first_id:
             raise _overlap(error, batches, made, path) from None
         raise

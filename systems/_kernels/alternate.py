@@ -14,12 +14,16 @@ from .work import MOVING, WAITING
 
 @entry
 def apply_each_force(graph: Graph, end: int) -> None:
-    """`graph.order` is a ring of nodes to try. A node is `seen` while a failure relies on it."""
+    """Mark as MOVING each group that one force can move.
+
+    `graph.order` is a ring of the nodes to try. A node is `seen` while a failure relies on it.
+    """
     queued = 0
     for index in range(1, end):
         queued = list_front_first(graph, index, queued)
     for index in range(1, end):
-        graph.nodes[index].seen, graph.loads[index].queued = 0, 1
+        graph.nodes[index].seen = 0
+        graph.loads[index].queued = 1
     tried = 0
     while tried < queued:
         index = graph.order[tried % end]
@@ -36,22 +40,27 @@ def apply_each_force(graph: Graph, end: int) -> None:
 
 @kernel
 def _weigh(graph: Graph, start: int, attempt: int) -> tuple[int, int]:
-    """List the group in `graph.found`. Returns its size and resistance, or zeros if too heavy."""
+    """List the group in `graph.found`. Return its size and resistance, or zeros if too heavy."""
     power = graph.loads[start].power
-    size = depth = total = 0
+    size = depth = resistance = 0
     index = int(start)
     while index:
         node, load = graph.nodes[index], graph.loads[index]
-        node.seen, node.cursor, load.entered = attempt, node.first, total
-        graph.found[size], graph.stack[depth] = index, index
-        size, depth, total = size + 1, depth + 1, total - int(load.balance)
-        if max(total, load.floor) >= power:
+        node.seen = attempt
+        node.cursor = node.first
+        graph.found[size] = index
+        size += 1
+        graph.stack[depth] = index
+        depth += 1
+        load.entered = resistance
+        resistance -= int(load.balance)  # under this rule, a score is a resistance negated
+        if max(resistance, load.floor) >= power:
             for k in range(depth):
                 behind = graph.loads[graph.stack[k]]
-                behind.floor = max(behind.floor, load.floor, total - behind.entered)
+                behind.floor = max(behind.floor, load.floor, resistance - behind.entered)
             return 0, 0
         index, depth = _next_unweighed(graph, depth, attempt)
-    return size, total
+    return size, resistance
 
 
 @kernel
@@ -59,7 +68,7 @@ def _next_unweighed(graph: Graph, depth: int, attempt: int) -> tuple[int, int]:
     while depth:
         node = graph.nodes[graph.stack[depth - 1]]
         while node.cursor < node.stop:
-            head = int(np.int64(graph.edges[node.cursor].head))
+            head = int(np.int64(graph.arcs[node.cursor].head))
             node.cursor += 1
             if graph.nodes[head].state == WAITING and graph.nodes[head].seen != attempt:
                 return head, depth
@@ -72,16 +81,18 @@ def _wake_behind(graph: Graph, size: int, queued: int, end: int) -> int:
     """Forget the bounds that relied on the nodes in `graph.found`, and queue those forces again."""
     while size:
         size -= 1
-        edge = graph.nodes[graph.found[size]].behind
-        while edge:
-            index = graph.edges[edge].tail
+        arc = graph.nodes[graph.found[size]].behind
+        while arc:
+            index = graph.arcs[arc].tail
             node, load = graph.nodes[index], graph.loads[index]
             if node.state == WAITING and node.seen:
-                node.seen, load.floor = 0, 0
+                node.seen = 0
+                load.floor = 0
                 graph.found[size] = index
                 size += 1
                 if load.power and not load.queued:
-                    graph.order[queued % end], load.queued = index, 1
+                    load.queued = 1
+                    graph.order[queued % end] = index
                     queued += 1
-            edge = graph.edges[edge].next_in
+            arc = graph.arcs[arc].next_in
     return queued

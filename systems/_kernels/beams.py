@@ -17,7 +17,7 @@ from ...engine._kernels.cast import (
     search,
 )
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import REFLECTS, Array, Point, Record, Scene
+from ...engine._kernels.layout import REFLECTS, Array, Point, RayScene, Record
 from ...engine._kernels.touch import ALONG, CORNER, FACE, Probe, Touch, heading
 
 ROUNDING = 1.0 / (1 << 49)  # a few units in the last place, as a share of a coordinate
@@ -25,8 +25,8 @@ HAIR = 32 * ROUNDING
 
 
 @entry
-def trace_beams(
-    scene: Scene, rays: Array, nobody: Array, beams: Array, path: Array, start: tuple[int, int]
+def trace_rays(
+    scene: RayScene, rays: Array, nobody: Array, beams: Array, path: Array, start: tuple[int, int]
 ) -> tuple[int, int]:
     """Go on from this beam and this place in `path`. Returns both anew, early if `path` is full."""
     used = start[1]
@@ -34,19 +34,22 @@ def trace_beams(
         end = _trace(scene, rays[i], Filter(rays[i].mask, nobody), beams[i], path, used)
         if not end:
             return i, used
-        beams[i].entity, beams[i].start, beams[i].stop, used = rays[i].entity, used, end, end
+        beams[i].entity = rays[i].entity
+        beams[i].start, beams[i].stop = used, end
+        used = end
     return len(rays), used
 
 
 @kernel
-def _trace(scene: Scene, ray: Record, only: Filter, beam: Record, path: Array, used: int) -> int:
+def _trace(scene: RayScene, ray: Record, only: Filter, beam: Record, path: Array, used: int) -> int:
     """Returns the new end of `path`, or 0 if it is full."""
     x, y = ray.x + scene.rows[ray.row].x, ray.y + scene.rows[ray.row].y
     probe = Probe(x, y, aim_along(ray.dx, ray.dy), only.mask, (int(ray.entity), 0), only.ignore)
-    entity, travelled, bounces = -1, 0.0, 0
+    entity = -1
+    travelled = 0.0
+    bounces = 0
     while used + 2 <= len(path):
-        path[used].x, path[used].y, path[used].entity = x, y, entity
-        used += 1
+        used = _add_corner(path, used, x, y, entity)
         dx, dy = heading(probe)
         beam.dx, beam.dy = dx / length_of(dx, dy), dy / length_of(dx, dy)
         reach = ray.reach - travelled
@@ -56,27 +59,35 @@ def _trace(scene: Scene, ray: Record, only: Filter, beam: Record, path: Array, u
         point = _snapped(point) if mirror else point
         if bounces or mirror:  # from the true corner, not from a hair off it
             distance = length_of(point[0] - x, point[1] - y)
-        beam.distance, beam.exhausted = -1.0, False
+        beam.distance = -1.0  # until it is known to end on something
+        beam.exhausted = False
         if not travelled + distance <= ray.reach:
             if reach == math.inf:
                 return used
-            path[used].x, path[used].y = x + beam.dx * reach, y + beam.dy * reach
-            path[used].entity = -1
-            return used + 1
+            return _add_corner(path, used, x + beam.dx * reach, y + beam.dy * reach, -1)
         if entity < 0:
             return used
-        (x, y), travelled = point, travelled + distance
+        x, y = point
+        travelled += distance
         if not mirror or bounces == ray.bounces:
-            path[used].x, path[used].y, path[used].entity = x, y, entity
-            (beam.nx, beam.ny), beam.distance, beam.exhausted = normal, travelled, mirror
-            return used + 1
+            beam.nx, beam.ny = normal
+            beam.distance = travelled
+            beam.exhausted = mirror
+            return _add_corner(path, used, x, y, entity)
         probe = _leave(scene, probe, only, point, _reflected(scene, probe, touch, point))
         bounces += 1
     return 0
 
 
 @kernel
-def _reflects(scene: Scene, touch: Touch) -> bool:
+def _add_corner(path: Array, used: int, x: float, y: float, entity: int) -> int:
+    path[used].x, path[used].y = x, y
+    path[used].entity = entity
+    return used + 1
+
+
+@kernel
+def _reflects(scene: RayScene, touch: Touch) -> bool:
     row = touch.item if touch.kind >= FACE else scene.lines.segments[touch.item].row
     return bool(scene.rows[row].traits & REFLECTS)
 
@@ -99,7 +110,7 @@ def _snapped(point: Point) -> Point:
 
 
 @kernel
-def _reflected(scene: Scene, probe: Probe, touch: Touch, point: Point) -> Point:
+def _reflected(scene: RayScene, probe: Probe, touch: Touch, point: Point) -> Point:
     """Level, upright and diagonal mirrors turn a beam with no rounding at all."""
     dx, dy = heading(probe)
     if touch.kind == ALONG:
@@ -119,12 +130,12 @@ def _reflected(scene: Scene, probe: Probe, touch: Touch, point: Point) -> Point:
 
 
 @kernel
-def _leave(scene: Scene, probe: Probe, only: Filter, point: Point, way: Point) -> Probe:
+def _leave(scene: RayScene, probe: Probe, only: Filter, point: Point, onward: Point) -> Probe:
     """Start just along the new way or, in a tight corner, ever further back along the old."""
     dx, dy = heading(probe)
     step = _hair(point[0], point[1])
-    longer = max(abs(way[0]), abs(way[1]))
-    x, y = point[0] + step * (way[0] / longer), point[1] + step * (way[1] / longer)
+    longer = max(abs(onward[0]), abs(onward[1]))
+    x, y = point[0] + step * (onward[0] / longer), point[1] + step * (onward[1] / longer)
     leg = length_of(point[0] - probe.x, point[1] - probe.y)
     while not is_clear(scene, (probe.x, probe.y, x, y), only, probe.skip):
         if step >= leg:
@@ -132,4 +143,4 @@ def _leave(scene: Scene, probe: Probe, only: Filter, point: Point, way: Point) -
             break
         x, y = point[0] - step * dx / length_of(dx, dy), point[1] - step * dy / length_of(dx, dy)
         step *= 16.0
-    return Probe(x, y, aim_along(way[0], way[1]), only.mask, (0, 0), only.ignore)
+    return Probe(x, y, aim_along(onward[0], onward[1]), only.mask, (0, 0), only.ignore)

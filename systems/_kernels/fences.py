@@ -1,20 +1,20 @@
-"""Whether a solid line, or the edge of the grid, bars a cell's step."""
+"""Whether a solid band, or the edge of the grid, bars a cell's step."""
 
 from ...engine._kernels.bodies import off_grid
 from ...engine._kernels.exact import side
 from ...engine._kernels.hints import seldom
 from ...engine._kernels.intersect import shared_box
 from ...engine._kernels.jit import kernel, outlined
-from ...engine._kernels.layout import STEP_X, STEP_Y, Arrow, Lines
-from ...engine._kernels.line_grid import ends_of, entries_near, lines_near, next_grid
-from .work import BLAMELESS, EDGE, LINE
+from ...engine._kernels.layout import Arrow, Lines
+from ...engine._kernels.line_grid import bands_near, ends_of, entries_near, next_grid
+from ...engine._kernels.packing import BLAMELESS, EDGE, LINE, NO_CULPRIT, STEP_X, STEP_Y, blame_of
 
 
 @kernel
-def barred(lines: Lines, fenced: bool, x: int, y: int, direction: int) -> int:
+def barred(lines: Lines, fenced: bool, x: int, y: int, way: int) -> int:
     """The blame for stopping a step from this cell, or BLAMELESS."""
-    to_x, to_y = x + STEP_X[direction], y + STEP_Y[direction]
-    blame = EDGE if off_grid(to_x, to_y) else BLAMELESS
+    to_x, to_y = x + STEP_X[way], y + STEP_Y[way]
+    blame = blame_of(EDGE, NO_CULPRIT) if off_grid(to_x, to_y) else BLAMELESS
     if fenced:
         return min(blame, _first_fence(lines, (x + 0.5, y + 0.5, to_x + 0.5, to_y + 0.5)))
     return blame
@@ -26,13 +26,13 @@ def _first_fence(lines: Lines, path: Arrow) -> int:
     blame = BLAMELESS
     index = next_grid(lines, 0, path)
     while index < len(lines.nodes):
-        top, bottom = lines_near(lines.nodes[index], path)
-        for line in range(top, bottom):
-            start, stop = entries_near(lines, lines.nodes[index], path, line, True)
+        top, bottom = bands_near(lines.nodes[index], path)
+        for band in range(top, bottom):
+            start, stop = entries_near(lines, lines.nodes[index], path, band, True)
             for k in range(start, stop):
                 segment = lines.segments[lines.entries[k].segment]
                 if segment.fence and _crosses(path, ends_of(segment)):
-                    blame = min(blame, LINE | int(segment.entity))
+                    blame = min(blame, blame_of(LINE, segment.entity))
         index = next_grid(lines, index + 1, path)
     return blame
 

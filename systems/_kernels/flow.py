@@ -1,6 +1,6 @@
 """The first pass of "flow": all that need push nobody move together, each its own way.
 
-A node is a unit: a body and all that is welded to it. Its edges lead to the units that it follows.
+A node is a unit: a body and all that is welded to it. Its arcs lead to the units that it follows.
 Every step is linear in the cells of the units that bear a force.
 """
 
@@ -8,27 +8,34 @@ from typing import NamedTuple
 
 from ...engine._kernels.bodies import LOOK_AHEAD, cell_of, fetch_early, holder_near
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import BODY, STEP_X, STEP_Y, Array, Bodies, Lines, Record, record
-from .fences import barred
-from .graph import Graph, add_edge, flood_back, list_front_first, new_node
-from .work import (
+from ...engine._kernels.layout import BODY, Array, Bodies, Lines, Record, record
+from ...engine._kernels.packing import (
     BLAMELESS,
+    STEP_X,
+    STEP_Y,
+    opposite_of,
+    other_way,
+    span_of,
+    strength_of,
+)
+from .fences import barred
+from .graph import Graph, add_arc, flood_back, list_front_first, new_node
+from .work import (
     MOVING,
     STUCK,
     WAITING,
     Forces,
-    Pass,
+    PassSetup,
     Work,
     acts,
+    add_mover,
     ahead_of,
-    claim,
     pinned,
-    span_of,
 )
 
 SUMS = record(x="i8", y="i8", resistance="i8", weight="i8")
 WISH = record(wants="u1", way="u1", rank="u1", plain="u1")
-"""Small, because neighbours look each other's up. `plain` says that the unit is a single cell."""
+"""A wish is small, because neighbours look it up. `plain` says that the unit is a single cell."""
 
 OUT_OF_LOOP = 4  # added to a rank, which is otherwise the way's place in the tick's order
 
@@ -42,69 +49,89 @@ class Units(NamedTuple):
 
 @entry
 def form_units(
-    bodies: Bodies, graph: Graph, units: Units, forces: Forces, turn: Pass, order: tuple[int, ...]
+    bodies: Bodies,
+    graph: Graph,
+    units: Units,
+    forces: Forces,
+    setup: PassSetup,
+    order: tuple[int, ...],
 ) -> int:
     """Find the units and what each wants, and return the end of the nodes."""
     end = 1
     for way in range(4):
-        start, stop = span_of(forces, way)
+        start, stop = span_of(forces.spans, way)
         for i in range(start, stop):
             push = forces.pushes[i]
             if acts(bodies, push):
                 if not units.of_row[push.row]:
-                    _form_unit(bodies, graph, units, end, push.row, turn)
+                    _form_unit(bodies, graph, units, end, push.row, setup)
                     end += 1
                 sums = units.sums[units.of_row[push.row]]
-                sums.x += STEP_X[way] * abs(int(push.strength))
-                sums.y += STEP_Y[way] * abs(int(push.strength))
+                sums.x += STEP_X[way] * strength_of(push.effort)
+                sums.y += STEP_Y[way] * strength_of(push.effort)
     for index in range(1, end):
-        sums, wish, best = units.sums[index], units.wishes[index], 0
-        for rank, way in enumerate(order):
-            score = sums.x * STEP_X[way] + sums.y * STEP_Y[way] - sums.resistance
-            score -= sums.weight if way == turn.uphill else 0
-            if score > best:
-                best, wish.way, wish.rank = score, way, rank + OUT_OF_LOOP
-        wish.wants = wish.wants and best > 0
+        _choose_way(units.sums[index], units.wishes[index], setup.uphill, order)
     return end
 
 
 @kernel
+def _choose_way(sums: Record, wish: Record, uphill: int, order: tuple[int, ...]) -> None:
+    best = 0
+    for rank, way in enumerate(order):
+        score = sums.x * STEP_X[way] + sums.y * STEP_Y[way] - sums.resistance
+        score -= sums.weight if way == uphill else 0
+        if score > best:
+            best = score
+            wish.way = way
+            wish.rank = rank + OUT_OF_LOOP
+    wish.wants = wish.wants and best > 0
+
+
+@kernel
 def _form_unit(
-    bodies: Bodies, graph: Graph, units: Units, index: int, row: int, turn: Pass
+    bodies: Bodies, graph: Graph, units: Units, index: int, row: int, setup: PassSetup
 ) -> None:
     new_node(graph, index, row)
-    sums, wish, last = units.sums[index], units.wishes[index], row
-    sums.x, sums.y, sums.resistance, sums.weight = 0, 0, 0, 0
-    wish.wants, wish.plain = True, not (bodies.rows[row].shape_start or bodies.rows[row].weld)
-    units.of_row[row], units.next_member[row] = index, 0
+    sums, wish = units.sums[index], units.wishes[index]
+    sums.x = sums.y = sums.resistance = sums.weight = 0
+    wish.wants = True
+    wish.plain = not (bodies.rows[row].shape_start or bodies.rows[row].weld)
+    units.of_row[row] = index
+    units.next_member[row] = 0
+    last = row
     while row:
         body = bodies.rows[row]
         sums.resistance += body.resistance
         sums.weight += body.weight
-        wish.wants = wish.wants and pinned(body, turn) == BLAMELESS
+        wish.wants = wish.wants and pinned(body, setup) == BLAMELESS
         weld = body.weld
         while weld:
-            other, weld = bodies.welds[weld].other, bodies.welds[weld].next
+            other = bodies.welds[weld].other
+            weld = bodies.welds[weld].next
             if bodies.rows[other].traits & BODY and not units.of_row[other]:
-                units.of_row[other], units.next_member[other] = index, 0
-                units.next_member[last], last = other, other
+                units.of_row[other] = index
+                units.next_member[other] = 0
+                units.next_member[last] = other
+                last = other
         row = units.next_member[row]
 
 
 @entry
 def drop_the_blocked(
-    bodies: Bodies, lines: Lines, graph: Graph, units: Units, end: int, turn: Pass
+    bodies: Bodies, lines: Lines, graph: Graph, units: Units, end: int, setup: PassSetup
 ) -> None:
-    edges, dropped = 1, 0
+    arcs = 1
+    dropped = 0
     for index in range(1, end):
         _fetch_units(bodies, graph, index, end)
         node = graph.nodes[index]
-        node.first = node.stop = edges
-        follows = units.wishes[index].wants != 0 and _follow(
-            bodies, lines, graph, units, index, turn
-        )
+        node.first = node.stop = arcs
+        wants = units.wishes[index].wants != 0
+        follows = wants and _follow(bodies, lines, graph, units, index, setup)
+        arcs = node.stop
+        # List it without a branch: the next unit overwrites one that is not dropped.
         graph.found[dropped] = index
-        dropped, edges = dropped + int(not follows), node.stop
+        dropped += int(not follows)
     _drop(graph, units, dropped)
 
 
@@ -125,33 +152,34 @@ def _drop(graph: Graph, units: Units, dropped: int) -> None:
 
 @kernel
 def _follow(
-    bodies: Bodies, lines: Lines, graph: Graph, units: Units, index: int, turn: Pass
+    bodies: Bodies, lines: Lines, graph: Graph, units: Units, index: int, setup: PassSetup
 ) -> bool:
-    """Add edges to the units that must leave its way. False if one of them will not."""
-    way, row = units.wishes[index].way, graph.nodes[index].row
+    """Add arcs to the units that must leave its way. False if one of them will not."""
+    way = units.wishes[index].way
+    row = graph.nodes[index].row
     while row:
         for k in range(bodies.rows[row].shape_size):
             x, y = cell_of(bodies, bodies.rows[row], k)
-            if barred(lines, turn.fenced, x, y, way) != BLAMELESS:
+            if barred(lines, setup.fenced, x, y, way) != BLAMELESS:
                 return False
             ahead = ahead_of(bodies, bodies.rows[row], k, way)
             if ahead == 0 or units.of_row[ahead] == index:
                 continue
             leader = units.of_row[ahead]
             wish = units.wishes[leader]  # unit 0 wants nothing
-            if not wish.wants or wish.way == way ^ 1:
+            if not wish.wants or wish.way == opposite_of(way):
                 return False
             if not wish.plain and _comes_to(bodies, units, row, k, way, wish.way) == leader:
                 return False  # it would still cover the cell
-            add_edge(graph, index, leader)
+            add_arc(graph, index, leader)
         row = units.next_member[row]
     return True
 
 
 @kernel
-def _comes_to(bodies: Bodies, units: Units, row: int, k: int, way: int, other_way: int) -> int:
+def _comes_to(bodies: Bodies, units: Units, row: int, k: int, way: int, its_way: int) -> int:
     """The unit that, by a step `other_way`, would be where this cell is after a step `way`."""
-    dx, dy = STEP_X[way] - STEP_X[other_way], STEP_Y[way] - STEP_Y[other_way]
+    dx, dy = STEP_X[way] - STEP_X[its_way], STEP_Y[way] - STEP_Y[its_way]
     return int(units.of_row[holder_near(bodies, bodies.rows[row], k, dx, dy)])
 
 
@@ -168,30 +196,33 @@ def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
     for k in range(listed - 1, -1, -1):
         if graph.nodes[graph.order[k]].state == WAITING:
             size = flood_back(graph, graph.order[k], MOVING)
-            for member in range(size if size > 1 else 0):
-                units.wishes[graph.stack[member]].rank -= OUT_OF_LOOP
+            if size > 1:
+                for member in range(size):
+                    units.wishes[graph.stack[member]].rank -= OUT_OF_LOOP
     for index in range(1, end):
         graph.nodes[index].state = WAITING if units.wishes[index].wants else STUCK
 
 
 @entry
 def settle_merges(
-    bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, turn: Pass
+    bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, setup: PassSetup
 ) -> int:
     """Drop the losers and their followers, claim the rest, and return how many rows move."""
     dropped = moved = 0
     for index in range(1, end):
         wish = units.wishes[index]
-        if wish.wants and wish.rank:
+        if wish.wants and wish.rank:  # nothing outranks rank 0
             graph.found[dropped] = index
             dropped += int(_is_outranked(bodies, units, wish, graph.nodes[index].row))
     _drop(graph, units, dropped)
     for index in range(1, end):
-        row, wish = graph.nodes[index].row, units.wishes[index]
+        wish = units.wishes[index]
+        row = graph.nodes[index].row
         while row:
             if wish.wants:
-                moved = claim(bodies, work, row, turn.stamp, wish.way, moved)
-            units.of_row[row], row = 0, units.next_member[row]
+                moved = add_mover(bodies, work, row, setup.stamp, wish.way, moved)
+            units.of_row[row] = 0
+            row = units.next_member[row]
     return moved
 
 
@@ -201,8 +232,8 @@ def _is_outranked(bodies: Bodies, units: Units, wish: Record, row: int) -> bool:
     outranked = False
     while row:
         for k in range(bodies.rows[row].shape_size):
-            for turned in range(1, 4):
-                way = wish.way ^ turned
+            for which in range(1, 4):
+                way = other_way(wish.way, which)
                 rival = units.wishes[_comes_to(bodies, units, row, k, wish.way, way)]
                 outranked |= (rival.wants != 0) & (rival.way == way) & (rival.rank < wish.rank)
         row = units.next_member[row]

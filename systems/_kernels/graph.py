@@ -1,4 +1,4 @@
-"""The graph of who would move whom. Nodes and edges count from 1, and nothing here recurses."""
+"""The graph of who would move whom. Nodes and arcs count from 1, and nothing here recurses."""
 
 from typing import NamedTuple
 
@@ -6,32 +6,37 @@ from ...engine._kernels.jit import kernel
 from ...engine._kernels.layout import Array, Record, record
 from .work import WAITING
 
-NODE = record(
+GRAPH_NODE = record(
     row="u4",
     state="i4",
-    first="i4",  # its edges out are first to stop
+    first="i4",  # its arcs out are first to stop
     stop="i4",
-    behind="i4",  # the first of its edges in
-    cursor="i4",
-    seen="i8",
+    behind="i4",  # the first of its arcs in
+    cursor="i4",  # the next arc out that a depth-first search will take
+    seen="i8",  # the number of the last search that came here
 )
 LOAD = record(
     balance="i8",  # its score, plus the flow in and less the flow out
-    power="i8",
-    floor="i8",  # a lower bound: on its group's resistance, or on its distance from a deficit
-    entered="i8",
     blame="i8",
+    # For "alternate":
+    floor="i8",  # a lower bound on its group's resistance
+    entered="i8",  # the resistance that a search had met when it came here
+    power="i4",
     queued="i4",
-    via="i4",  # the edge that a search came by; negative if against its flow
+    # For the minimum cut:
+    distance="i4",  # a lower bound on the arcs between it and a deficit
+    via="i4",  # the arc that a search came by; negative if against its flow
 )
-"""Beside each node, for the passes that weigh groups."""
-EDGE = record(flow="i8", tail="u4", head="u4", next_in="i4")
+"""There is a load beside each node, for the passes that weigh groups."""
+ARC = record(flow="i8", tail="u4", head="u4", next_in="i4")
 
 
 class Graph(NamedTuple):
+    """An arc says that its tail can move only if its head does. The rest are lists for searches."""
+
     nodes: Array
     loads: Array
-    edges: Array
+    arcs: Array
     order: Array
     stack: Array
     found: Array
@@ -39,58 +44,71 @@ class Graph(NamedTuple):
 
 @kernel
 def new_node(graph: Graph, index: int, row: int) -> Record:
+    """Make a waiting node with no arcs, and return it."""
     node = graph.nodes[index]
-    node.row, node.state, node.first, node.stop, node.behind, node.seen = row, WAITING, 0, 0, 0, 0
+    node.row = row
+    node.state = WAITING
+    node.first = node.stop = node.behind = node.seen = 0
     return node
 
 
 @kernel
-def add_edge(graph: Graph, tail: int, head: int) -> None:
-    """Add it after the tail's other edges, unless it repeats one of them."""
+def add_arc(graph: Graph, tail: int, head: int) -> None:
+    """Add an arc after the tail's other arcs, unless it repeats one of them."""
     source, target = graph.nodes[tail], graph.nodes[head]
-    if tail != head and not (target.behind and graph.edges[target.behind].tail == tail):
-        edge = graph.edges[source.stop]
-        edge.tail, edge.head, edge.flow, edge.next_in = tail, head, 0, target.behind
+    if tail != head and not (target.behind and graph.arcs[target.behind].tail == tail):
+        arc = graph.arcs[source.stop]
+        arc.tail, arc.head = tail, head
+        arc.flow = 0
+        arc.next_in = target.behind
         target.behind = source.stop
         source.stop += 1
 
 
 @kernel
 def flood_back(graph: Graph, start: int, state: int) -> int:
-    """Give this state to a node and all that wait behind it. Returns how many, in `graph.stack`."""
-    graph.nodes[start].state, graph.stack[0] = state, start
-    done, count = 0, 1
+    """Give this state to a node and all that wait behind it. Return how many, in `graph.stack`."""
+    graph.nodes[start].state = state
+    graph.stack[0] = start
+    done = 0
+    count = 1
     while done < count:
-        edge = graph.nodes[graph.stack[done]].behind
+        arc = graph.nodes[graph.stack[done]].behind
         done += 1
-        while edge:
-            tail = graph.edges[edge].tail
+        while arc:
+            tail = graph.arcs[arc].tail
             if graph.nodes[tail].state == WAITING:
                 graph.nodes[tail].state = state
                 graph.stack[count] = tail
                 count += 1
-            edge = graph.edges[edge].next_in
+            arc = graph.arcs[arc].next_in
     return count
 
 
 @kernel
 def list_front_first(graph: Graph, start: int, listed: int) -> int:
-    """Add to `graph.order` what waits ahead of this node, depth first, and then the node itself."""
-    if graph.nodes[start].seen or graph.nodes[start].state != WAITING:
-        return listed
-    graph.nodes[start].seen, graph.nodes[start].cursor = 1, graph.nodes[start].first
-    graph.stack[0], depth = start, 1
+    """Add to `graph.order` what waits ahead of a node, and then the node. Return the new count."""
+    depth = _descend(graph, start, 0)
     while depth:
         node = graph.nodes[graph.stack[depth - 1]]
         if node.cursor == node.stop:
             depth -= 1
             graph.order[listed] = graph.stack[depth]
             listed += 1
-            continue
-        head = graph.edges[node.cursor].head
-        node.cursor += 1
-        if graph.nodes[head].state == WAITING and not graph.nodes[head].seen:
-            graph.nodes[head].seen, graph.nodes[head].cursor = 1, graph.nodes[head].first
-            graph.stack[depth] = head
-            depth += 1
+        else:
+            head = graph.arcs[node.cursor].head
+            node.cursor += 1
+            depth = _descend(graph, head, depth)
     return listed
+
+
+@kernel
+def _descend(graph: Graph, index: int, depth: int) -> int:
+    """Stack a node if it waits and has not been seen. Return the stack's new depth."""
+    node = graph.nodes[index]
+    if node.state != WAITING or node.seen:
+        return depth
+    node.seen = 1
+    node.cursor = node.first
+    graph.stack[depth] = index
+    return depth + 1

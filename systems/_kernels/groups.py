@@ -3,17 +3,19 @@
 from ...engine._kernels.bodies import cell_of
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import BODY, Array, Bodies, Lines
+from ...engine._kernels.packing import BLAMELESS
 from .fences import barred
-from .graph import Graph, add_edge, flood_back, new_node
+from .graph import Graph, add_arc, flood_back, new_node
 from .work import (
-    BLAMELESS,
+    BEFORE_PASS,
     MOVING,
+    SO_FAR,
     STUCK,
     WAITING,
-    Pass,
+    PassSetup,
     Work,
+    add_mover,
     ahead_of,
-    claim,
     drag_of,
     is_moving,
     mark_of,
@@ -26,10 +28,10 @@ from .work import (
 
 @entry
 def build_groups(
-    bodies: Bodies, lines: Lines, work: Work, graph: Graph, turn: Pass, tangled: int
+    bodies: Bodies, lines: Lines, work: Work, graph: Graph, setup: PassSetup, tangled: int
 ) -> int:
     """Add a node for each body in the sources' groups, and return the end of the nodes."""
-    end = edges = 1
+    end = arcs = 1
     for i in range(tangled):
         end = _include(work, graph, work.sources[i], end)
     index = 1
@@ -37,13 +39,15 @@ def build_groups(
         node = graph.nodes[index]
         body = bodies.rows[node.row]
         mark = work.marks[mark_of(work, body)]
-        node.first = node.stop = edges
+        node.first = node.stop = arcs
         load = graph.loads[index]
-        load.balance, load.power, load.floor = score_of(body, mark, turn), power_of(mark, turn), 0
-        load.blame = mark.blame if mark.state == STUCK else _stopped(bodies, lines, node.row, turn)
+        load.balance = score_of(body, mark, setup)
+        load.power = power_of(mark, setup)
+        load.floor = 0
+        load.blame = mark.blame if mark.state == STUCK else _stopped(bodies, lines, node.row, setup)
         if load.blame == BLAMELESS:
-            end = _connect(bodies, work, graph, index, turn, end)
-        edges = int(node.stop)
+            end = _connect(bodies, work, graph, index, setup, end)
+        arcs = int(node.stop)
         index += 1
     return end
 
@@ -59,32 +63,37 @@ def _include(work: Work, graph: Graph, at: int, end: int) -> int:
 
 
 @kernel
-def _stopped(bodies: Bodies, lines: Lines, row: int, turn: Pass) -> int:
+def _stopped(bodies: Bodies, lines: Lines, row: int, setup: PassSetup) -> int:
     body = bodies.rows[row]
-    blame = pinned(body, turn)
+    blame = pinned(body, setup)
     for k in range(body.shape_size if blame == BLAMELESS else 0):
         x, y = cell_of(bodies, body, k)
-        blame = min(blame, barred(lines, turn.fenced, x, y, turn.direction))
+        blame = min(blame, barred(lines, setup.fenced, x, y, setup.way))
     return blame
 
 
 @kernel
-def _connect(bodies: Bodies, work: Work, graph: Graph, index: int, turn: Pass, end: int) -> int:
-    """Add edges to what the body would move into, then to what it is welded to."""
+def _connect(
+    bodies: Bodies, work: Work, graph: Graph, index: int, setup: PassSetup, end: int
+) -> int:
+    """Add arcs to what the body would move into, then to what it is welded to."""
     row = graph.nodes[index].row
     body = bodies.rows[row]
-    k, weld = 0, body.weld
+    k = 0
+    weld = body.weld
+    # One loop takes both kinds of neighbour, so that its tail is compiled only once.
     while k < body.shape_size or weld:
         if k < body.shape_size:
-            other = ahead_of(bodies, body, k, turn.direction)
+            other = ahead_of(bodies, body, k, setup.way)
             k += 1
         else:
-            other, weld = bodies.welds[weld].other, bodies.welds[weld].next
+            other = bodies.welds[weld].other
+            weld = bodies.welds[weld].next
         is_other = other != row and bodies.rows[other].traits & BODY != 0
-        if is_other and not is_moving(bodies.rows[other], turn):
+        if is_other and not is_moving(bodies.rows[other], setup):
             at = visit(bodies, work, other)
             end = _include(work, graph, at, end)
-            add_edge(graph, index, work.marks[at].node)
+            add_arc(graph, index, work.marks[at].node)
     return end
 
 
@@ -94,7 +103,8 @@ def list_culprits(graph: Graph, end: int, blames: Array) -> int:
     count = 0
     for index in range(1, end):
         if graph.nodes[index].state == WAITING and graph.loads[index].blame != BLAMELESS:
-            graph.found[count], blames[count] = index, graph.loads[index].blame
+            graph.found[count] = index
+            blames[count] = graph.loads[index].blame
             count += 1
     return count
 
@@ -109,21 +119,23 @@ def spread_blame(graph: Graph, culprits: Array) -> None:
 
 
 @entry
-def claim_groups(bodies: Bodies, work: Work, graph: Graph, end: int, turn: Pass, moved: int) -> int:
+def claim_groups(
+    bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassSetup, moved: int
+) -> int:
     """Claim the nodes that move. Those still waiting were too weak, and each gets its own drag."""
     for index in range(1, end):
         node = graph.nodes[index]
         mark = work.marks[mark_of(work, bodies.rows[node.row])]
         if node.state == MOVING:
-            moved = claim(bodies, work, node.row, turn.stamp, turn.direction, moved)
+            moved = add_mover(bodies, work, node.row, setup.stamp, setup.way, moved)
             mark.state = MOVING
         elif node.state == WAITING:
-            graph.loads[index].blame = drag_of(bodies.rows[node.row], mark, turn)
+            graph.loads[index].blame = drag_of(bodies.rows[node.row], mark, setup)
     return moved
 
 
 @entry
 def copy_blames(work: Work, graph: Graph) -> None:
-    for at in range(1, work.issued[1] - work.issued[0] + 1):
+    for at in range(1, work.issued[SO_FAR] - work.issued[BEFORE_PASS] + 1):
         if work.marks[at].node:
             work.marks[at].blame = graph.loads[work.marks[at].node].blame

@@ -1,71 +1,75 @@
-"""Gather a tick's forces from components, pushes and fields, grouped by direction."""
+"""Gather a tick's forces from components, pushes and fields, grouped by way."""
 
 from ...engine._kernels.bodies import is_movable
 from ...engine._kernels.jit import entry, kernel, outlined
 from ...engine._kernels.layout import Array
-from .work import Forces, span_of, went
+from ...engine._kernels.packing import effort_of, span_of
+from .work import Forces, went
 
-
-@kernel
-def _add(
-    out: Array, spans: Array, direction: int, target: tuple[int, int], strength: int, field: bool
-) -> None:
-    if target[1] and strength:
-        push = out[spans[2 * direction + 1]]
-        push.entity, push.row = target
-        push.strength, push.blame = -strength if field else strength, 0
-        spans[2 * direction + 1] += 1
+PUSH_WIDTH = 3  # a pending push comes as its row, its way and its strength
 
 
 @entry
 def collect(
-    rows: Array, forces: Array, pushes: Array, fields: tuple[Array, Array], out: Array, spans: Array
+    rows: Array, forces: Array, pushes: Array, fields: tuple[Array, Array], out: Array, ends: Array
 ) -> tuple[int, ...]:
-    """Returns each direction's start and stop in `out`. `pushes` is flat: row, way, strength."""
+    """Write every force to `out`, by a counting sort on its way. Return the spans of the ways.
+
+    `fields` is the tiles, and (tile, row) for those that are covered. `ends` is four zeros.
+    """
     tiles, covered = fields
     for i in range(len(forces)):
-        spans[2 * forces[i].direction + 1] += 1
-    for i in range(0, len(pushes), 3):
-        spans[2 * pushes[i + 1] + 1] += 1
+        ends[forces[i].way] += 1
+    for i in range(0, len(pushes), PUSH_WIDTH):
+        ends[pushes[i + 1]] += 1
     for i in range(len(covered)):
-        spans[2 * tiles[covered[i, 0]].direction + 1] += 1
-    start = 0
-    for k in range(0, 8, 2):
-        spans[k], spans[k + 1], start = start, start, start + spans[k + 1]
+        ends[tiles[covered[i, 0]].way] += 1
+    starts = 0, ends[0], ends[0] + ends[1], ends[0] + ends[1] + ends[2]
+    ends[0], ends[1], ends[2], ends[3] = starts
     for i in range(len(forces)):
         force = forces[i]
-        _add(out, spans, force.direction, (force.target, int(force.row)), force.strength, False)
-    for i in range(0, len(pushes), 3):
-        _add(out, spans, pushes[i + 1], (rows[pushes[i]].entity, pushes[i]), pushes[i + 2], False)
+        _add(out, ends, force.way, force.target, force.row, effort_of(force.strength, False))
+    for i in range(0, len(pushes), PUSH_WIDTH):
+        row, way, strength = pushes[i], pushes[i + 1], pushes[i + 2]
+        _add(out, ends, way, rows[row].entity, row, effort_of(strength, False))
     for i in range(len(covered)):
-        tile, body = tiles[covered[i, 0]], rows[covered[i, 1]]
-        if is_movable(body):
-            _add(out, spans, tile.direction, (body.entity, int(covered[i, 1])), tile.value, True)
-    return spans[0], spans[1], spans[2], spans[3], spans[4], spans[5], spans[6], spans[7]
+        tile, row = tiles[covered[i, 0]], covered[i, 1]
+        if is_movable(rows[row]):
+            _add(out, ends, tile.way, rows[row].entity, row, effort_of(tile.value, True))
+    return starts[0], ends[0], starts[1], ends[1], starts[2], ends[2], starts[3], ends[3]
+
+
+@kernel
+def _add(out: Array, ends: Array, way: int, entity: int, row: int, effort: int) -> None:
+    if row and effort:
+        push = out[ends[way]]
+        push.entity = entity
+        push.row = row
+        push.effort = effort
+        push.blame = 0
+        ends[way] += 1
 
 
 @entry
 def set_aside_met(rows: Array, forces: Forces, serial: int) -> tuple[int, ...]:
-    """Narrow each span to the forces whose bodies have not yet gone their way."""
-    spans = forces.spans
+    """Return the spans, each narrowed to the forces whose bodies have not yet gone their way."""
     return (
-        spans[0],
-        _unmet_first(rows, forces, serial, 0),
-        spans[2],
-        _unmet_first(rows, forces, serial, 1),
-        spans[4],
-        _unmet_first(rows, forces, serial, 2),
-        spans[6],
-        _unmet_first(rows, forces, serial, 3),
+        _unmet_first(rows, forces, serial, 0)
+        + _unmet_first(rows, forces, serial, 1)
+        + _unmet_first(rows, forces, serial, 2)
+        + _unmet_first(rows, forces, serial, 3)
     )
 
 
 @outlined
-def _unmet_first(rows: Array, forces: Forces, serial: int, direction: int) -> int:
-    unmet, stop = span_of(forces, direction)
-    for i in range(unmet, stop):
-        a, b = forces.pushes[i], forces.pushes[unmet]
-        unmet += int(not went(rows[a.row], serial, direction))
-        a.entity, b.entity, a.row, b.row = b.entity, a.entity, b.row, a.row
-        a.strength, b.strength = b.strength, a.strength
-    return unmet
+def _unmet_first(rows: Array, forces: Forces, serial: int, way: int) -> tuple[int, int]:
+    start, stop = span_of(forces.spans, way)
+    end = start
+    for i in range(start, stop):
+        # Swap in any case, to spare a branch: the end advances only past a force that is unmet.
+        a, b = forces.pushes[i], forces.pushes[end]
+        end += int(not went(rows[a.row], serial, way))
+        a.entity, b.entity = b.entity, a.entity
+        a.row, b.row = b.row, a.row
+        a.effort, b.effort = b.effort, a.effort
+    return start, end

@@ -2,28 +2,27 @@
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import claim_of, holder_near, is_claimed
+from ...engine._kernels.bodies import holder_near
 from ...engine._kernels.jit import kernel
-from ...engine._kernels.layout import (
-    BLAME_SHIFT,
-    BODY,
-    STATIC,
+from ...engine._kernels.layout import BODY, STATIC, Array, Bodies, Record, record
+from ...engine._kernels.packing import (
+    BLAMELESS,
+    CLAIMED,
+    OPPOSED,
+    RESISTANCE,
     STEP_X,
     STEP_Y,
-    Array,
-    Bodies,
-    Record,
-    record,
+    WALL,
+    WEIGHT,
+    blame_of,
+    claim_of,
+    is_claimed_since,
+    way_of_claim,
 )
 
 ALTERNATE, SUM, FLOW, GRAVITY = range(4)
 
-# A blame is a cause and an entity in one number. A group takes the least blame of its members,
-# so the answer does not depend on the order of the search. The causes are those of `Cause`.
-WALL, LINE, EDGE, CLAIMED, OPPOSED, WEIGHT, RESISTANCE, IN_THE_WAY, BLAMELESS = (
-    cause << BLAME_SHIFT for cause in range(1, 10)
-)
-
+# The states of a mark, and of a node in the graph.
 UNSEEN = 0
 WAITING = 1  # free to move, if pushed hard enough
 STUCK = 2
@@ -31,129 +30,136 @@ MOVING = 3  # and so out of the way
 TANGLED = 4  # more than a lane of plain bodies: left to the graph
 
 MARK = record(
-    along="i8",
+    along="i8",  # the force on the body in the way of the pass
     against="i8",
-    load="i8",
+    score="i8",  # of the body and of all in its lane that it would move
     blame="i8",
     row="u4",
-    ahead="u4",  # the next body's row, for fetching it early; after the scan, its mark
+    ahead="u4",  # the mark of the next body in its lane
     node="u4",
     state="i2",
-    listed="i2",
+    listed="i2",  # whether it is among the sources
 )
-"""What a pass knows of a body. Marks are handed out in a row, so that they stay in the cache."""
+"""What a pass knows of a body. Marks are handed out in order, so that they stay in the cache."""
+
+BEFORE_PASS, SO_FAR = range(2)  # the two counts in `Work.issued`
 
 
-class Pass(NamedTuple):
+class PassSetup(NamedTuple):
+    """Holds what stays the same throughout one pass."""
+
     rule: int
-    direction: int
-    serial: int  # of the tick, for claims
-    stamp: int  # of the pass, for its own claims
-    uphill: int  # the direction in which weight counts against a move, or -1
+    way: int
+    serial: int  # of the tick
+    stamp: int  # of the pass
+    uphill: int  # the way in which weight counts against a move, or NO_WAY
     fenced: bool  # whether any line can stop a body
 
 
 class Work(NamedTuple):
+    """Holds the lists that a pass fills. The next pass overwrites them."""
+
     marks: Array  # mark 0 is for empty cells, and is always MOVING
-    issued: Array  # how many marks were made before this pass, and up to now
+    issued: Array  # how many marks have ever been made, so that no row's mark needs clearing
     sources: Array  # the marks of the bodies that this pass pushes
+    rows_ahead: Array  # the row in front of each source, for fetching it early
     stack: Array
     movers: Array
     pending: Array  # the pushes that were not met at once
 
 
 class Forces(NamedTuple):
+    """Holds a tick's scheduled forces, grouped by way."""
+
     pushes: Array
-    spans: tuple[int, ...]  # start and stop for each direction
+    spans: tuple[int, ...]  # see `span_of`
 
 
 @kernel
 def mark_of(work: Work, body: Record) -> int:
-    """The body's mark in this pass, or 0."""
-    return max(int(body.mark - work.issued[0]), 0)
+    """Return the body's mark in this pass, or 0."""
+    return max(int(body.mark - work.issued[BEFORE_PASS]), 0)
 
 
 @kernel
 def visit(bodies: Bodies, work: Work, row: int) -> int:
-    """The body's mark, which is made if need be."""
+    """Return the body's mark, which is made if need be."""
     body = bodies.rows[row]
     if not mark_of(work, body):
-        work.issued[1] += 1
-        body.mark = work.issued[1]
+        work.issued[SO_FAR] += 1
+        body.mark = work.issued[SO_FAR]
         mark = work.marks[mark_of(work, body)]
-        mark.row, mark.along, mark.against, mark.state = row, 0, 0, UNSEEN
-        mark.node, mark.listed = 0, 0
+        mark.row = row
+        mark.state = UNSEEN
+        mark.along = mark.against = mark.node = mark.listed = 0
     return mark_of(work, body)
 
 
 @kernel
-def span_of(forces: Forces, direction: int) -> tuple[int, int]:
-    return max(forces.spans[2 * direction], 0), forces.spans[2 * direction + 1]
-
-
-@kernel
 def acts(bodies: Bodies, push: Record) -> bool:
-    """A system may have removed the body since the force was scheduled."""
+    """Tell whether a force still has its body, which a system may have removed meanwhile."""
     body = bodies.rows[push.row]
     return bool(body.entity == push.entity and body.traits & BODY)
 
 
 @kernel
-def ahead_of(bodies: Bodies, body: Record, k: int, direction: int) -> int:
-    """The row that fills the next cell from the body's cell k, or 0."""
-    return holder_near(bodies, body, k, STEP_X[direction], STEP_Y[direction])
+def ahead_of(bodies: Bodies, body: Record, k: int, way: int) -> int:
+    """Return the row that fills the next cell from the body's cell k, or 0."""
+    return holder_near(bodies, body, k, STEP_X[way], STEP_Y[way])
 
 
 @kernel
-def score_of(body: Record, mark: Record, turn: Pass) -> int:
-    """What the body adds to any group that it is in."""
-    if turn.rule == ALTERNATE:
+def score_of(body: Record, mark: Record, setup: PassSetup) -> int:
+    """Return what the body adds to any group that it is in."""
+    if setup.rule == ALTERNATE:
         return -int(body.resistance)
-    if turn.rule == GRAVITY:
+    if setup.rule == GRAVITY:
         return int(body.weight - max(mark.against - mark.along, 0))
-    weight = body.weight if turn.direction == turn.uphill else 0
+    weight = body.weight if setup.way == setup.uphill else 0
     return int(mark.along - mark.against - body.resistance - weight)
 
 
 @kernel
-def power_of(mark: Record, turn: Pass) -> int:
-    """What the body adds only to the group that it leads: forces that do not add up."""
-    return int(mark.along) if turn.rule == ALTERNATE else 0
+def power_of(mark: Record, setup: PassSetup) -> int:
+    """Return what the body adds only to the group that it leads: a force that does not add up."""
+    return int(mark.along) if setup.rule == ALTERNATE else 0
 
 
 @kernel
-def pinned(body: Record, turn: Pass) -> int:
-    """Why the body cannot move at all, or BLAMELESS."""
+def pinned(body: Record, setup: PassSetup) -> int:
+    """Return the blame for a body that cannot move at all, or BLAMELESS."""
     if body.traits & STATIC:
-        return WALL | int(body.entity)
-    return CLAIMED | int(body.entity) if is_claimed(body, turn.serial) else BLAMELESS
+        return blame_of(WALL, body.entity)
+    if is_claimed_since(body.claim, setup.serial):
+        return blame_of(CLAIMED, body.entity)
+    return BLAMELESS
 
 
 @kernel
-def drag_of(body: Record, mark: Record, turn: Pass) -> int:
-    """How the body holds back its group, or BLAMELESS."""
+def drag_of(body: Record, mark: Record, setup: PassSetup) -> int:
+    """Return the blame for a body that holds its group back, or BLAMELESS."""
     if mark.against:
-        return OPPOSED | int(body.entity)
-    if body.weight and turn.direction == turn.uphill:
-        return WEIGHT | int(body.entity)
-    return RESISTANCE | int(body.entity) if body.resistance else BLAMELESS
+        return blame_of(OPPOSED, body.entity)
+    if body.weight and setup.way == setup.uphill:
+        return blame_of(WEIGHT, body.entity)
+    return blame_of(RESISTANCE, body.entity) if body.resistance else BLAMELESS
 
 
 @kernel
-def is_moving(body: Record, turn: Pass) -> bool:
-    """In this pass, and so out of the way."""
-    return is_claimed(body, turn.stamp)
+def is_moving(body: Record, setup: PassSetup) -> bool:
+    """Tell whether the body moves in this very pass, and so is out of the way."""
+    return is_claimed_since(body.claim, setup.stamp)
 
 
 @kernel
-def went(body: Record, serial: int, direction: int) -> bool:
-    """Whether it has moved this way in the tick."""
-    return is_claimed(body, serial) & bool(body.claim & 7 == direction)
+def went(body: Record, serial: int, way: int) -> bool:
+    """Tell whether the body has moved this way in the tick."""
+    return is_claimed_since(body.claim, serial) & (way_of_claim(body.claim) == way)
 
 
 @kernel
-def claim(bodies: Bodies, work: Work, row: int, stamp: int, direction: int, moved: int) -> int:
-    """List the row as a mover, and return the new count of them."""
-    bodies.rows[row].claim = claim_of(stamp, direction)
+def add_mover(bodies: Bodies, work: Work, row: int, stamp: int, way: int, moved: int) -> int:
+    """Claim the row and list it as a mover. Return the new count of movers."""
+    bodies.rows[row].claim = claim_of(stamp, way)
     work.movers[moved] = row
     return moved + 1

@@ -8,8 +8,8 @@ import numpy as np
 from ...components import Body, LineCollider, Ray, Reflector
 from ...components._checks import Point
 from ...engine import Beam, Hit
-from .._raycast import trace_beams
-from . import _probe as probe
+from ...engine._seams import for_view as probe
+from .._raycast import traces_of
 from ._frame import Frame
 
 _MOST_RETRACED = 200  # legs of beams in a frame; past that, beams jump to where they will be
@@ -18,15 +18,15 @@ _CLEARANCE = 1e-5  # cells; enough to leave a mirror anywhere on the grid, and t
 _SQUARE = np.array([(0, 0, 1, 0), (1, 0, 1, 1), (1, 1, 0, 1), (0, 1, 0, 0)])
 
 
-class Path(NamedTuple):
+class BeamPath(NamedTuple):
     source: int
     points: list[Point]
     strikes: bool  # whether its last point is on something
 
 
-def beam_paths(frame: Frame) -> list[Path]:
-    beams = trace_beams(frame.world)
-    near = {source: beams[source] for source in probe.beams_near(beams, frame.box)}
+def beam_paths(frame: Frame) -> list[BeamPath]:
+    beams = traces_of(frame.world)
+    near = {source: beams[source] for source in beams.near(frame.box)}
     if near and frame.motion.behind and sum(len(b.path) for b in near.values()) <= _MOST_RETRACED:
         sliding = _Sliding(frame)
         if 0 < len(sliding.entities) <= _MOST_SLIDING:
@@ -34,11 +34,11 @@ def beam_paths(frame: Frame) -> list[Path]:
     return [_at_rest(frame, source, beam) for source, beam in near.items()]
 
 
-def _at_rest(frame: Frame, source: int, beam: Beam) -> Path:
+def _at_rest(frame: Frame, source: int, beam: Beam) -> BeamPath:
     points = list(beam.path)
     if beam.hit is None and frame.world.get(source, Ray).max_distance == math.inf:
         points.append(_along(points[-1], beam.direction, _off_screen(frame, points[-1])))
-    return Path(source, points, beam.hit is not None)
+    return BeamPath(source, points, beam.hit is not None)
 
 
 def _along(point: Point, direction: Point, distance: float) -> Point:
@@ -68,7 +68,7 @@ class _Sliding:
         parts = [probe.parts(world, owner) for owner in self._owners.tolist()]
         self._layers = np.array([(p.get(LineCollider) or p[Body]).layer for p in parts], np.int64)
 
-    def trace(self, source: int) -> Path:
+    def trace(self, source: int) -> BeamPath:
         world = self._frame.world
         ray = world.get(source, Ray)
         at, left = self._frame.motion.place(world, source, ray.offset), ray.max_distance
@@ -78,13 +78,13 @@ class _Sliding:
             hit = self._first_hit(at, way, left, ray.mask, 0 if leg else source)
             if hit is None:
                 points.append(_along(at, way, min(left, _off_screen(self._frame, at))))
-                return Path(source, points, False)
+                return BeamPath(source, points, False)
             points.append(hit.point)
             if not world.has(hit.entity, Reflector):
                 break
             way = _along(way, hit.normal, -2 * (way[0] * hit.normal[0] + way[1] * hit.normal[1]))
             at, left = _along(hit.point, hit.normal, _CLEARANCE), max(left - hit.distance, 0.0)
-        return Path(source, points, True)
+        return BeamPath(source, points, True)
 
     def _first_hit(self, at: Point, way: Point, reach: float, mask: int, own: int) -> Hit | None:
         ignore = [*self.entities, own] if own else self.entities

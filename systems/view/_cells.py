@@ -6,13 +6,13 @@ import numpy as np
 import pygame
 
 from ...components import Body, Look
-from . import _probe as probe
+from ...engine._seams import for_view as probe
+from ...engine._seams.for_view import Array, Cells
 from ._camera import DETAILED, Box
 from ._canvas import Canvas
 from ._colors import BLACK, FLOOR, FLOOR_LIGHT, PALETTE, WHITE, Rgb, mix
 from ._figures import BELT_PHASES, NEIGHBOURS, tile
 from ._frame import Frame
-from ._probe import Array, Cells
 from ._sprites import Sprites
 from ._style import style_of
 

@@ -5,9 +5,9 @@ import numpy as np
 from ...components import Position
 from ...components._checks import Point
 from ...engine import World
-from . import _probe as probe
+from ...engine._seams import for_view as probe
+from ...engine._seams.for_view import Array
 from ._camera import Box
-from ._probe import Array
 
 _MARGIN = 2  # a body slides in from one cell away, and its outline depends on the next
 
@@ -19,7 +19,7 @@ class Motion:
         self.behind = behind
         self._movers, self._steps = np.zeros(0, np.int64), np.zeros((0, 2), np.int64)
         if behind:
-            self._movers, self._steps = probe.moves(world.report, first_pass)
+            self._movers, self._steps = probe.moves(world, first_pass)
 
     def shifts(self, entities: Array) -> Array:
         """How far from its cell each entity is drawn, as an (n, 2) array."""

@@ -8,7 +8,7 @@ import pygame
 
 from ...components import Position
 from ...engine import Blocked, Push, Report, World
-from . import _probe as probe
+from ...engine._seams import for_view as probe
 from ._canvas import Canvas
 from ._colors import BLACK, PALETTE, PANEL, WHITE, Rgb
 from ._frame import Frame, Motion
@@ -77,7 +77,7 @@ class Inspector:
         if report.schedule is not None:
             yield "Forces", f"{len(report.schedule):,}", _FORCE
             yield "order", ", ".join(way.name.lower() for way in report.schedule.order), GRAY
-        sizes = probe.pass_sizes(report)
+        sizes = probe.pass_sizes(world)
         yield "Claims", f"{sum(size for _, size in sizes[:passes]):,}", _CLAIM
         for number, (name, size) in enumerate(sizes):
             due = passes is not None and number >= passes

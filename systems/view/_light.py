@@ -8,9 +8,9 @@ import numpy as np
 import pygame
 
 from ...components import Position, Vision
+from ...engine._seams import for_view as probe
 from ...engine.sight import visibility
-from . import _probe as probe
-from ._beam_paths import Path
+from ._beam_paths import BeamPath
 from ._canvas import Canvas, clipped
 from ._colors import WHITE, Rgb, mix, rgb
 from ._frame import Frame
@@ -22,7 +22,7 @@ _FALLOFF_SIDE = 96
 _LARGEST_FALLOFF = 700  # pixels of radius; a wider field is lit evenly
 
 
-def draw_beams(canvas: Canvas, frame: Frame, paths: list[Path]) -> None:
+def draw_beams(canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> None:
     smooth = sum(len(path.points) for path in paths) <= _MOST_SMOOTH
     for path in paths:
         color = _color(frame, path)
@@ -32,7 +32,7 @@ def draw_beams(canvas: Canvas, frame: Frame, paths: list[Path]) -> None:
                 canvas.line(a, b, shade, width=width)
 
 
-def draw_glow(canvas: Canvas, frame: Frame, paths: list[Path]) -> None:
+def draw_glow(canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> None:
     """Beams drawn on a small image and stretched: a blur that both pygames can make."""
     camera, shrink = canvas.camera, max(round(canvas.camera.scale / 10), 3)
     width, height = (side // (2 * shrink) + 1 for side in canvas.surface.get_size())
@@ -55,7 +55,7 @@ def draw_glow(canvas: Canvas, frame: Frame, paths: list[Path]) -> None:
     canvas.surface.blit(glow, (shrink, shrink), special_flags=pygame.BLEND_RGB_ADD)
 
 
-def _color(frame: Frame, path: Path) -> Rgb:
+def _color(frame: Frame, path: BeamPath) -> Rgb:
     return style_of(probe.parts(frame.world, path.source)).color
 
 

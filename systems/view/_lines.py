@@ -7,7 +7,7 @@ import pygame
 
 from ...components import LineCollider, Look, Reflector
 from ...components._checks import Point
-from . import _probe as probe
+from ...engine._seams import for_view as probe
 from ._canvas import Canvas, clipped
 from ._colors import BLACK, WHITE, Rgb, mix
 from ._frame import Frame

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...components import Direction
 from ...engine import History, InvalidType, InvalidValue, Report, World, saves
-from . import _probe as probe
+from ...engine._seams import for_view as probe
 from ._game import Game, ticks_of_turn
 
 Action = Direction | str | None
@@ -86,7 +86,7 @@ class Playthrough:
 
     def step_pass(self) -> None:
         """Show one more pass of the last tick, or begin the next with none shown."""
-        if self.passes is not None and self.passes < len(probe.pass_sizes(self.world.report)):
+        if self.passes is not None and self.passes < len(probe.pass_sizes(self.world)):
             self.passes += 1
         elif not self.outcome:
             self.step_tick()

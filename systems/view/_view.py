@@ -6,8 +6,8 @@ import pygame
 
 from ...components import _checks as check
 from ...engine import InvalidType, InvalidValue, World
+from ...engine._seams import for_view as probe
 from . import _cells, _light, _lines
-from . import _probe as probe
 from ._beam_paths import beam_paths
 from ._camera import Box, Camera
 from ._canvas import Canvas

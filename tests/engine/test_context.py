@@ -1,4 +1,4 @@
-"""Plain esper calls. Between them these hold every assumption of engine/_context.py."""
+"""Plain esper calls. Between them these hold every assumption of _entities/context.py."""
 
 import itertools
 from dataclasses import dataclass, replace

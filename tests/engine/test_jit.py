@@ -48,15 +48,15 @@ def test_warming_up_reaches_every_kernel(run_python):
 import sys
 from jostle.engine._kernels import jit
 from jostle.systems import warm_up
-reached, compile_kernel = set(), jit._compile
-jit._compile = lambda function, args: reached.add(function) or compile_kernel(function, args)
+reached, prepare = set(), jit._prepare
+jit._prepare = lambda function, args: reached.add(function) or prepare(function, args)
 warm_up()
 modules = [module for name, module in sys.modules.items() if "._kernels." in name]
 values = [value for module in modules for value in vars(module).values()]
 entries = {v.__wrapped__ for v in values if getattr(v, "__code__", None) is jit.entry(len).__code__}
 print(len(entries) > 30, sorted(function.__name__ for function in entries - reached))
 """
-    assert run_python(code, NUMBA_DISABLE_JIT="1") == "True []\n"
+    assert run_python(code, NUMBA_DISABLE_JIT="1", JOSTLE_CHECK_KERNELS="") == "True []\n"
 
 
 def test_an_unknown_feature_is_refused():

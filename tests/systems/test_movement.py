@@ -15,6 +15,7 @@ from jostle.components import (
     Weld,
 )
 from jostle.engine import Cause, InvalidType, InvalidValue, Push, StateError, System, World
+from jostle.engine._world import internals_of
 from jostle.engine.levels import Piece
 from jostle.systems import ForceScheduler, MovementClaim, Schedule, physics, settle
 from jostle.systems.testing import Scene, assert_steps
@@ -269,7 +270,8 @@ def test_a_long_journey_leaves_no_memory_behind():
     scene = Scene(">")
     settle(scene.world, max_ticks=3000)
     assert scene.world.cells(1) == [(3000, 0)]
-    assert len(scene.world._store.grid.cells) == len(World()._store.grid.cells)
+    used, new = (internals_of(w).state.store.bundles.grid for w in (scene.world, World()))
+    assert len(used.cells) == len(new.cells)
 
 
 class TestScheduler:

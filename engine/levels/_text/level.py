@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import cast, get_args
 
 from ....components import Direction, LineCollider
-from ....components._checks import settle
+from ....components._checks import set_fields
 from ....components._grid import checked_direction
 from ....components._movement import Rule
 from ..._errors import InvalidType, InvalidValue
@@ -61,7 +61,7 @@ class TextLevel:
             raise InvalidValue(stray[1])
         if not isinstance(lines, Iterable):
             raise InvalidType(f"lines must be a list of line colliders, not {quoted(lines)}")
-        settle(
+        set_fields(
             self,
             title=printable(checked_text("title", title)),
             rows=rows,

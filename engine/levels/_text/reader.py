@@ -7,11 +7,20 @@ from contextlib import contextmanager
 from typing import Any
 
 from ....components import Direction, LineCollider
-from ....components._checks import settle
+from ....components._checks import set_fields
 from ..._errors import FileError, InvalidType, InvalidValue
 from .. import _limits as limits
 from .._legend import Piece, check_character
-from .._named_components import BUILT_IN, UserComponent, build, check_argument, converted, unknown
+from .._named_components import (
+    BUILT_IN,
+    RESERVED,
+    UserComponent,
+    build,
+    check_argument,
+    converted,
+    refuse_entity_ids,
+    unknown,
+)
 from .._source import FilePath, path_name, quoted, read_text, stem
 from .key_lines import KeyPath, key_lines
 from .level import TextLevel, checked_rule, checked_text, expanded_solution, find_stray, map_rows
@@ -52,7 +61,7 @@ class _Reader:
         if stray := find_stray(rows, legend):
             raise FileError(self.path, stray[1], self.row_line(rows[stray[0]]))
         level = TextLevel(options.pop("map"), legend, **options)
-        settle(level, path=self.path)
+        set_fields(level, path=self.path)
         return level
 
     def document(self) -> dict[str, Any]:
@@ -126,11 +135,10 @@ class _Reader:
     def component(self, keys: KeyPath, name: str, arguments: object) -> object:
         if not isinstance(arguments, dict):
             raise InvalidType(f"{name} takes a table of its fields, such as {name} = {{}}")
-        if name not in BUILT_IN:
+        if name not in RESERVED:
             return UserComponent(name, arguments, self.line_of(keys))
-        if name == "Weld" or "on" in arguments:
-            raise InvalidValue(f"this {name} names entities, which have no ids in a file")
-        return self.built_in(keys, BUILT_IN[name], arguments)
+        refuse_entity_ids(RESERVED[name], arguments)
+        return self.built_in(keys, RESERVED[name], arguments)
 
     def built_in(self, keys: KeyPath, cls: type, arguments: dict[str, Any]) -> object:
         for name in arguments:

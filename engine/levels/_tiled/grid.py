@@ -11,20 +11,20 @@ from numpy.typing import NDArray
 from ..._errors import FileError
 from .. import _limits as limits
 from .._source import quoted
-from .record import Record
+from .node import Node
 
 TILE_ID = 0x0FFF_FFFF  # the bits of a gid that are not flips
 _CSV = re.compile(r"(?:\s*+[0-9]{1,10}+\s*+(?:,|\Z))*+\s*+", re.ASCII)
 
 
-def stated_cells(group: Record) -> int:
+def stated_cells(group: Node) -> int:
     """How many cells the layers in a map or group claim to have, without decoding any."""
     return sum(
         sum(map(_area, _chunks(layer))) + stated_cells(layer) for layer in group.children("layers")
     )
 
 
-def filled_cells(layer: Record) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
+def placed_tiles(layer: Node) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
     """The cells that hold a tile, row by row, and their gids."""
     parts = [_chunk(layer, chunk) for chunk in _chunks(layer)]
     if len(parts) == 1:
@@ -37,12 +37,12 @@ def filled_cells(layer: Record) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
     return cells[::-1][order], gids[::-1][order]
 
 
-def _chunks(layer: Record) -> list[Record]:
+def _chunks(layer: Node) -> list[Node]:
     # An empty layer of an infinite map has a size, but neither chunks nor data.
     return layer.children("chunks") or ([layer] if layer.fields.get("data") else [])
 
 
-def _area(chunk: Record) -> int:
+def _area(chunk: Node) -> int:
     width, height = chunk.whole("width", None), chunk.whole("height", None)
     if width * height > limits.LEVEL_CELLS:
         size = f"{width:,} x {height:,}"
@@ -50,7 +50,7 @@ def _area(chunk: Record) -> int:
     return width * height
 
 
-def _chunk(layer: Record, chunk: Record) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
+def _chunk(layer: Node, chunk: Node) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
     try:
         gids = _decode(layer, chunk.fields.get("data"), _area(chunk))
     except (ValueError, zlib.error, zstandard.ZstdError) as error:
@@ -64,7 +64,7 @@ def _chunk(layer: Record, chunk: Record) -> tuple[NDArray[np.int32], NDArray[np.
     return np.column_stack((x, y)), gids[filled]
 
 
-def _decode(layer: Record, data: object, count: int) -> NDArray[np.uint32]:
+def _decode(layer: Node, data: object, count: int) -> NDArray[np.uint32]:
     encoding = layer.text("encoding") or "csv"
     if isinstance(data, list):
         _check_count(len(data), count)

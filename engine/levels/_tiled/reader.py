@@ -10,8 +10,8 @@ from ....components._checks import Point
 from .. import _limits as limits
 from .._source import FilePath, path_name, printable, quoted, read_text, stem
 from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
-from .grid import TILE_ID, filled_cells, stated_cells
-from .record import Record, parse_record
+from .grid import TILE_ID, placed_tiles, stated_cells
+from .node import Node, parse_node
 from .shapes import Outline, shape_of
 from .tileset import Library, Template, TileUse, class_of, tile_object
 
@@ -26,7 +26,7 @@ def read_tiled(path: FilePath) -> TiledMap:
 
 
 def parse_tiled(path: str, text: str) -> TiledMap:
-    root = parse_record(path, text, "map")
+    root = parse_node(path, text, "map")
     if "orientation" not in root and "tilewidth" not in root:
         raise root.error("this is not a Tiled map: it has no orientation and no tile size")
     if (orientation := root.text("orientation", "orthogonal")) != "orthogonal":
@@ -41,7 +41,7 @@ def parse_tiled(path: str, text: str) -> TiledMap:
 
 
 class _Reader:
-    def __init__(self, root: Record) -> None:
+    def __init__(self, root: Node) -> None:
         self.cell_size = root.whole("tilewidth", None, low=1), root.whole("tileheight", None, low=1)
         self.infinite = root.flag("infinite", False)
         self.library = Library(root.path)
@@ -50,9 +50,7 @@ class _Reader:
         self.described = np.array([*self.tilesets.described(), 1 << 40])  # the last ends a search
         self.tiles: dict[int, Tile] = {}
 
-    def layers(
-        self, group: Record, origin: Point, shown: bool
-    ) -> Iterator[TileLayer | ObjectLayer]:
+    def layers(self, group: Node, origin: Point, shown: bool) -> Iterator[TileLayer | ObjectLayer]:
         for layer in group.children("layers"):
             offset = origin[0] + layer.number("offsetx"), origin[1] + layer.number("offsety")
             visible = shown and layer.flag("visible", True)
@@ -69,11 +67,11 @@ class _Reader:
                 case other:
                     raise layer.error(f"the layer type {quoted(other)} is not known")
 
-    def tile_layer(self, layer: Record, offset: Point, visible: bool) -> TileLayer:
+    def tile_layer(self, layer: Node, offset: Point, visible: bool) -> TileLayer:
         name = layer.label("name")
         if not (self.infinite or layer.fields.get("data") or layer.fields.get("chunks")):
             raise layer.error(f"layer {quoted(name)} has no data")
-        cells, gids = filled_cells(layer)
+        cells, gids = placed_tiles(layer)
         used = np.unique(gids)
         # Sifted as arrays, since a layer may hold millions of different gids.
         places = np.searchsorted(self.described, used & TILE_ID)
@@ -84,7 +82,7 @@ class _Reader:
         properties = layer.properties()
         return TileLayer(name, shift, visible, properties, tiles, cells.tobytes(), gids.tobytes())
 
-    def tile(self, gid: int, layer: Record) -> Tile:
+    def tile(self, gid: int, layer: Node) -> Tile:
         if gid not in self.tiles:
             use = self.tilesets[gid]
             size = self.cell_size if use.tileset.drawn_at_grid_size else use.source.size
@@ -95,7 +93,7 @@ class _Reader:
             self.tiles[gid] = Tile(use.source.class_name, use.source.properties, colliders)
         return self.tiles[gid]
 
-    def object(self, own: Record, offset: Point) -> TiledObject:
+    def object(self, own: Node, offset: Point) -> TiledObject:
         template = self.library.template(own)
         thing = template.applied(own) if template else own
         use = self.tile_of(own, template)
@@ -122,7 +120,7 @@ class _Reader:
             line=own.line,
         )
 
-    def tile_of(self, own: Record, template: Template | None) -> TileUse | None:
+    def tile_of(self, own: Node, template: Template | None) -> TileUse | None:
         """A template's gid counts in the template's own tileset, not in the map's."""
         if gid := own.whole("gid"):
             return self.tilesets[gid]
@@ -130,7 +128,7 @@ class _Reader:
             return self.library.template_tilesets(template, own)[gid]
         return None
 
-    def colliders(self, shapes: Iterable[Outline], owner: Record) -> tuple[LineCollider, ...]:
+    def colliders(self, shapes: Iterable[Outline], owner: Node) -> tuple[LineCollider, ...]:
         lines = []
         for shape in shapes:
             self.library.details.spend(len(shape.points), owner.line)
@@ -138,7 +136,7 @@ class _Reader:
                 lines.append(LineCollider(self.in_cells(shape.points, owner), closed=shape.closed))
         return tuple(lines)
 
-    def in_cells(self, pixels: Iterable[Point], owner: Record) -> tuple[Point, ...]:
+    def in_cells(self, pixels: Iterable[Point], owner: Node) -> tuple[Point, ...]:
         width, height = self.cell_size
         points = tuple((x / width + 0.0, y / height + 0.0) for x, y in pixels)
         if not all(abs(x) <= limits.COORDINATE >= abs(y) for x, y in points):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ....components._checks import Point
-from .record import Record
+from .node import Node
 
 CIRCLE_SIDES = 32  # within 0.5% of the radius
 _QUARTER_TURNS = {0.0: (1.0, 0.0), 90.0: (0.0, 1.0), 180.0: (-1.0, 0.0), 270.0: (0.0, -1.0)}
@@ -24,7 +24,7 @@ class Outline(NamedTuple):
     def scaled(self, sx: float, sy: float) -> "Outline":
         return self.at((x * sx, y * sy) for x, y in self.points)
 
-    def placed(self, thing: Record) -> "Outline":
+    def placed(self, thing: Node) -> "Outline":
         """Turned clockwise about the object's origin, and moved to its position."""
         cos, sin = _unit(thing.number("rotation"))
         turned = self.at((x * cos - y * sin, x * sin + y * cos) for x, y in self.points)
@@ -35,7 +35,7 @@ def box(width: float, height: float) -> Outline:
     return Outline(((0.0, 0.0), (width, 0.0), (width, height), (0.0, height)), True)
 
 
-def shape_of(thing: Record) -> tuple[str, Outline]:
+def shape_of(thing: Node) -> tuple[str, Outline]:
     """The kind and outline of an object that is not a tile, measured from its origin."""
     for kind in ("polygon", "polyline"):
         if kind in thing:
@@ -55,7 +55,7 @@ def shape_of(thing: Record) -> tuple[str, Outline]:
     return "rectangle", box(width, height)
 
 
-def _is_marked(thing: Record, key: str) -> bool:
+def _is_marked(thing: Node, key: str) -> bool:
     return thing.fields.get(key) not in (None, False)
 
 

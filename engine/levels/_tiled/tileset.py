@@ -11,7 +11,7 @@ from ..._errors import FileError
 from .. import _limits as limits
 from .._source import quoted, read_text
 from .grid import TILE_ID
-from .record import Record, parse_record
+from .node import Node, parse_node
 from .shapes import Outline, box, shape_of
 
 T = TypeVar("T")
@@ -102,15 +102,15 @@ class Tilesets:
 
 @dataclass(frozen=True, slots=True)
 class Template:
-    root: Record
-    thing: Record
+    root: Node
+    thing: Node
     properties: dict[str, Any]
 
-    def applied(self, thing: Record) -> Record:
+    def applied(self, thing: Node) -> Node:
         """The object with the fields that it does not override."""
         hidden = _SHAPE_KEYS if any(key in thing for key in _SHAPE_KEYS) else ()
         inherited = {key: value for key, value in self.thing.fields.items() if key not in hidden}
-        return Record(thing.path, inherited | thing.fields, thing.line)
+        return Node(thing.path, inherited | thing.fields, thing.line)
 
 
 class Library:
@@ -122,28 +122,28 @@ class Library:
         self.loaded: dict[tuple[str, str], Any] = {}
         self.real_paths: dict[str, str] = {}
 
-    def tilesets(self, entries: list[Record]) -> Tilesets:
+    def tilesets(self, entries: list[Node]) -> Tilesets:
         return Tilesets({each.whole("firstgid", 1, low=1): self._entry(each) for each in entries})
 
-    def template(self, thing: Record) -> Template | None:
+    def template(self, thing: Node) -> Template | None:
         if not thing.text("template"):
             return None
         return self._load(thing, "template", "template", _template)
 
-    def template_tilesets(self, template: Template, user: Record) -> Tilesets:
+    def template_tilesets(self, template: Template, user: Node) -> Tilesets:
         entry = template.root.child("tileset")
         if "source" not in entry:
             raise user.error(f"template {user.text('template')[-200:]} names no tileset file")
         return self.tilesets([entry])
 
-    def _entry(self, entry: Record) -> Tileset:
+    def _entry(self, entry: Node) -> Tileset:
         if "source" not in entry:
             return self._tileset(entry)
         if entry.text("source").startswith(":/"):  # built into the editor
             return NO_TILESET
         return self._load(entry, "source", "tileset", self._tileset)
 
-    def _load(self, owner: Record, key: str, kind: str, build: Callable[[Record], T]) -> T:
+    def _load(self, owner: Node, key: str, kind: str, build: Callable[[Node], T]) -> T:
         name = owner.text(key)
         path = os.path.join(os.path.dirname(owner.path), name.replace("\\", "/"))
         try:
@@ -151,7 +151,7 @@ class Library:
             if identity not in self.loaded:
                 text = read_text(path)
                 self.characters.spend(len(text))
-                self.loaded[identity] = build(parse_record(path, text, kind))
+                self.loaded[identity] = build(parse_node(path, text, kind))
         except FileError as error:
             place = name[-200:] if error.line is None else f"{name[-200:]}:{error.line}"
             raise owner.error(f"{kind} {place}: {error.cause}") from None
@@ -163,22 +163,22 @@ class Library:
             self.real_paths[path] = os.path.realpath(path) if os.path.exists(path) else path
         return self.real_paths[path]
 
-    def _tileset(self, record: Record) -> Tileset:
-        size = record.whole("tilewidth") or 1.0, record.whole("tileheight") or 1.0
-        alignment = record.text("objectalignment", "unspecified")
+    def _tileset(self, node: Node) -> Tileset:
+        size = node.whole("tilewidth") or 1.0, node.whole("tileheight") or 1.0
+        alignment = node.text("objectalignment", "unspecified")
         if alignment not in _ANCHORS:
-            raise record.error(f"objectalignment {quoted(alignment)} is not known")
-        offset = record.child("tileoffset")
+            raise node.error(f"objectalignment {quoted(alignment)} is not known")
+        offset = node.child("tileoffset")
         return Tileset(
-            {tile.whole("id", None): self._tile(tile, size) for tile in _tile_entries(record)},
+            {tile.whole("id", None): self._tile(tile, size) for tile in _tile_entries(node)},
             TileSource(size, "", {}, ()),
             (offset.number("x"), offset.number("y")),
             _ANCHORS[alignment],
-            record.text("tilerendersize") == "grid",
-            record.text("fillmode") == "preserve-aspect-fit",
+            node.text("tilerendersize") == "grid",
+            node.text("fillmode") == "preserve-aspect-fit",
         )
 
-    def _tile(self, tile: Record, size: Point) -> TileSource:
+    def _tile(self, tile: Node, size: Point) -> TileSource:
         width = tile.whole("width") or tile.whole("imagewidth") or size[0]
         height = tile.whole("height") or tile.whole("imageheight") or size[1]
         group = tile.child("objectgroup")
@@ -194,12 +194,12 @@ class Library:
         return TileSource((width, height), class_of(tile), tile.properties(), tuple(shapes))
 
 
-def class_of(record: Record) -> str:
+def class_of(node: Node) -> str:
     """Tiled 1.9 alone writes `class`."""
-    return record.label("type") or record.label("class")
+    return node.label("type") or node.label("class")
 
 
-def tile_object(thing: Record, use: TileUse) -> tuple[Outline, list[Outline]]:
+def tile_object(thing: Node, use: TileUse) -> tuple[Outline, list[Outline]]:
     """The box of a tile object and its tile's shapes, measured from the object's origin."""
     width = thing.number("width") or use.source.size[0]
     height = thing.number("height") or use.source.size[1]
@@ -211,7 +211,7 @@ def tile_object(thing: Record, use: TileUse) -> tuple[Outline, list[Outline]]:
     return outline, shapes
 
 
-def _template(root: Record) -> Template:
+def _template(root: Node) -> Template:
     if "object" not in root:
         raise root.error("object is missing")
     thing = root.child("object")
@@ -222,13 +222,13 @@ def _template(root: Record) -> Template:
     return Template(root, thing, thing.properties())
 
 
-def _tile_entries(tileset: Record) -> list[Record]:
+def _tile_entries(tileset: Node) -> list[Node]:
     if not isinstance(tileset.fields.get("tiles", {}), dict):
         return tileset.children("tiles")
     # Before Tiled 1.2, JSON had tiles and their properties in two tables, by id.
     tiles, properties = tileset.child("tiles"), tileset.child("tileproperties")
     return [
-        Record(
+        Node(
             tileset.path,
             tiles.child(key).fields | {"id": key, "properties": properties.fields.get(key)},
         )

@@ -20,7 +20,7 @@ _MAX_NUMBER = 1e12
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class Node:
     """A JSON object or an XML element. Only XML has lines, and gives its numbers as strings."""
 
     path: str
@@ -51,11 +51,11 @@ class Record:
     def flag(self, key: str, default: bool) -> bool:
         return self._read(key, default, "true or false", _boolean)
 
-    def child(self, key: str) -> "Record":
-        """An empty record stands for one that is missing."""
+    def child(self, key: str) -> "Node":
+        """An empty node stands for one that is missing."""
         return self._wrap(key, self.fields[key] if key in self else {})
 
-    def children(self, key: str) -> list["Record"]:
+    def children(self, key: str) -> list["Node"]:
         values = self.fields[key] if key in self else []
         if not isinstance(values, list):
             raise self.error(f"{key} must be a list, not {quoted(values)}")
@@ -81,12 +81,12 @@ class Record:
         value = self.fields.get("value", "")
         return value if self.line is None else self.text("value")
 
-    def _wrap(self, key: str, value: object) -> "Record":
-        if isinstance(value, Record):
+    def _wrap(self, key: str, value: object) -> "Node":
+        if isinstance(value, Node):
             return value
         if not isinstance(value, dict):
             raise self.error(f"{key} must hold named fields, not {quoted(value)}")
-        return Record(self.path, value, self.line)
+        return Node(self.path, value, self.line)
 
     def _read(self, key: str, default: T | None, kind: str, convert: Callable[[Any], T]) -> T:
         value = self.fields.get(key)
@@ -100,19 +100,19 @@ class Record:
             raise self.error(f"{key} must be {kind}, not {quoted(value)}") from None
 
 
-def parse_record(path: str, text: str, kind: str) -> Record:
+def parse_node(path: str, text: str, kind: str) -> Node:
     """The root of a file that should hold a "map", a "tileset" or a "template"."""
     if re.match(r"\s*<", text):
         root = parse_xml(path, text)
-        record, found = _from_xml(path, root), root.tag
+        node, found = _from_xml(path, root), root.tag
     elif re.match(r"\s*\{", text):
-        record = Record(path, _parse_json(path, text))
-        found = record.text("type", kind)
+        node = Node(path, _parse_json(path, text))
+        found = node.text("type", kind)
     else:
         raise FileError(path, f"this is not a Tiled {kind}: it is neither XML nor a JSON object")
     if found != kind:
-        raise record.error(f"this is not a Tiled {kind}, but a {quoted(found)}")
-    return record
+        raise node.error(f"this is not a Tiled {kind}, but a {quoted(found)}")
+    return node
 
 
 def _parse_json(path: str, text: str) -> dict[str, Any]:
@@ -141,31 +141,31 @@ def _is_too_deep(root: dict[str, Any]) -> bool:
     return bool(level)
 
 
-def _from_xml(path: str, element: Element) -> Record:
+def _from_xml(path: str, element: Element) -> Node:
     fields: dict[str, Any] = dict(element.attributes)
-    lists: dict[str, list[Record]] = {}
+    lists: dict[str, list[Node]] = {}
     for child in element.children:
-        record = _from_xml(path, child)
+        node = _from_xml(path, child)
         if child.tag == "properties":
-            fields["properties"] = record.fields.get("properties", [])
+            fields["properties"] = node.fields.get("properties", [])
         elif key := _list_name(element.tag, child.tag):
-            lists.setdefault(key, []).append(record)
+            lists.setdefault(key, []).append(node)
         elif child.tag == "data":
-            fields.update(record.fields)
+            fields.update(node.fields)
         elif child.tag in ("polygon", "polyline"):
-            fields[child.tag] = _points(record)
+            fields[child.tag] = _points(node)
         elif child.tag == "image":
             fields["imagewidth"] = child.attributes.get("width")
             fields["imageheight"] = child.attributes.get("height")
         else:
-            fields[child.tag] = record
+            fields[child.tag] = node
     if element.tag in _LAYER_TAGS:
         fields["type"] = "tilelayer" if element.tag == "layer" else element.tag
     elif element.tag in ("data", "chunk"):
         fields["data"] = element.text
     elif element.tag == "property" and fields.get("type") not in ("class", "list"):
         fields.setdefault("value", element.text)  # where text of several lines goes
-    return Record(path, fields | lists, element.line)
+    return Node(path, fields | lists, element.line)
 
 
 def _list_name(parent: str, tag: str) -> str | None:
@@ -176,10 +176,10 @@ def _list_name(parent: str, tag: str) -> str | None:
     return {"property": "properties", "item": "value"}.get(tag) or _LISTS.get(tag)
 
 
-def _points(record: Record) -> list[dict[str, str]]:
-    text = record.text("points")
+def _points(node: Node) -> list[dict[str, str]]:
+    text = node.text("points")
     if text.count(",") > limits.ELEMENTS:
-        raise record.error(f"the shape is over the limit of {limits.ELEMENTS:,} points")
+        raise node.error(f"the shape is over the limit of {limits.ELEMENTS:,} points")
     pairs = (pair.partition(",") for pair in text.split(maxsplit=limits.ELEMENTS))
     return [{"x": x, "y": y} for x, _, y in pairs]
 

@@ -1,0 +1,136 @@
+"""Every number that packs two things, with the functions that pack and unpack it.
+
+Kernels and Python both call these, on single numbers or on whole arrays.
+"""
+
+from typing import TypeVar
+
+import numpy as np
+
+from .jit import kernel
+from .layout import Array
+
+Whole = TypeVar("Whole", int, Array)
+
+# A way is the number of a direction: up, down, left, right.
+
+NO_WAY = -1
+# These are arrays because numba indexes a tuple with a jump.
+STEP_X: Array = np.array([0, 0, -1, 1])
+STEP_Y: Array = np.array([-1, 1, 0, 0])
+
+
+@kernel
+def opposite_of(way: int) -> int:
+    """Return the way that points in the other direction."""
+    return way ^ 1
+
+
+@kernel
+def other_way(way: int, which: int) -> int:
+    """Return one of the three other ways, for `which` from 1 to 3."""
+    return way ^ which
+
+
+@kernel
+def span_of(spans: tuple[int, ...], way: int) -> tuple[int, int]:
+    """Return where one way's forces start and stop, from a schedule's eight bounds."""
+    # With a start that cannot be negative, numba drops its care for negative indexes.
+    return max(spans[2 * way], 0), spans[2 * way + 1]
+
+
+# A claim is the serial of a tick or the stamp of a pass, above the way that the body went. Serials
+# and stamps come from one rising count, so an old claim is simply too low, and is never cleared.
+
+HELD = 4  # in place of a way: the body is claimed without having moved
+_CLAIM_BITS = 3
+
+
+@kernel
+def claim_of(number: int, way: int) -> int:
+    """Pack a claim that is made in the tick or the pass with this number."""
+    return (number << _CLAIM_BITS) + way
+
+
+@kernel
+def is_claimed_since(claim: int, number: int) -> bool:
+    """Tell whether a claim was made in the tick or the pass with this number, or later."""
+    return claim >= number << _CLAIM_BITS
+
+
+@kernel
+def way_of_claim(claim: int) -> int:
+    """Return the way that a claimed body went, or HELD."""
+    return claim & ((1 << _CLAIM_BITS) - 1)
+
+
+# A move is an entity above the way that it went, so sorted moves are in id order.
+
+_MOVE_BITS = 2
+
+
+@kernel
+def move_of(entity: int, way: int) -> int:
+    """Pack a move."""
+    return (entity << _MOVE_BITS) + way
+
+
+@kernel
+def entity_of_move(move: Whole) -> Whole:
+    """Return the entity that moved."""
+    return move >> _MOVE_BITS
+
+
+@kernel
+def way_of_move(move: Whole) -> Whole:
+    """Return the way that it went."""
+    return move & ((1 << _MOVE_BITS) - 1)
+
+
+# A blame is a cause above the entity at fault. A group takes the least blame of its members, which
+# is the first cause and then the lowest id, whatever the order of the search.
+
+WALL, LINE, EDGE, CLAIMED, OPPOSED, WEIGHT, RESISTANCE, IN_THE_WAY = range(1, 9)  # as in `Cause`
+NO_CULPRIT = 0
+_CULPRIT_BITS = 56
+BLAMELESS = (IN_THE_WAY + 1) << _CULPRIT_BITS  # above every blame, so that `min` ignores it
+
+
+@kernel
+def blame_of(cause: int, culprit: int) -> int:
+    """Pack a blame."""
+    return cause << _CULPRIT_BITS | culprit
+
+
+@kernel
+def cause_of(blame: int) -> int:
+    """Return the number of a blame's cause."""
+    return blame >> _CULPRIT_BITS
+
+
+@kernel
+def culprit_of(blame: int) -> int:
+    """Return the entity at fault, or NO_CULPRIT."""
+    return blame & ((1 << _CULPRIT_BITS) - 1)
+
+
+# An effort is the strength of a scheduled force, negated if the force comes from a field. A flag
+# of its own would make the record a third larger.
+
+
+@kernel
+def effort_of(strength: int, from_field: bool) -> int:
+    """Pack an effort."""
+    return -strength if from_field else strength
+
+
+@kernel
+def strength_of(effort: int) -> int:
+    """Return the strength of the force."""
+    return abs(effort)
+
+
+@kernel
+def is_from_field(effort: int) -> bool:
+    """Tell whether the force comes from a `ForceField`."""
+    return effort < 0

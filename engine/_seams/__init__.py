@@ -1,0 +1,1 @@
+"""What `jostle.systems` may use of the engine besides its public names and its kernels."""

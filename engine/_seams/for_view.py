@@ -1,0 +1,103 @@
+"""What the view reads straight from the engine's arrays.
+
+Each answer costs what is in the box, not what is in the world.
+"""
+
+from collections.abc import Iterator
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...components import ALL
+from .._kernels.grid import filled_cells
+from .._kernels.layout import Array, Arrow
+from .._kernels.packing import STEP_X, STEP_Y, entity_of_move, way_of_move
+from .._space import nearby
+from .._space.rays import ray_filter
+from .._storage.tables import gathered
+from .._world import World, internals_of
+
+__all__ = ["Array"]
+
+_STEPS = np.column_stack([STEP_X, STEP_Y])
+_FAR = nearby.EVERYWHERE
+
+
+class Cells(NamedTuple):
+    """Covered cells as an (n, 2) array, and the entity on each."""
+
+    at: Array
+    entities: Array
+
+
+def bodies(world: World, box: Arrow) -> Cells:
+    """In id order, as their components lie in memory, which makes reading those much faster."""
+    store, edges = internals_of(world).state.store, nearby.cell_box(box)
+    guess = min(store.movable_cells, 1 << 16) + 8192
+    found = gathered(
+        lambda out: filled_cells(store.bundles.grid, edges, out), np.int64, 3, guess=guess
+    )
+    entities = store.bundles.rows["entity"][found[:, 2]]
+    order = np.argsort(entities)
+    return Cells(found.take(order, axis=0)[:, :2], entities[order])
+
+
+def ground(world: World, box: Arrow) -> Cells:
+    """The cells of whatever has a position and is not a body, in id order."""
+    store, edges = internals_of(world).state.store, nearby.cell_box(box)
+    everything = store.ground.everything
+    tiles = everything.tiles_of(np.unique(everything.within(edges)).tolist())
+    at = np.column_stack([tiles["x"], tiles["y"]]).astype(np.int64)
+    inside = ((at >= edges[:2]) & (at <= edges[2:])).all(axis=1)
+    return Cells(at[inside], tiles["entity"][inside])
+
+
+def segments(world: World, box: Arrow) -> tuple[Array, Array]:
+    """Their ends as an (n, 4) array, and their entities, in id order."""
+    store = internals_of(world).state.store
+    if not len(store.scene().lines.nodes):
+        return np.zeros((0, 4)), np.zeros(0, np.int64)
+    found = nearby.segments_shown(store, box, ray_filter((), ALL))
+    return nearby.segment_ends(found), found["entity"]
+
+
+def bounds(world: World) -> Arrow | None:
+    """The box around all cells and lines. This one costs the whole world."""
+    everywhere = -_FAR, -_FAR, _FAR, _FAR
+    cells = np.concatenate([bodies(world, everywhere).at, ground(world, everywhere).at])
+    points = np.concatenate([cells, cells + 1, segments(world, everywhere)[0].reshape(-1, 2)])
+    if not len(points):
+        return None
+    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    return left, top, right, bottom
+
+
+def parts(world: World, entity: int) -> dict[type, Any]:
+    """An entity's components by type, not to be changed."""
+    return internals_of(world).state.entities.parts[entity]
+
+
+def column(world: World, entities: list[int], kind: type) -> list[Any]:
+    """Each entity's component of this type, or None, with no Python frame for each."""
+    everyone = internals_of(world).state.entities.parts
+    return list(map(dict.get, map(everyone.__getitem__, entities), repeat(kind)))
+
+
+def welds(world: World, entities: list[int]) -> Iterator[tuple[int, int]]:
+    """Each weld on these bodies, from that end."""
+    store = internals_of(world).state.store
+    for entity in entities if store.links.welds else ():
+        for other in store.links.welds.partners(store.rows.row_of[entity]):
+            yield entity, store.bundles.rows["entity"].item(other)
+
+
+def moves(world: World, first_pass: int = 0) -> tuple[Array, Array]:
+    """Return the bodies that the last tick moved from this pass on, sorted, and their steps."""
+    made = internals_of(world).ticker.ledger.moves(first_pass)
+    return entity_of_move(made), _STEPS[way_of_move(made)]
+
+
+def pass_sizes(world: World) -> list[tuple[str, int]]:
+    """Return the name of each pass of the last tick that moved bodies, and how many it moved."""
+    return [(name, len(moves)) for name, moves in internals_of(world).ticker.ledger.passes]

@@ -1,0 +1,44 @@
+"""The arrays that the parts of a store share, in the named bundles that kernels take."""
+
+from typing import Any
+
+import numpy as np
+
+from .._kernels.grid import CHUNK_AREA, SLOTS_PER_CHUNK
+from .._kernels.layout import GRID_STATE, MAX_CELL, ROW, SLOT, WELD_END, Array, Bodies, Grid, Logs
+
+LEAST_CHUNKS = 16
+
+
+def empty_grid(chunks: int) -> Grid:
+    """Make an occupancy grid that has room for this many chunks."""
+    return Grid(
+        np.zeros(chunks * SLOTS_PER_CHUNK, SLOT),
+        np.zeros(chunks * CHUNK_AREA, np.uint32),
+        np.zeros((chunks, 2), np.int64),
+        np.array([(1, MAX_CELL, MAX_CELL, -MAX_CELL, -MAX_CELL)], GRID_STATE),
+    )
+
+
+class Bundles:
+    """Holds the shared arrays. Since one that is outgrown is replaced, read them anew each time."""
+
+    def __init__(self) -> None:
+        self.rows: Array = np.zeros(16, ROW)
+        self.offsets: Array = np.zeros((1, 2), np.int32)
+        self.weld_ends: Array = np.zeros(8, WELD_END)
+        self.grid = empty_grid(LEAST_CHUNKS)
+        self.logs = Logs(np.zeros((2, len(self.rows)), np.int32), np.zeros(2, np.int64))
+        self._bundle()
+
+    def replace(self, **arrays: Any) -> None:
+        """Put new arrays in place of those with these names, in every bundle."""
+        for name, array in arrays.items():
+            setattr(self, name, array)
+        self._bundle()
+
+    def _bundle(self) -> None:
+        self.bodies = Bodies(self.rows, self.offsets, self.weld_ends, self.grid)
+        # Taking a field of a record array is slow, and these two are read one entity at a time.
+        self.xs: Array = self.rows["x"]
+        self.ys: Array = self.rows["y"]

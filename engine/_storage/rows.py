@@ -1,0 +1,88 @@
+"""Hand out a row to each entity that has a position or a line."""
+
+import numpy as np
+
+from ...components import Position
+from .._kernels.layout import IN_LOGS, IN_MOVES_LOG, MOVES_LOG, Array, Logs
+from .bundles import Bundles
+from .tables import grown, renumbered
+
+
+class Rows:
+    """Knows which entity has which row, and which rows are free. Row 0 is nobody's."""
+
+    def __init__(self, bundles: Bundles) -> None:
+        self.row_of: dict[int, int] = {}
+        self.count = 1
+        """How many rows have ever been handed out, with row 0."""
+        self.disorder = 0.0
+        """Roughly how many rows are out of spatial order."""
+        self._bundles = bundles
+        self._free: list[int] = []
+
+    def position(self, entity: int) -> Position:
+        """Return the cell that an entity's row holds."""
+        row, bundles = self.row_of[entity], self._bundles
+        return Position(bundles.xs.item(row), bundles.ys.item(row))
+
+    def spare(self) -> int:
+        """Return the row that `assign` will hand out next, which stays free until then."""
+        if not self._free:
+            self._make_room(1)
+            self._free.append(self.count)
+            self.count += 1
+            self.disorder += 1
+        return self._free[-1]
+
+    def assign(self, entity: int) -> None:
+        """Give the spare row to an entity."""
+        self.row_of[entity] = self._free.pop()
+
+    def release(self, entity: int) -> None:
+        """Take back an entity's row, which must have been blanked."""
+        self._free.append(self.row_of.pop(entity))
+
+    def take(self, count: int) -> Array:
+        """Return rows for a batch. Enter them in `row_of`, or else `give_back` them."""
+        first_reused = max(len(self._free) - count, 0)
+        reused = np.array(self._free[first_reused:], np.int32)
+        del self._free[first_reused:]
+        fresh = count - len(reused)
+        self._make_room(fresh)
+        added = np.arange(self.count, self.count + fresh, dtype=np.int32)
+        self.count += fresh
+        self.disorder += count
+        return np.concatenate([reused, added])
+
+    def give_back(self, rows: Array) -> None:
+        """Blank and free rows from `take` that went unused."""
+        self._bundles.rows["traits"][rows] &= IN_LOGS
+        self._bundles.rows["entity"][rows] = 0
+        self._free += rows.tolist()
+
+    def take_moved(self) -> Array | None:
+        """Empty the log of moves, and return the entities that were in it, if any."""
+        logs, records = self._bundles.logs, self._bundles.rows
+        if not (count := logs.counts.item(MOVES_LOG)):
+            return None
+        rows = logs.rows[MOVES_LOG, :count]
+        records["traits"][rows] &= ~IN_MOVES_LOG
+        logs.counts[MOVES_LOG] = 0
+        entities: Array = records["entity"][rows]
+        return entities
+
+    def renumber(self, new_row: Array) -> None:
+        """Follow the rows to their new numbers, which are in spatial order."""
+        logged = self._bundles.logs.rows
+        logged[:] = new_row[logged]
+        self._free = new_row[self._free].tolist()
+        self.row_of = renumbered(self.row_of, new_row)
+        self.disorder = 0
+
+    def _make_room(self, more: int) -> None:
+        bundles = self._bundles
+        if self.count + more > len(bundles.rows):
+            rows = grown(bundles.rows, self.count + more)
+            logged = np.zeros((2, len(rows)), np.int32)
+            logged[:, : len(bundles.rows)] = bundles.logs.rows
+            bundles.replace(rows=rows, logs=Logs(logged, bundles.logs.counts))

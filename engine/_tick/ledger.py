@@ -1,0 +1,63 @@
+"""The arrays in which the built-in systems note what a tick did. The report reads them."""
+
+import itertools
+
+import numpy as np
+
+from .._entities.entities import Entities
+from .._entities.state import NO_CONTACTS
+from .._errors import StateError
+from .._kernels.layout import Array
+from .._kernels.packing import entity_of_move
+from .schedule import Agenda
+
+serials = itertools.count(1)
+"""Numbers for ticks and passes that never repeat, not even after an undo."""
+
+_MOVES_TO_UNSORT_A_ROW = 128
+
+
+class Ledger:
+    """Records one tick. While it is open, bodies can be claimed and moved through it."""
+
+    # Most ticks set few of these, so the class holds the defaults.
+    applied: tuple[Agenda, ...] = ()
+    """The forces that movers have tried, each with what stopped it."""
+    contacts_before: Array | None = None
+    contacts_after: Array = NO_CONTACTS
+    quiet_ticks_for_rest = 1
+    """How many ticks in a row must move nothing before the world is known to be at rest."""
+    _claimed: set[int] | None = None
+
+    def __init__(self, entities: Entities | None, serial: int) -> None:
+        self.entities = entities
+        """None once the tick is over."""
+        self.serial = serial
+        self.passes: list[tuple[str, Array]] = []
+        """The name and the packed moves of each pass in which something moved."""
+
+    def open_entities(self) -> Entities:
+        """Return the world's entities, or raise if the tick is over."""
+        if self.entities is None:
+            raise StateError("this tick is over: only a system can claim bodies, during its step")
+        return self.entities
+
+    def commit(self, name: str, rows: Array, count: int) -> None:
+        """Move the first `count` rows as their claims say, and note that as a pass."""
+        store = self.open_entities().store
+        moves = store.occupancy.step_claimed(rows, count)
+        store.rows.disorder += count / _MOVES_TO_UNSORT_A_ROW
+        self.passes.append((name, moves))
+        if self._claimed is not None:
+            self._claimed.update(entity_of_move(moves).tolist())
+
+    def moves(self, first_pass: int = 0) -> Array:
+        """Return the packed moves from this pass on, in id order."""
+        made = [moves for _, moves in self.passes[first_pass:]]
+        return np.sort(np.concatenate([np.zeros(0, np.int64), *made]))
+
+    def claimed(self) -> set[int]:
+        """Return the set of claimed entities itself, which is made when it is first needed."""
+        if self._claimed is None:
+            self._claimed = set(entity_of_move(self.moves()).tolist())
+        return self._claimed

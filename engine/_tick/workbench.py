@@ -1,0 +1,142 @@
+"""All that the built-in systems use of a world beyond its public calls."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...components import Direction, Force, ForceField, Ray, ReportCrossings, Sensor
+from .._entities.state import PendingPush, State
+from .._kernels.layout import Array, Bodies, Lines, RayScene
+from .._space.contacts import find_contacts
+from .._space.crossings import Crossings, find_crossings
+from .._storage.built_ins import WAY_OF
+from .ledger import Ledger
+from .report import Report
+from .schedule import Agenda, Schedule, agenda_for, schedule_of
+from .tick import Ticker
+
+_Memory = TypeVar("_Memory")
+_NOTHING_COVERED = np.zeros((0, 2), np.int32)
+
+
+class Workbench:
+    """Gives the built-in systems the arrays that their kernels read, and takes their results."""
+
+    __slots__ = ("_entities", "_state", "_ticker")
+
+    def __init__(self, state: State, ticker: Ticker) -> None:
+        self._state = state
+        self._entities = state.entities
+        self._ticker = ticker
+
+    def begin(self, first: bool = False) -> Report:
+        """Return the report to fill. If a test calls a system outside any step, this opens one."""
+        ticker = self._ticker
+        if ticker.running or not (first or ticker.ledger.entities is None):
+            return ticker.report
+        self._entities.sync()
+        return ticker.open()
+
+    @property
+    def ledger(self) -> Ledger:
+        """The ledger of the running tick, or else of the last."""
+        return self._ticker.ledger
+
+    # For the scheduler
+
+    def force_sources(self) -> tuple[Array, Array, Array, tuple[Array, Array]]:
+        """Return the rows, the forces, the pending pushes and the fields, for `collect`."""
+        store = self._entities.store
+        row_of = store.rows.row_of
+        pushes: list[int] = []
+        for entity, direction, strength in self._state.pushes:
+            pushes += row_of.get(entity, 0), WAY_OF[direction], strength
+        fields = store.ground.by_type[ForceField]
+        covered = fields.covered(store.bundles.grid) if fields.spans else _NOTHING_COVERED
+        forces = store.links.tables[Force].records
+        return store.bundles.rows, forces, np.array(pushes, np.int64), (fields.tiles.tiles, covered)
+
+    def schedule(self, pushes: Array, spans: tuple[int, ...], order: tuple[Direction, ...]) -> None:
+        """Put these forces in the report, in place of the pending pushes."""
+        ticker = self._ticker
+        # This spares the call of a named tuple's constructor, which is written in Python.
+        agenda = tuple.__new__(Agenda, (pushes, spans, ticker.ledger.serial))
+        ticker.report.schedule = schedule_of(agenda, order)
+        self._state.pushes = []
+
+    # For the mover
+
+    def apply(self, schedule: Schedule) -> Agenda:
+        """Return a schedule's forces. The report will read the blames that are written on them."""
+        ledger = self._ticker.ledger
+        agenda = agenda_for(schedule, ledger.serial, self._entities.store.rows.row_of)
+        ledger.applied += (agenda,)
+        return agenda
+
+    def bodies(self) -> Bodies:
+        """Return the bodies. Ask again after each pass, which may replace the grid."""
+        return self._entities.store.bundles.bodies
+
+    def fences(self) -> tuple[Lines, bool]:
+        """Return the line index and whether any line can stop a body. If none, it may be stale."""
+        store = self._entities.store
+        return (store.scene().lines, True) if store.index.fences else (store.index.lines, False)
+
+    def most_arcs(self) -> int:
+        """Return a bound on the pairs in which one body can move another."""
+        store = self._entities.store
+        return store.movable_cells + len(store.bundles.weld_ends)
+
+    def memory(self, kind: Callable[[], _Memory]) -> _Memory:
+        """Return the world's one instance of a class that holds working memory between ticks."""
+        scratch: dict[Any, _Memory] = self._entities.store.scratch
+        if kind not in scratch:
+            scratch[kind] = kind()
+        return scratch[kind]
+
+    def update_contacts(self) -> None:
+        """Find which bodies are on sensors now, and note that in the state and in the report."""
+        state, store = self._state, self._entities.store
+        if store.ground.by_type[Sensor].spans or len(state.contacts):
+            ledger = self._ticker.ledger
+            if ledger.contacts_before is None:
+                ledger.contacts_before = state.contacts
+            state.contacts = ledger.contacts_after = find_contacts(store)
+
+    # For the raycast system
+
+    def rays(self) -> Array | None:
+        """Return the record of each `Ray`, or None if there is none."""
+        table = self._entities.store.links.tables[Ray]
+        return table.records if table.slot_of else None
+
+    def scene(self) -> RayScene:
+        """Return all that a ray can meet."""
+        return self._entities.store.scene()
+
+    def asked_crossings(self) -> Crossings | None:
+        """Return the crossings of the lines that have `ReportCrossings`, or None if none has."""
+        store = self._entities.store
+        table = store.links.tables[ReportCrossings]
+        if not table.slot_of:
+            return None
+        store.scene()
+        segments, sizes = store.index.segments_of(table.records["row"])
+        return find_crossings(store, segments, np.repeat(table.records["mask"], sizes), both=True)
+
+    # For `settle`
+
+    def watch_for_stirring(self) -> set[PendingPush]:
+        """Begin to note the changes that can set a body moving. Return the pending pushes."""
+        self._entities.store.calm = True
+        return set(self._state.pushes)
+
+    def was_stirred(self, pushes_before: set[PendingPush]) -> bool:
+        """End the watch, and tell whether there was a move, such a change or a new push."""
+        store = self._entities.store
+        calm = (
+            store.calm and not self.ledger.passes and pushes_before.issuperset(self._state.pushes)
+        )
+        store.calm = False
+        return not calm
