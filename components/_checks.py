@@ -22,6 +22,7 @@ Point = tuple[float, float]
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
+    """Return a value as an int from `low` to `high`, or raise. A float must have no fraction."""
     if type(value) is not int:
         try:
             value = operator.index(value)
@@ -36,6 +37,7 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
 
 
 def real(name: str, value: Any) -> float:
+    """Return a value as a float, or raise."""
     if not isinstance(value, float | int | Real):
         raise InvalidType(f"{name} must be a number, not {value!r}")
     try:
@@ -45,25 +47,32 @@ def real(name: str, value: Any) -> float:
 
 
 def flag(name: str, value: Any) -> bool:
+    """Return a value as a bool, or raise if it is neither true nor false."""
     if value not in (True, False):
         raise InvalidType(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
 
 def amount(name: str, value: Any) -> int:
+    """Return a strength, a weight or a count, which is a whole number that is not negative."""
     return whole(name, value, 0, MAX_AMOUNT)
 
 
 def entity_id(name: str, value: Any) -> int:
+    """Return a whole number that can be the id of an entity, or raise."""
     return whole(name, value, 0, MAX_ID)
 
 
 def layers(name: str, value: Any) -> int:
-    """Negative values wrap, so that `~GLASS` means every layer but that one."""
+    """Return a set of layers as 32 bits.
+
+    Negative values wrap, so that `~GLASS` means every layer but that one.
+    """
     return whole(name, value, ~ALL, ALL) & ALL
 
 
 def pair(name: str, value: Any) -> tuple[Any, Any]:
+    """Return the two parts of a value, or raise if it has another number of them."""
     try:
         x, y = value
     except TypeError:
@@ -74,6 +83,7 @@ def pair(name: str, value: Any) -> tuple[Any, Any]:
 
 
 def cell(name: str, value: Any) -> Cell:
+    """Return a value as a cell that is within the grid, or raise."""
     x, y = pair(name, value)
     if type(x) is type(y) is int and abs(x) <= MAX_CELL >= abs(y):
         return x, y
@@ -81,6 +91,7 @@ def cell(name: str, value: Any) -> Cell:
 
 
 def point(name: str, value: Any, limit: float = MAX_COORDINATE) -> Point:
+    """Return a value as two finite floats within the limit, or raise."""
     x, y = pair(name, value)
     if not type(x) is type(y) is float:
         x, y = real(name, x), real(name, y)
@@ -92,6 +103,7 @@ def point(name: str, value: Any, limit: float = MAX_COORDINATE) -> Point:
 
 
 def vector(name: str, value: Any, limit: float = MAX_FLOAT) -> Point:
+    """Return a value as a point other than (0, 0), or raise."""
     x, y = point(name, value, limit)
     if x == y == 0:
         raise InvalidValue(f"{name} {x, y} is zero, so it points nowhere")
@@ -99,6 +111,7 @@ def vector(name: str, value: Any, limit: float = MAX_FLOAT) -> Point:
 
 
 def distance(name: str, value: Any) -> float:
+    """Return a value as a float that is not negative, or raise. It may be infinite."""
     length = real(name, value)
     if not length >= 0:
         raise InvalidValue(f"{name} must not be negative or NaN, but is {value}")

@@ -26,6 +26,7 @@ PALETTE: dict[str, Rgb] = {
 
 
 def rgb(color: Color) -> Rgb:
+    """Return any way of writing a colour as three whole numbers, or raise."""
     if isinstance(color, str):
         if color in PALETTE:
             return PALETTE[color]

@@ -2,7 +2,7 @@
 
 
 class JostleError(Exception):
-    """The base of every error that Jostle raises on purpose."""
+    """`JostleError` is the base of every error that Jostle raises on purpose."""
 
 
 class InvalidValue(JostleError, ValueError):

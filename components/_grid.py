@@ -11,7 +11,10 @@ from ._errors import InvalidType, InvalidValue
 
 
 class Direction(tuple[int, int], Enum):
-    """One step on the grid, and the vector `(dx, dy)`: add it to a cell. y grows downward."""
+    """A direction is one step on the grid, and the vector `(dx, dy)`.
+
+    Add it to a cell to get the next one. y grows downward.
+    """
 
     UP = (0, -1)
     DOWN = (0, 1)
@@ -49,6 +52,7 @@ class Direction(tuple[int, int], Enum):
 
 
 def checked_direction(name: str, value: object) -> Direction:
+    """Return the value if it is a `Direction`, or else raise."""
     if not isinstance(value, Direction):
         raise InvalidType(f"{name} must be a Direction, such as Direction.UP, not {value!r}")
     return value
@@ -56,7 +60,7 @@ def checked_direction(name: str, value: object) -> Direction:
 
 @dataclass(frozen=True, slots=True, init=False, eq=False)
 class Position:
-    """The cell that an entity is in. On its own it blocks nothing.
+    """`Position` is the cell that an entity is in. On its own it blocks nothing.
 
     It unpacks as, and equals, the pair `(x, y)`. `position + Direction.UP` is the cell above.
     """
@@ -93,7 +97,7 @@ _set_y = vars(Position)["y"].__set__
 
 @dataclass(frozen=True, slots=True, init=False)
 class Shape:
-    """The cells of a body, field or sensor, as offsets from its position.
+    """`Shape` is the cells of a body, field or sensor, as offsets from its position.
 
     They need not touch. They are kept sorted and without repeats, so equal shapes compare equal.
     """
@@ -110,7 +114,7 @@ class Shape:
 
     @classmethod
     def rectangle(cls, width: int, height: int) -> Self:
-        """A filled rectangle whose top-left cell is the position."""
+        """Return a filled rectangle whose top-left cell is the position."""
         columns = range(check.whole("width", width, 1, MAX_CELL))
         rows = range(check.whole("height", height, 1, MAX_CELL))
         return cls((x, y) for x in columns for y in rows)

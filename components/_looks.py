@@ -12,12 +12,12 @@ FIGURES = ("block", "crate", "bars", "disc", "face", "diamond", "ring", "plate",
 
 @dataclass(frozen=True, slots=True)
 class Look:
-    """How an entity is drawn. Whatever is left out follows from its other components.
+    """`Look` says how an entity is drawn. Whatever is left out follows from its other components.
 
     `color` is a name from the palette, `"#rrggbb"` or `(r, g, b)`; lines and beams take it too.
-    `figure` is `"block"`, `"crate"`, `"bars"`, `"disc"`, `"face"`, `"diamond"`, `"ring"`,
-    `"plate"` or `"none"`. `sprite` replaces the figure in each cell: it is a key of the view's
-    `sprites`, or else the path of an image. `label` is a character or two written on top.
+    `figure` is `"block"`, `"crate"`, `"bars"`, `"disc"`, `"face"`, `"diamond"`, `"ring"`, `"plate"`
+    or `"none"`. `sprite` replaces the figure in each cell: it is a key of the view's `sprites`, or
+    else the path of an image. `label` is a character or two written on top.
     """
 
     color: Color | None = None
@@ -45,7 +45,10 @@ class Look:
 
 @dataclass(frozen=True, slots=True)
 class Vision:
-    """Has the view light up what an entity sees. The fields are those of `sight.visibility`."""
+    """`Vision` has the view light up what an entity sees.
+
+    The fields are those of `sight.visibility`.
+    """
 
     radius: float
     _: KW_ONLY

@@ -13,10 +13,10 @@ Rule = Literal["alternate", "sum", "flow"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Body:
-    """Fills the entity's cells, one body to a cell.
+    """`Body` fills the entity's cells, one body to a cell.
 
-    A `static` body never moves. `resistance` counts against every push. `weight` counts only
-    under gravity, and a body of weight 0 does not fall. Rays meet its cells if `layer & mask`.
+    A `static` body never moves. `resistance` counts against every push. `weight` counts only under
+    gravity, and a body of weight 0 does not fall. Rays meet its cells if `layer & mask`.
     """
 
     static: bool = False
@@ -36,7 +36,7 @@ class Body:
 
 @dataclass(frozen=True, slots=True)
 class Force:
-    """Pushes its own entity every tick, or the entity `on`, so that a body can bear many."""
+    """A force pushes its own entity in every tick, or the entity `on`: a body can bear many."""
 
     direction: Direction
     strength: int = 1
@@ -51,7 +51,7 @@ class Force:
 
 @dataclass(frozen=True, slots=True)
 class ForceField:
-    """A belt or wind: one force on a body for each of the field's cells that the body covers."""
+    """A field is a belt or a wind. It puts one force on a body for each of its cells under it."""
 
     direction: Direction
     strength: int = 1
@@ -63,7 +63,7 @@ class ForceField:
 
 @dataclass(frozen=True, slots=True)
 class Weld:
-    """Makes the bodies `a` and `b` move as one. It goes on an entity of its own."""
+    """`Weld` makes the bodies `a` and `b` move as one. It goes on an entity of its own."""
 
     a: int
     b: int
@@ -76,7 +76,10 @@ class Weld:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sensor:
-    """A plate, goal or sink: reports the bodies with `layer & mask` that enter and leave it."""
+    """A sensor is a plate, a goal or a sink.
+
+    It reports the bodies with `layer & mask` that enter and leave it.
+    """
 
     mask: int = ALL
 

@@ -14,7 +14,7 @@ MAX_BOUNCES = 1_000_000
 
 @dataclass(frozen=True, slots=True, init=False)
 class LineCollider:
-    """A polyline, measured from the top-left corner of the entity's cell if it has a position.
+    """This is a polyline, measured from the top-left corner of the entity's cell if it has one.
 
     `closed` joins the last point to the first. A line that is not `solid`, or that a movable body
     carries, stops only rays. Rays meet it if `layer & mask`.
@@ -55,10 +55,10 @@ class LineCollider:
 
 @dataclass(frozen=True, slots=True, init=False)
 class Ray:
-    """A beam that the raycast system traces each tick, from `offset` within the entity's cell.
+    """A ray is a beam that is traced in each tick, from `offset` within the entity's cell.
 
-    It starts clear of its own entity and turns at up to `bounces` reflectors. `max_distance`
-    limits its whole path.
+    It starts clear of its own entity and turns at up to `bounces` reflectors. `max_distance` limits
+    its whole path.
     """
 
     direction: Point
@@ -93,7 +93,7 @@ class Reflector:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReportCrossings:
-    """Asks for this entity's line to be checked each tick against lines with `layer & mask`."""
+    """This has the entity's line checked in each tick against lines with `layer & mask`."""
 
     mask: int = ALL
 

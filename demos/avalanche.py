@@ -15,7 +15,7 @@ _PITCH, _ROCK_RADIUS = 64, 7
 
 
 class Avalanche(Demo):
-    """A cloud of grains above three rows of rocks, in a basin."""
+    """`Avalanche` is a cloud of grains above three rows of rocks, in a basin."""
 
     title = "Avalanche"
     hint = "Every grain is a body that falls, and pushes sideways when it cannot. Scroll to zoom."
@@ -28,7 +28,7 @@ class Avalanche(Demo):
         self.solution = "." * (self.size[1] * 2 // 3)
 
     def start(self) -> World:
-        """All the rock is one body, and the grains are spawned in bulk."""
+        """Spawn all the rock as one body, and the grains in bulk."""
         world = World(physics(gravity=Direction.DOWN))
         world.spawn(Position(0, 0), Shape(self._rock()), Body(static=True))
         random, (width, height) = np.random.default_rng(1), self.size
@@ -54,7 +54,7 @@ class Avalanche(Demo):
         return np.argwhere(solid).tolist()
 
     def status(self, world: World) -> str:
-        """How long the last tick took."""
+        """Return how long the last tick took."""
         return f"{self.grains:,} bodies    tick {sum(world.report.seconds) * 1000:.1f} ms"
 
 

@@ -18,18 +18,21 @@ MOVES: dict[str, Direction | None] = {way.name[0]: way for way in Direction} | {
 
 @dataclass(frozen=True)
 class Player:
-    """The body that the keys push. It can move whatever has less resistance than its strength."""
+    """`Player` is the body that the keys push.
+
+    It can move whatever has less resistance than its strength.
+    """
 
     strength: int = 2
 
 
 @dataclass(frozen=True)
 class Goal:
-    """A cell to be reached."""
+    """`Goal` is a cell to be reached."""
 
 
 class Demo(Game):
-    """A game that can also be played from a string of moves, and printed."""
+    """`Demo` is a game that can also be played from a string of moves, and printed."""
 
     components: Sequence[type] = (Player, Goal)
     solution = ""
@@ -42,7 +45,7 @@ class Demo(Game):
     """Characters that stand for several others in one cell, as `{"*": "$."}`."""
 
     def player(self, world: World) -> int | None:
-        """The first body with a `Player`."""
+        """Return the first body with a `Player`."""
         return next((entity for entity, _ in world.query(Player, Body)), None)
 
     def move(self, world: World, direction: Direction) -> None:
@@ -51,12 +54,12 @@ class Demo(Game):
             world.push(entity, direction, player.strength)
 
     def on_goal(self, world: World) -> bool:
-        """Whether a player stands on a goal."""
+        """Tell whether a player stands on a goal."""
         cells = [cell for _, (cell, _) in world.query(Position, Player)]
         return any(world.has(entity, Goal) for cell in cells for entity in world.at(cell))
 
     def fingerprint(self, world: World) -> str:
-        """Equal for two worlds in which the same moves would do the same."""
+        """Return a text that is equal for worlds in which the same moves would do the same."""
         return world.state_hash(tick=False)
 
     def replay(self, world: World, moves: str) -> Iterator[Report]:
@@ -69,7 +72,7 @@ class Demo(Game):
 
 
 class LevelDemo(Demo):
-    """A game whose world is a text level, its rule, and the game's own systems."""
+    """`LevelDemo` is a game whose world is a text level, its rule, and the game's own systems."""
 
     def __init__(self, level: TextLevel) -> None:
         self.level = level
@@ -78,7 +81,7 @@ class LevelDemo(Demo):
         self.stacks = {key: entry for key, entry in level.legend.items() if isinstance(entry, str)}
 
     def systems(self) -> list[esper.Processor]:
-        """The systems of a tick, in order."""
+        """Return the systems of a tick, in order."""
         return physics(self.level.rule, gravity=self.level.gravity)
 
     def start(self) -> World:

@@ -37,7 +37,7 @@ _WITHOUT_FILES: dict[str, type[Demo]] = {"crossing": Crossing, "avalanche": Aval
 def game_for(
     level: Level, *, solid: Sequence[str] | None = None, warn: Callable[[str], None] | None = None
 ) -> Demo:
-    """The game for any level. A TOML level chooses a demo's rules with its `game` key."""
+    """Return the game for any level. A TOML level chooses a demo's rules with its `game` key."""
     if isinstance(level, TiledMap):
         return TiledSandbox(level, solid=solid)
     if solid:
@@ -50,7 +50,7 @@ def game_for(
 
 
 def demo_levels(name: str) -> list[Demo]:
-    """The levels of a bundled demo, in order."""
+    """Return the levels of a bundled demo, in order."""
     if name not in DEMOS:
         raise InvalidValue(f"unknown demo {name!r}: there are {', '.join(DEMOS)}")
     if name in _WITHOUT_FILES:

@@ -18,7 +18,10 @@ _REACH = 0.5
 
 
 def meetings(world: World) -> tuple[Intersection, Intersection | None]:
-    """How the segments meet, and how the lines through them do. A lone point makes no line."""
+    """Return how the segments meet, and how the lines through them do.
+
+    A lone point makes no line.
+    """
     (a0, a1), (b0, b1) = (line.points for _, (line,) in world.query(LineCollider))
     segments = intersect_segments(a0, a1, b0, b1)
     if a0 == a1 or b0 == b1:
@@ -38,7 +41,7 @@ def _words(meeting: Intersection) -> str:
 
 
 class Crossing(Demo):
-    """t runs from 0 to 1 along the first segment, and u along the second."""
+    """The player drags two segments. t runs from 0 to 1 along the first, and u along the second."""
 
     title = "Crossing"
     hint = "Drag the ends. Make them touch, run parallel or overlap: the answer is exact."
@@ -46,14 +49,14 @@ class Crossing(Demo):
     bounds = (0, 0, 18, 11)
 
     def start(self) -> World:
-        """Two line colliders, and no systems."""
+        """Spawn two line colliders, in a world with no systems."""
         world = World()
         world.spawn(LineCollider([(3, 8), (14, 2)], solid=False), Look("cyan"))
         world.spawn(LineCollider([(5, 1.5), (13, 7.5)], solid=False), Look("pink"))
         return world
 
     def grab(self, world: World, point: Point) -> tuple[int, int] | None:
-        """The nearest end within reach, as its entity and its index."""
+        """Return the nearest end within reach, as its entity and its index."""
         distance, entity, index = min(
             (math.dist(point, end), entity, index)
             for entity, (line,) in world.query(LineCollider)
@@ -69,11 +72,11 @@ class Crossing(Demo):
         world.add(entity, LineCollider(ends, solid=False))
 
     def status(self, world: World) -> str:
-        """How the segments meet."""
+        """Return how the segments meet."""
         return f"segments: {_words(meetings(world)[0])}"
 
     def annotate(self, world: World, canvas: "Canvas") -> None:
-        """The lines through the segments, their handles, and where they meet."""
+        """Draw the lines through the segments, their handles, and where they meet."""
         segments, lines = meetings(world)
         for name, (_, (line, look)) in zip("tu", world.query(LineCollider, Look), strict=True):
             _draw_segment(canvas, name, line, look)

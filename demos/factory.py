@@ -12,7 +12,7 @@ from .base import LevelDemo, Player
 
 @dataclass(frozen=True)
 class Spawner:
-    """Puts a part on its cell every so many ticks, if the cell is free."""
+    """`Spawner` puts a part on its cell every so many ticks, if the cell is free."""
 
     every: int
     color: str
@@ -20,21 +20,21 @@ class Spawner:
 
 @dataclass(frozen=True)
 class Part:
-    """What the belts carry."""
+    """`Part` is what the belts carry."""
 
 
 @dataclass(frozen=True)
 class Welder:
-    """Joins two loose parts that are on it at the same time."""
+    """`Welder` joins two loose parts that are on it at the same time."""
 
 
 @dataclass(frozen=True)
 class Sink:
-    """Ships a part that comes onto it, with whatever is welded to that part."""
+    """`Sink` ships a part that comes onto it, with whatever is welded to that part."""
 
 
 class Ship(System):
-    """Runs before the moves, so that a part is seen to arrive before it goes."""
+    """`Ship` runs before the moves, so that a part is seen to arrive before it goes."""
 
     def update(self, world: World) -> None:
         """Empty the sinks."""
@@ -51,7 +51,7 @@ class Ship(System):
 
 
 class Spawn(System):
-    """Feeds the belts."""
+    """`Spawn` feeds the belts."""
 
     def update(self, world: World) -> None:
         """Make the parts that are due."""
@@ -61,7 +61,7 @@ class Spawn(System):
 
 
 class Join(System):
-    """Works the welders."""
+    """`Join` works the welders."""
 
     def update(self, world: World) -> None:
         """Weld each new pair."""
@@ -78,22 +78,22 @@ def _parts_on(world: World, entity: int) -> list[int]:
 
 
 class Factory(LevelDemo):
-    """It runs by itself, and the player can get in its way."""
+    """The factory runs by itself, and the player can get in its way."""
 
     rate = 4
     components = (Player, Spawner, Part, Welder, Sink)
     features = ("flow",)
 
     def systems(self) -> list[esper.Processor]:
-        """The machines work, and then the belts move."""
+        """Return the systems: the machines work, and then the belts move."""
         return [Ship(), Spawn(), Join(), *super().systems()]
 
     def start(self) -> World:
-        """Nothing has been shipped yet."""
+        """Spawn the level, with nothing shipped yet."""
         world = super().start()
         world.resources.update(parts=0, pairs=0)
         return world
 
     def status(self, world: World) -> str:
-        """What has been shipped."""
+        """Return what has been shipped."""
         return "shipped {parts} parts    {pairs} welded pairs".format_map(world.resources)

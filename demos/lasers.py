@@ -13,20 +13,20 @@ from .base import Goal, LevelDemo, Player
 
 @dataclass(frozen=True)
 class Receiver:
-    """Lit while a beam ends on it."""
+    """`Receiver` is lit while a beam ends on it."""
 
     channel: str
 
 
 @dataclass(frozen=True)
 class Door:
-    """Open while every receiver of its channel is lit. It cannot close on a body."""
+    """`Door` is open while every receiver of its channel is lit. It cannot close on a body."""
 
     channel: str
 
 
 class OpenDoors(System):
-    """Runs after `Raycast`, and reads its beams."""
+    """`OpenDoors` runs after `Raycast`, and reads its beams."""
 
     def update(self, world: World) -> None:
         """Open and close the doors."""
@@ -34,7 +34,10 @@ class OpenDoors(System):
 
 
 def work_doors(world: World, beams: Beams) -> None:
-    """A closed door is a static body, and an open one is only a position."""
+    """Open and close the doors.
+
+    A closed door is a static body, and an open one is only a position.
+    """
     dark = set()
     for entity, (receiver,) in world.query(Receiver):
         lit = beams.lighting(entity)
@@ -56,21 +59,21 @@ def _show(world: World, entity: int, figure: str) -> None:
 
 
 class Lasers(LevelDemo):
-    """Reach the goal."""
+    """The player must reach the goal, through doors that beams open."""
 
     components = (Player, Goal, Receiver, Door)
     features = ("alternate", "beams")
 
     def systems(self) -> list[esper.Processor]:
-        """Doors come last."""
+        """Return the systems, of which the doors come last."""
         return [*super().systems(), OpenDoors()]
 
     def start(self) -> World:
-        """Some receivers may be lit from the start."""
+        """Spawn the level, in which some receivers may be lit from the start."""
         world = super().start()
         work_doors(world, trace_beams(world))
         return world
 
     def outcome(self, world: World) -> Outcome | None:
-        """Won when the player stands on a goal."""
+        """Return "won" when the player stands on a goal."""
         return "won" if self.on_goal(world) else None

@@ -17,7 +17,7 @@ _SOLID_NAME = re.compile("wall|solid|colli|block|platform|obstacle", re.IGNORECA
 
 
 class Sandbox(LevelDemo):
-    """A text level under the engine's rules alone.
+    """`Sandbox` is a text level under the engine's rules alone.
 
     A `Player` is pushed by the keys, and each `Goal` wants a body on it. Other components of the
     level's own game are left out, and `warn` is told which.
@@ -52,7 +52,10 @@ class Sandbox(LevelDemo):
         return world
 
     def outcome(self, world: World) -> Outcome | None:
-        """Won when each goal has a body on it. Players count only if nothing else can move."""
+        """Return "won" when each goal has a body on it.
+
+        Players count only if nothing else can move.
+        """
         goals = [world.body_at(cell) for _, (cell, _) in world.query(Position, Goal)]
         if not goals or None in goals:
             return None
@@ -63,6 +66,8 @@ class Sandbox(LevelDemo):
 
 
 class _AnyFields:
+    """This stands in for a class of another game, whatever its fields."""
+
     def __init__(self, **fields: object) -> None:
         vars(self).update(fields)
 
@@ -78,7 +83,7 @@ def _adopt(world: World, entity: int, name: str, fields: Mapping[str, object]) -
 
 
 class TiledSandbox(Demo):
-    """A Tiled map's solid layers, and its object called "player" if it has one.
+    """`TiledSandbox` is a Tiled map's solid layers, and its object called "player" if it has one.
 
     Without `solid`, the layers with a true `solid` property or a name such as "walls" are solid;
     failing those, all are.

@@ -12,7 +12,7 @@ from .base import Demo, Goal, Player
 
 @dataclass(frozen=True)
 class Box:
-    """A body that belongs on a goal."""
+    """`Box` is a body that belongs on a goal."""
 
 
 LOOSE, HOME = Look("orange", figure="crate"), Look("green", figure="crate")
@@ -25,7 +25,7 @@ LEGEND = {
 
 
 class KeepScore(System):
-    """Counts moves and pushes, and turns a box green while it is on a goal."""
+    """`KeepScore` counts moves and pushes, and turns a box green while it is on a goal."""
 
     def update(self, world: World) -> None:
         """Read what moved in this tick."""
@@ -45,7 +45,7 @@ def _paint(world: World, box: int) -> None:
 
 
 class Sokoban(Demo):
-    """One level of a collection, or a text level with a legend of its own."""
+    """`Sokoban` is one level of a collection, or a text level with a legend of its own."""
 
     hint = "Push every box onto a ring. You can push one box at a time, and never pull."
     components = (Player, Goal, Box)
@@ -71,14 +71,17 @@ class Sokoban(Demo):
         return world
 
     def outcome(self, world: World) -> Outcome | None:
-        """Won when every box is on a goal."""
+        """Return "won" when every box is on a goal."""
         return None if world.resources["loose"] else "won"
 
     def fingerprint(self, world: World) -> str:
-        """Boxes are alike and the score does not matter, so this is coarser than the state hash."""
+        """Return a text for the player's cell and the boxes' cells.
+
+        Boxes are alike and the score does not matter, so this is coarser than the state hash.
+        """
         boxes = sorted(tuple(cell) for _, (cell, _) in world.query(Position, Box))
         return f"{boxes} {[cell for _, (cell, _) in world.query(Position, Player)]}"
 
     def status(self, world: World) -> str:
-        """The score."""
+        """Return the score."""
         return "moves {moves}    pushes {pushes}".format_map(world.resources)

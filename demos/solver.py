@@ -11,6 +11,8 @@ _BATCH = 64  # states to a job: enough to be worth sending to another process
 
 
 class _State(NamedTuple):
+    """This is a position that the search has reached, with the way to it."""
+
     moves: str
     snapshot: Snapshot
     digest: str
@@ -20,11 +22,11 @@ class _State(NamedTuple):
 def solve(
     game: Demo, *, pool: Executor | None = None, moves: str = "LURD", max_states: int = 100_000
 ) -> str | None:
-    """A shortest solution made of `moves`, or None if there is none. Add `"."` to allow waiting.
+    """Return a shortest solution made of `moves`, or None if there is none.
 
-    With a `pool`, such as a `ProcessPoolExecutor`, each depth is shared out and the answer is the
-    same. States with the same `game.fingerprint` count as one; by default that is the state hash
-    without the tick. Raises `StateError` after `max_states`.
+    Add `"."` to allow waiting. With a `pool`, such as a `ProcessPoolExecutor`, each depth is shared
+    out and the answer is the same. States with the same `game.fingerprint` count as one; by default
+    that is the state hash without the tick. Raises `StateError` after `max_states`.
     """
     world = game.start()
     if game.outcome(world) == "won":

@@ -14,7 +14,10 @@ from .base import MOVES, Goal, LevelDemo, Player
 
 @dataclass(frozen=True)
 class Patrol:
-    """A round of `LURD` steps, walked for ever. A lower-case letter turns without walking."""
+    """`Patrol` is a round of `LURD` steps, walked for ever.
+
+    A lower-case letter turns without walking.
+    """
 
     route: str
     step: int = 0
@@ -27,7 +30,7 @@ class Patrol:
 
 
 class Walk(System):
-    """Runs before the scheduler, so that its pushes count in this tick."""
+    """`Walk` runs before the scheduler, so that its pushes count in this tick."""
 
     def update(self, world: World) -> None:
         """Turn each guard, and push it along its round."""
@@ -40,7 +43,7 @@ class Walk(System):
 
 
 class Watch(System):
-    """Runs after the moves."""
+    """`Watch` runs after the moves."""
 
     def update(self, world: World) -> None:
         """Advance the round of each guard who was not held up, and raise the alarm."""
@@ -54,7 +57,7 @@ class Watch(System):
 
 
 def sees(world: World, guard: int, target: int) -> bool:
-    """Whether the middle of the target's cell is in the guard's cone, with nothing between."""
+    """Tell whether the middle of the target's cell is in the guard's cone, with nothing between."""
     vision = world.get(guard, Vision)
     (x0, y0), (x1, y1) = world.get(guard, Position), world.get(target, Position)
     turn = math.atan2(y1 - y0, x1 - x0) - math.atan2(vision.facing[1], vision.facing[0])
@@ -66,18 +69,18 @@ def sees(world: World, guard: int, target: int) -> bool:
 
 
 class Stealth(LevelDemo):
-    """Reach the goal unseen."""
+    """The player must reach the goal unseen."""
 
     rate = 5
     components = (Player, Goal, Patrol)
     features = ("alternate", "sight")
 
     def systems(self) -> list[esper.Processor]:
-        """Guards choose, everyone moves, guards look."""
+        """Return the systems: guards choose, everyone moves, and guards look."""
         return [Walk(), *super().systems(), Watch()]
 
     def outcome(self, world: World) -> Outcome | None:
-        """Lost on being seen, and won on the goal."""
+        """Return "lost" once the player is seen, and "won" on the goal."""
         if world.resources.get("seen"):
             return "lost"
         return "won" if self.on_goal(world) else None

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class TwoRules(System):
-    """Gives the forces left of `middle` to "alternate", and the others to "sum"."""
+    """`TwoRules` gives the forces left of `middle` to "alternate", and the others to "sum"."""
 
     def __init__(self, middle: float) -> None:
         self.middle = middle
@@ -42,7 +42,7 @@ class Tug(LevelDemo):
     features = ("alternate", "sum")
 
     def systems(self) -> list[esper.Processor]:
-        """The built-in scheduler, and two movers."""
+        """Return the built-in scheduler, and two movers."""
         return [ForceScheduler(), TwoRules(self.level.width / 2)]
 
     def start(self) -> World:
@@ -58,5 +58,5 @@ class Tug(LevelDemo):
             canvas.text((self.level.width * share, -0.5), meaning, "gray", size=0.55)
 
     def status(self, world: World) -> str:
-        """Which way goes first in the coming tick."""
+        """Return which way goes first in the coming tick."""
         return f"tick {world.tick}    {'right' if world.tick % 2 else 'left'} goes first"

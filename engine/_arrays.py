@@ -11,6 +11,7 @@ from ._kernels.layout import MAX_CELL, Array
 
 
 def floats(name: str, values: Any) -> Array:
+    """Return values as a contiguous float64 array of any shape, or raise."""
     try:
         array = np.asarray(values)
         if array.dtype.kind in "biufO":
@@ -21,6 +22,7 @@ def floats(name: str, values: Any) -> Array:
 
 
 def point_array(name: str, values: Any, limit: float = check.MAX_COORDINATE) -> Array:
+    """Return values as an (n, 2) array of points, or raise and name the first bad one."""
     array = floats(name, values)
     if array.shape == (0,):
         return array.reshape(0, 2)
@@ -33,6 +35,7 @@ def point_array(name: str, values: Any, limit: float = check.MAX_COORDINATE) -> 
 
 
 def vector_array(name: str, values: Any, limit: float = check.MAX_FLOAT) -> Array:
+    """Return values as an (n, 2) array of points, none of which may be (0, 0)."""
     array = point_array(name, values, limit)
     nonzero = (array != 0).view(np.uint16)  # both coordinates in one test
     if not nonzero.all():
@@ -42,6 +45,7 @@ def vector_array(name: str, values: Any, limit: float = check.MAX_FLOAT) -> Arra
 
 
 def cell_array(name: str, values: Any) -> Array:
+    """Return values as a new (n, 2) int64 array of cells, or raise and name a bad one."""
     if not isinstance(values, np.ndarray) and hasattr(values, "__iter__"):
         values = [tuple(cell) if isinstance(cell, Position) else cell for cell in values]
     array = point_array(name, values, MAX_CELL)
@@ -53,6 +57,7 @@ def cell_array(name: str, values: Any) -> Array:
 
 
 def same_length(**arrays: Array) -> int:
+    """Return the length that the arrays share, or raise."""
     lengths = {name: len(array) for name, array in arrays.items()}
     if len(set(lengths.values())) > 1:
         shapes = ", ".join(f"{name} has the shape {array.shape}" for name, array in arrays.items())

@@ -14,7 +14,7 @@ _ROUNDING = 1e-9  # six frames of 1/60 s must make a tick of 1/10 s
 
 
 class FixedStep(esper.Processor):
-    """Steps `world` `rate` times a second, given each frame's seconds by `esper.process(dt)`.
+    """This processor steps `world` `rate` times a second, as `esper.process(dt)` gives it time.
 
     After a stall it runs at most `max_ticks` in one frame and lets the rest go, so that a slow
     machine cannot fall ever further behind. Plain processors in the tick get the tick's length.

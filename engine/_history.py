@@ -9,11 +9,13 @@ from ._world import World
 
 
 class History:
-    """Call `checkpoint()` just before each of the player's moves, and `undo()` returns there.
+    """A history gives a world undo, redo and restart.
 
-    Ticks that pass between moves leave no trace, so undo is right on running belts too. The
-    oldest states are forgotten when those kept pass `max_bytes`, an estimate that leaves out the
-    level's start and counts shared parts once. The latest is always kept.
+    Call `checkpoint()` just before each of the player's moves, and `undo()` returns there.
+
+    Ticks that pass between moves leave no trace, so undo is right on running belts too. The oldest
+    states are forgotten when those kept pass `max_bytes`, an estimate that leaves out the level's
+    start and counts shared parts once. The latest is always kept.
     """
 
     def __init__(self, world: World, *, max_bytes: int = 64 << 20) -> None:

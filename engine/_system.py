@@ -8,7 +8,7 @@ from ._world import World
 
 
 class System(WorldProcessor):
-    """A named step of the tick. Derive from it and write `update`.
+    """`System` is a named step of the tick. Derive from it and write `update`.
 
     Keep game state in components and `world.resources`, so that undo and forks cover it.
     """
@@ -24,7 +24,7 @@ class System(WorldProcessor):
         raise NotImplementedError(f"{type(self).__name__} needs an update(self, world) method")
 
     def process(self, *args: Any, **kwargs: Any) -> None:
-        """Systems run in a world's tick, not in esper's frame: see `FixedStep`."""
+        """Raise, since systems run in a world's tick and not in esper's frame: see `FixedStep`."""
         raise StateError(
             f"{self.name} belongs in world.systems; to tick from esper.process(), add a FixedStep"
         )

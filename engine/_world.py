@@ -38,7 +38,7 @@ _Without = Iterable[type] | type
 
 
 class Internals:
-    """Holds a world's state and the objects that work on it, for the layers above the world."""
+    """These are a world's state and the objects that work on it, for the layers above."""
 
     __slots__ = ("pages", "state", "ticker", "workbench")
 
@@ -50,10 +50,10 @@ class Internals:
 
 
 class World(StateOwner):
-    """Entities on an unbounded grid, and the systems that step them.
+    """`World` is entities on an unbounded grid, and the systems that step them.
 
-    A world has an esper context of its own, or adopts the one named by `context`. Inside
-    `with world:` and during a step, plain esper calls see it. A call that raises changes nothing.
+    A world has an esper context of its own, or adopts the one named by `context`. Inside `with
+    world:` and during a step, plain esper calls see it. A call that raises changes nothing.
     """
 
     def __init__(
@@ -109,7 +109,7 @@ class World(StateOwner):
         return component
 
     def get(self, entity: int, type: type[A]) -> A:
-        """An entity's component of this type. Raises `NotFound` if it has none."""
+        """Return an entity's component of this type. It raises `NotFound` if it has none."""
         parts = self._entities.of(entity)
         if type not in parts:
             if not inspect.isclass(type):
@@ -119,11 +119,11 @@ class World(StateOwner):
         return found  # type: ignore[no-any-return]
 
     def has(self, entity: int, type: type) -> bool:
-        """Whether an entity has a component of this type. Use `in` to ask if it exists."""
+        """Tell whether an entity has a component of this type. Use `in` to ask if it exists."""
         return type in self._entities.of(entity)
 
     def components(self, entity: int) -> list[Any]:
-        """All of an entity's components, in order of their types' names."""
+        """Return all of an entity's components, in order of their types' names."""
         kinds = sorted(self._entities.of(entity), key=name_order)
         return [self.get(entity, kind) for kind in kinds]
 
@@ -149,22 +149,22 @@ class World(StateOwner):
     @overload
     def query(self, *types: type, without: _Without = ()) -> list[tuple[int, tuple[Any, ...]]]: ...
     def query(self, *types: type, without: _Without = ()) -> list[Any]:
-        """`(entity, components)` for each entity with all these types and none `without`.
+        """Return `(entity, components)` for each entity with all these types and none `without`.
 
         The list is in id order, and is yours: the world may change while you go through it.
         """
         return queries.query(self._entities, types, without)
 
     def at(self, cell: Iterable[int]) -> list[int]:
-        """Every entity that covers a cell, body or not, in id order."""
+        """Return every entity that covers a cell, body or not, in id order."""
         return queries.at(self._entities, *check.cell("cell", cell))
 
     def body_at(self, cell: Iterable[int]) -> int | None:
-        """The body that fills a cell, or None."""
+        """Return the body that fills a cell, or None."""
         return self._entities.store.occupancy.body_at(*check.cell("cell", cell)) or None
 
     def cells(self, entity: int) -> list[Cell]:
-        """The cells that an entity covers, sorted. Without a position it covers none."""
+        """Return the cells that an entity covers, sorted. Without a position it covers none."""
         return cells_of(self._entities.of(entity))
 
     # Time
@@ -213,7 +213,7 @@ class World(StateOwner):
         ignore: Iterable[int] = (),
         mask: int = ALL,
     ) -> Hit | None:
-        """The first line or body that a ray touches within `max_distance` cells, or None."""
+        """Return the first line or body that a ray touches within `max_distance` cells, or None."""
         only = rays.ray_filter(ignore, mask)
         return rays.cast(self._entities.store, origin, direction, max_distance, only)
 
@@ -227,7 +227,10 @@ class World(StateOwner):
         mask: int = ALL,
         threads: int | None = None,
     ) -> Hits:
-        """`raycast` for each row of two (n, 2) arrays. A large batch uses every core by default."""
+        """Do `raycast` for each row of two (n, 2) arrays.
+
+        A large batch uses every core by default.
+        """
         only = rays.ray_filter(ignore, mask)
         return rays.cast_batch(
             self._entities.store, origins, directions, max_distance, only, threads
@@ -236,7 +239,10 @@ class World(StateOwner):
     # State
 
     def snapshot(self) -> Snapshot:
-        """The whole state, frozen. It shares what has not changed with the snapshot before."""
+        """Return the whole state, frozen.
+
+        It shares what has not changed with the snapshot before.
+        """
         return snapshots.take(self._internals.state, self._internals.pages)
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -248,11 +254,14 @@ class World(StateOwner):
         internals.ticker.forget()
 
     def fork(self) -> "World":
-        """An independent world in the same state, with the same system objects."""
+        """Return an independent world in the same state, with the same system objects."""
         return _rebuilt(list(self.systems), self.snapshot())
 
     def state_hash(self, *, tick: bool = True) -> str:
-        """A digest of the state that is the same in every process. Solvers pass `tick=False`."""
+        """Return a digest of the state that is the same in every process.
+
+        Solvers pass `tick=False`.
+        """
         state, pages = self._internals.state, self._internals.pages
         return hash_state(state, pages) if tick else hash_state(state, pages, tick=None)
 

@@ -33,7 +33,7 @@ _KINDS = np.array(["none", "point", "overlap"])
 
 @dataclass(frozen=True, slots=True)
 class Intersection:
-    """How two lines or segments meet. It is falsy if they do not.
+    """`Intersection` says how two lines or segments meet. It is falsy if they do not.
 
     A `"point"` has `point`, and `t` and `u`, its place along the first and along the second. An
     `"overlap"` of segments has `ends`, in the direction of the first.
@@ -50,7 +50,10 @@ class Intersection:
 
 
 class Intersections:
-    """The fields of `Intersection` as arrays, with NaN for None. Index it to get one."""
+    """`Intersections` holds the fields of `Intersection` as arrays, with NaN for None.
+
+    Index it to get one.
+    """
 
     def __init__(self, codes: Array, values: Array) -> None:
         self._codes, self._values = codes, values
@@ -99,7 +102,7 @@ class Intersections:
 def intersect_lines(
     p1: Iterable[float], d1: Iterable[float], p2: Iterable[float], d2: Iterable[float]
 ) -> Intersection:
-    """Where the lines `p1 + t·d1` and `p2 + u·d2` meet. If they coincide, `ends` is None."""
+    """Return where the lines `p1 + t·d1` and `p2 + u·d2` meet. If they coincide, `ends` is None."""
     first = *check.point("p1", p1, _LIMIT), *check.vector("d1", d1, _LIMIT)
     second = *check.point("p2", p2, _LIMIT), *check.vector("d2", d2, _LIMIT)
     return _intersection(meet_one(first, second, True))
@@ -108,7 +111,7 @@ def intersect_lines(
 def intersect_segments(
     a0: Iterable[float], a1: Iterable[float], b0: Iterable[float], b1: Iterable[float]
 ) -> Intersection:
-    """Where two closed segments meet. Either may have no length."""
+    """Return where two closed segments meet. Either may have no length."""
     first = *check.point("a0", a0, _LIMIT), *check.point("a1", a1, _LIMIT)
     second = *check.point("b0", b0, _LIMIT), *check.point("b1", b1, _LIMIT)
     return _intersection(meet_one(first, second, False))
@@ -117,7 +120,7 @@ def intersect_segments(
 def intersect_lines_many(
     p1: ArrayLike, d1: ArrayLike, p2: ArrayLike, d2: ArrayLike
 ) -> Intersections:
-    """`intersect_lines` for each row of four (n, 2) arrays."""
+    """Do `intersect_lines` for each row of four (n, 2) arrays."""
     return _intersections(
         True,
         p1=point_array("p1", p1, _LIMIT),
@@ -130,7 +133,7 @@ def intersect_lines_many(
 def intersect_segments_many(
     a0: ArrayLike, a1: ArrayLike, b0: ArrayLike, b1: ArrayLike
 ) -> Intersections:
-    """`intersect_segments` for each row of four (n, 2) arrays."""
+    """Do `intersect_segments` for each row of four (n, 2) arrays."""
     given = {"a0": a0, "a1": a1, "b0": b0, "b1": b1}
     return _intersections(False, **{name: point_array(name, given[name], _LIMIT) for name in given})
 

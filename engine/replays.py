@@ -23,6 +23,8 @@ _VERSION = 1
 
 
 class _Frame(NamedTuple):
+    """A frame is one tick's inputs, and the state hash that followed."""
+
     pushes: list[PendingPush]
     args: tuple[Any, ...]
     state_hash: str
@@ -34,7 +36,10 @@ _Trail = Optional[tuple["_Trail", _Frame]]  # noqa: UP045 (it names itself)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Recording:
-    """A start, and each tick's inputs with the state hash that followed. Its length is in ticks."""
+    """`Recording` holds a start, and each tick's inputs with the state hash that followed.
+
+    Its length is in ticks.
+    """
 
     start: Snapshot
     _frames: tuple[_Frame, ...]
@@ -47,17 +52,18 @@ class Recording:
 
 
 class Replay(NamedTuple):
-    """The world after the last tick or, if one differed, just after that one."""
+    """`Replay` holds the world after the last tick or, if one differed, just after that one."""
 
     world: World
     diverged_at: int | None
 
 
 class Recorder:
-    """Call its `step` in place of the world's. The inputs are the pending pushes and the arguments.
+    """A recorder notes each tick's inputs, which are the pending pushes and the arguments.
 
-    For any other input, such as a click that builds, pass a value to `step` and act on it in
-    `handle(world, *args)`, which runs before each tick, in the replay too.
+    Call its `step` in place of the world's. For any other input, such as a click that builds, pass
+    a value to `step` and act on it in `handle(world, *args)`, which runs before each tick, in the
+    replay too.
     """
 
     def __init__(self, world: World, *, handle: Callable[..., object] | None = None) -> None:

@@ -39,7 +39,7 @@ def load(
     max_bytes: int = MAX_BYTES,
     verify: bool = True,
 ) -> World:
-    """A new world with the saved state and these systems. A bad file raises `FileError`.
+    """Return a new world with the saved state and these systems. A bad file raises `FileError`.
 
     `components` lists every type of your own in the save; no other is ever made. `renamed` maps a
     type's old name to the type. A field that was added takes its default, and for any other change

@@ -35,7 +35,10 @@ _MOST_CELLS = 25_000_000
 def line_of_sight(
     world: World, a: Viewpoint, b: Viewpoint, *, ignore: Iterable[int] = (), mask: int = ALL
 ) -> bool:
-    """Whether the segment from `a` to `b`, ends included, touches nothing. Exactly symmetric."""
+    """Tell whether the segment from `a` to `b`, ends included, touches nothing.
+
+    It is exactly symmetric.
+    """
     (from_point, first), (to_point, second) = _viewpoint(world, "a", a), _viewpoint(world, "b", b)
     pairs = np.array([from_point]), np.array([to_point]), np.array([(first, second)], np.int64)
     return bool(_clear(internals_of(world).state.store, pairs, ray_filter(ignore, mask), 1)[0])
@@ -50,7 +53,7 @@ def line_of_sight_many(
     mask: int = ALL,
     threads: int | None = None,
 ) -> NDArray[np.bool_]:
-    """`line_of_sight` for many pairs. Each side is an (n, 2) array of points, or n entities."""
+    """Do `line_of_sight` for many pairs. Each side is an (n, 2) array of points, or n entities."""
     (starts, first), (ends, second) = _viewpoints(world, "a", a), _viewpoints(world, "b", b)
     same_length(a=starts, b=ends)
     pairs = starts, ends, np.column_stack([first, second])
@@ -67,11 +70,11 @@ def visibility(
     ignore: Iterable[int] = (),
     mask: int = ALL,
 ) -> NDArray[np.float64]:
-    """What can be seen from `origin`, as an (n, 2) polygon that runs clockwise on screen.
+    """Return what can be seen from `origin`, as an (n, 2) polygon that runs clockwise on screen.
 
     `facing` and `fov`, in degrees, narrow it to a cone, whose first corner is the origin. Open
-    ground ends at `radius`, with a corner for each degree. From on a line or in a body, nothing
-    is seen and n is 0.
+    ground ends at `radius`, with a corner for each degree. From on a line or in a body, nothing is
+    seen and n is 0.
     """
     look = _Look(world, origin, radius, facing, fov, ignore, mask)
     if not (seen := look.outline()):
@@ -89,10 +92,10 @@ def visible_cells(
     ignore: Iterable[int] = (),
     mask: int = ALL,
 ) -> NDArray[np.int64]:
-    """The cells in sight, as a sorted (n, 2) array, for fog of war: `fog[*cells.T] = False`.
+    """Return the cells in sight, as a sorted (n, 2) array, for fog of war: `fog[*cells.T] = False`.
 
-    A cell is in sight if its centre is, or if it holds a body and some of that body's side or
-    line is. The origin's own cell counts. The arguments are those of `visibility`.
+    A cell is in sight if its centre is, or if it holds a body and some of that body's side or line
+    is. The origin's own cell counts. The arguments are those of `visibility`.
     """
     look = _Look(world, origin, radius, facing, fov, ignore, mask)
     if not (seen := look.outline()):
@@ -104,7 +107,7 @@ def visible_cells(
 
 
 class _Look:
-    """The checked arguments of one look around."""
+    """`_Look` holds the checked arguments of one look around."""
 
     def __init__(
         self,
@@ -154,7 +157,7 @@ class _Look:
         return cells[self._reaches(np.ascontiguousarray(cells + 0.5))]  # type: ignore[no-any-return]
 
     def lit_cells(self, seen: Seen) -> Array:
-        """The cell behind the middle of each lit stretch, if the stretch's owner fills it."""
+        """Return the cell behind the middle of each lit stretch, if its owner fills it."""
         lit = []
         for (x0, y0, _), (x1, y1, wall) in zip(
             seen.corners.tolist(), seen.corners[1:].tolist(), strict=False

@@ -35,7 +35,7 @@ __all__ = ["Nearest", "bodies_on", "crossings", "entities_in", "nearest", "rayca
 
 
 class Nearest(NamedTuple):
-    """The closest point of the closest collider."""
+    """`Nearest` is the closest point of the closest collider."""
 
     entity: int
     point: Point
@@ -51,7 +51,10 @@ def raycast_all(
     ignore: Iterable[int] = (),
     mask: int = ALL,
 ) -> list[Hit]:
-    """The first hit on each entity along a ray, nearest first. It begins with `raycast`'s."""
+    """Return the first hit on each entity along a ray, nearest first.
+
+    It begins with `raycast`'s.
+    """
     ray = check.point("origin", origin) + check.vector("direction", direction)
     reach, only = check.distance("max_distance", max_distance), ray_filter(ignore, mask)
     scene = _store_of(world).scene()
@@ -93,7 +96,7 @@ def entities_in(
     ignore: Iterable[int] = (),
     mask: int = ALL,
 ) -> list[int]:
-    """The entities whose cells or lines touch a rectangle, edges included, in id order.
+    """Return the entities whose cells or lines touch a rectangle, edges included, in id order.
 
     One that is neither a body nor a line, such as a belt, counts as being on layer 1.
     """
@@ -120,7 +123,10 @@ def nearest(
     ignore: Iterable[int] = (),
     mask: int = ALL,
 ) -> Nearest | None:
-    """The nearest thing that a ray could meet, or None. Equal distances go to the lower id."""
+    """Return the nearest thing that a ray could meet, or None.
+
+    Equal distances go to the lower id.
+    """
     at, only = check.point("point", point), ray_filter(ignore, mask)
     limit = min(check.distance("max_distance", max_distance), EVERYWHERE)
     store, reach = _store_of(world), min(2.0, limit)
@@ -151,7 +157,7 @@ def _nearest_within(store: Store, at: Point, reach: float, only: Filter) -> Near
 
 
 def crossings(world: World, *, ignore: Iterable[int] = (), mask: int = ALL) -> Crossings:
-    """Every place where the lines of two entities meet, once each, with `a` the lower id."""
+    """Return every place where the lines of two entities meet, once each, with `a` the lower id."""
     store, only = _store_of(world), ray_filter(ignore, mask)
     store.scene()
     segments = store.index.segments
@@ -160,7 +166,7 @@ def crossings(world: World, *, ignore: Iterable[int] = (), mask: int = ALL) -> C
 
 
 def bodies_on(world: World, entity: int) -> list[int]:
-    """The other bodies that cover any of an entity's cells now, in id order: what is on a plate."""
+    """Return the other bodies that are on any of an entity's cells now, in id order."""
     cells = cells_of(internals_of(world).state.entities.of(entity))
     occupancy = _store_of(world).occupancy
     return sorted({occupancy.body_at(x, y) for x, y in cells} - {0, entity})

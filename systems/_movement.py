@@ -17,7 +17,7 @@ _NAMES = tuple(direction.name.lower() for direction in Direction)
 
 @without_esper
 class MovementClaim(System):
-    """Moves bodies as `world.report.schedule` and the rule say, claiming each one that moves.
+    """This system moves bodies as `world.report.schedule` and the rule say, and claims them.
 
     Gravity has a pass before all others. At the end it brings the sensors up to date.
     """

@@ -9,7 +9,7 @@ from ._kernels.work import MARK, MOVING, Work
 
 
 class PassMemory:
-    """Makes each array when it is first needed, and again when the world has outgrown it."""
+    """This makes each array when it is first needed, and again when the world outgrows it."""
 
     work: Work
 

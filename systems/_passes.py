@@ -16,7 +16,7 @@ _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's o
 
 
 class Passes:
-    """Runs the passes of one tick."""
+    """`Passes` runs the passes of one tick."""
 
     __slots__ = ("_bench", "_fenced", "_forces", "_ledger", "_lines", "_memory", "_uphill")
 

@@ -12,7 +12,7 @@ from ._scheduler import ForceScheduler, Order, flow_order
 def physics(
     rule: Rule = "alternate", *, order: Order | None = None, gravity: Direction | None = None
 ) -> list[esper.Processor]:
-    """The built-in systems, in the order that they run.
+    """Return the built-in systems, in the order that they run.
 
     `rule` is `"alternate"`, `"sum"` or `"flow"`. `order`, a function from the tick to the four
     directions, replaces the rule's own. `gravity` is the direction in which bodies fall.

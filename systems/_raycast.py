@@ -12,7 +12,7 @@ _IGNORED = np.zeros(0, np.int64)
 
 @without_esper
 class Raycast(System):
-    """Fills `world.report.beams` and `world.report.crossings`, from where things now are."""
+    """This system fills `world.report.beams` and `.crossings`, from where things now are."""
 
     def update(self, world: World) -> None:
         """Trace every `Ray` in one batch, and check every line that has `ReportCrossings`."""
@@ -25,7 +25,7 @@ class Raycast(System):
 
 
 def trace_beams(world: World) -> Beams:
-    """Each `Ray`'s beam as the world is now, with no step: for a first frame, or after undo."""
+    """Return each `Ray`'s beam as the world is now, for a first frame or after an undo."""
     return Beams(traces_of(world))
 
 

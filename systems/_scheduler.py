@@ -22,13 +22,13 @@ _CYCLE = (
 
 
 def flow_order(tick: int) -> tuple[Direction, ...]:
-    """The order that `physics("flow")` uses: each direction comes first once in four ticks."""
+    """Return the order that `physics("flow")` uses: each direction leads once in four ticks."""
     return _CYCLE[tick % 4]
 
 
 @without_esper
 class ForceScheduler(System):
-    """Collects `Force`s, `ForceField`s and pending pushes into `world.report.schedule`.
+    """This system collects `Force`s, `ForceField`s and pushes into `world.report.schedule`.
 
     The directions go up, down, left, right on even ticks and the other way about on odd ones,
     unless `order`, a function of the tick, says otherwise.

@@ -9,7 +9,7 @@ from ..engine._seams.for_systems import workbench_of
 
 
 class Settled(NamedTuple):
-    """Whether the world came to rest, which is also its truth value, and how many ticks ran."""
+    """This says whether the world came to rest, which is its truth value, and after how long."""
 
     at_rest: bool
     ticks: int
@@ -32,7 +32,7 @@ def settle(world: World, *, max_ticks: int = 1000) -> Settled:
 
 
 class RestWatch:
-    """Counts a world's quiet ticks."""
+    """`RestWatch` counts a world's quiet ticks."""
 
     def __init__(self, world: World) -> None:
         self._bench = workbench_of(world)

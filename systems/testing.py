@@ -46,11 +46,11 @@ _MOST_SHOWN = 60  # cells beyond the drawing
 
 
 class Scene:
-    """A world made from a drawing, with `physics()` unless you give it other `systems`.
+    """`Scene` is a world made from a drawing, with `physics()` unless you give it other `systems`.
 
-    `str(scene)` draws it as it is now. Each entity shows as the character of the legend that
-    fits it best, so the drawing follows what your systems spawn and change. `scene["o"]` is the
-    entity drawn as that character. `components` are the classes that a TOML level's legend names.
+    `str(scene)` draws it as it is now. Each entity shows as the character of the legend that fits
+    it best, so the drawing follows what your systems spawn and change. `scene["o"]` is the entity
+    drawn as that character. `components` are the classes that a TOML level's legend names.
     """
 
     def __init__(
@@ -89,7 +89,7 @@ class Scene:
         return found[0]
 
     def all(self, char: str) -> list[int]:
-        """The entities that were drawn with this character, in reading order."""
+        """Return the entities that were drawn with this character, in reading order."""
         return [entity for entity, drawn in self._drawn_as.items() if drawn == char]
 
     def step(self, *args: Any) -> Report:

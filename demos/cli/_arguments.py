@@ -15,12 +15,15 @@ from ._verify import verify
 
 
 class _Parser(argparse.ArgumentParser):
+    """This parser reports a wrong command line in the command's own style."""
+
     def error(self, message: str) -> NoReturn:
         """One line like any other error, in place of the usage text."""
         raise InvalidValue(f"{message} (see {self.prog} --help)")
 
 
 def parser() -> argparse.ArgumentParser:
+    """Make the parser of the `jostle` command and all its subcommands."""
     top = _Parser(prog="jostle", description="Play, step and check levels of grid games.")
     top.add_argument("--version", action="version", version=f"jostle {version('jostle')}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND")

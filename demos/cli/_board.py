@@ -13,7 +13,10 @@ _ARROWS = dict(zip(Direction, "^v<>", strict=True))
 
 
 def board(game: Demo, world: World) -> list[str]:
-    """It costs the occupied cells and the rows printed, however far apart things have gone."""
+    """Draw a world as rows of text.
+
+    It costs the occupied cells and the rows printed, however far apart things have gone.
+    """
     shown = _characters(game, world)
     left, top, width, height = _frame(game, world, shown)
     rows: list[list[str]] = [[] for _ in range(height)]

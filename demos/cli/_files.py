@@ -9,7 +9,7 @@ from ._terminal import announce, warn
 
 
 def read(path: str) -> LevelFile[Level]:
-    """The valid levels of a file. The invalid ones are reported, each with its line."""
+    """Return the valid levels of a file. The invalid ones are reported, each with its line."""
     announce(f"reading {path}")
     file = read_levels(path)
     announce("")
@@ -19,6 +19,7 @@ def read(path: str) -> LevelFile[Level]:
 
 
 def level_index(path: str, number: int, count: int) -> int:
+    """Return the index of the level with this number, or raise if the file has none."""
     if not 1 <= number <= count:
         raise FileError(path, f"there is no level {number}: levels run from 1 to {count}")
     return number - 1

@@ -9,6 +9,7 @@ from ._terminal import say, say_json
 
 
 def info(options: Namespace) -> int:
+    """Describe a file's levels, and return the exit status."""
     file = read(options.file)
     levels = [_described(level) for level in file.levels]
     if options.json:

@@ -12,6 +12,7 @@ from ._terminal import say, say_json, warn
 
 
 def play(options: Namespace) -> int:
+    """Play a file's levels in a window, and return the exit status."""
     levels = read(options.file).levels
     first = level_index(options.file, options.level, len(levels))
     games = [game_for(level, solid=options.solid, warn=warn) for level in levels]
@@ -23,6 +24,7 @@ def play(options: Namespace) -> int:
 
 
 def demo(options: Namespace) -> int:
+    """Play or list the bundled demos, and return the exit status."""
     if options.list:
         if options.json:
             say_json({"demos": [{"name": name, "shows": DEMOS[name]} for name in DEMOS]})

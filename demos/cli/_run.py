@@ -13,6 +13,7 @@ from ._terminal import progress, say, say_json, warn
 
 
 def run(options: Namespace) -> int:
+    """Play moves on a level with no window, print the result, and return the exit status."""
     levels = read(options.file).levels
     level = levels[level_index(options.file, options.level, len(levels))]
     game = game_for(level, solid=options.solid, warn=warn)
@@ -25,6 +26,7 @@ def run(options: Namespace) -> int:
 
 
 def stepped(game: Demo, moves: str, ticks: int = 0) -> World:
+    """Return the game's world after these moves and ticks."""
     compile_kernels(game.features)
     world = game.start()
     waits = (game.turn(world) for _ in range(ticks))
@@ -36,11 +38,13 @@ def stepped(game: Demo, moves: str, ticks: int = 0) -> World:
 
 
 def result(game: Demo, world: World) -> dict[str, object]:
+    """Return what a run came to, as JSON values."""
     solved = game.outcome(world) == "won"
     return {"solved": solved, "ticks": world.tick, "board": board(game, world)}
 
 
 def show(game: Demo, world: World, *, as_json: bool) -> None:
+    """Print the board, and how the game stands."""
     if as_json:
         say_json(result(game, world))
         return

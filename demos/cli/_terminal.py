@@ -13,6 +13,7 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 def printable(text: str, stream: TextIO) -> str:
+    """Return text without the characters that a terminal would obey."""
     shown = text if text.isprintable() else "".join(map(_escaped, text))
     encoding = stream.encoding or "utf-8"
     return shown.encode(encoding, "backslashreplace").decode(encoding)
@@ -23,15 +24,18 @@ def _escaped(character: str) -> str:
 
 
 def say(*lines: str) -> None:
+    """Print lines of output."""
     for line in lines:
         print(printable(line, sys.stdout))
 
 
 def say_json(result: object) -> None:
+    """Print a value as JSON."""
     print(json.dumps(result))
 
 
 def warn(message: object) -> None:
+    """Print a message on standard error."""
     start = _CLEAR_LINE if sys.stderr.isatty() else ""
     print(start + printable(f"jostle: {message}", sys.stderr), file=sys.stderr)
 
@@ -44,7 +48,7 @@ def announce(message: str) -> None:
 
 
 def progress(items: Iterable[T], total: int, unit: str) -> Iterator[T]:
-    """The items, counted on a terminal once the work has proved long."""
+    """Yield the items, and count them on a terminal once the work has proved long."""
     due, shown = time.monotonic() + _QUIET_SECONDS, False
     try:
         for done, item in enumerate(items):

@@ -11,6 +11,7 @@ from ._terminal import progress, say, say_json, warn
 
 
 def verify(options: Namespace) -> int:
+    """Replay a file's solutions, and return the exit status."""
     file = read(options.file)
     compile_kernels(["alternate"])
     results = [_replayed(level) for level in progress(file.levels, len(file.levels), "levels")]

@@ -33,7 +33,7 @@ if hasattr(os, "register_at_fork"):
 
 
 class Context:
-    """Entities by id and by type, as esper keeps them."""
+    """`Context` holds entities by id and by type, as esper keeps them."""
 
     def __init__(self) -> None:
         self.name = f"jostle-{next(_names)}"
@@ -57,6 +57,7 @@ class Context:
         return entity
 
     def note(self, entity: int) -> None:
+        """Remember what an entity has, before a plain esper call changes it."""
         if entity not in self.before:
             parts = self.entities.get(entity)
             self.before[entity] = None if parts is None else dict(parts)
@@ -75,17 +76,20 @@ class Context:
         self.drop_caches()
 
     def write_new(self, ids: list[int], parts: Iterable[Parts], kinds: Collection[type]) -> None:
+        """Enter new entities that all have components of these kinds."""
         for kind in kinds:
             self.members_of(kind).update(ids)
         self.entities.update(zip(ids, parts, strict=True))
         self.drop_caches()
 
     def members_of(self, kind: type) -> set[int]:
+        """Return the set of the entities that have a component of this type."""
         if kind not in self.members:
             self.members[kind] = set()
         return self.members[kind]
 
     def drop_caches(self) -> None:
+        """Have esper work out its queries anew."""
         for cache in self._caches:
             cache.clear()
 
@@ -102,6 +106,7 @@ class Context:
         esper.switch_world(self.name)
 
     def leave(self) -> None:
+        """Return to the context that was active before `enter`."""
         esper.switch_world(self._entered.pop())
         if not (self._entered or self._adopted or esper.current_world == self.name):
             del _private._context_map[self.name]
@@ -112,7 +117,7 @@ class Context:
 
     @staticmethod
     def read(name: str) -> tuple[dict[int, Parts], int]:
-        """The living entities of one of esper's contexts, and its next id."""
+        """Return the living entities of one of esper's contexts, and its next id."""
         with _lock:
             active = esper.current_world
             esper.switch_world(name)
@@ -148,6 +153,8 @@ class Context:
 
 
 class _Entities(dict[int, Parts]):
+    """This dict of entities notes those that esper deletes."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -157,6 +164,8 @@ class _Entities(dict[int, Parts]):
 
 
 class _Members(set[int]):
+    """This set of one type's entities notes those that esper adds or removes."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -172,6 +181,8 @@ class _Members(set[int]):
 
 
 class _MembersByType(dict[type, set[int]]):
+    """This dict gives esper a `_Members` wherever it would make a plain set."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -188,7 +199,10 @@ class _MembersByType(dict[type, set[int]]):
 
 
 class _Dead(set[int]):
-    """One unknown id here would make every later `esper.process()` raise."""
+    """This set of the entities that await deletion takes only ids that exist.
+
+    One unknown id here would make every later `esper.process()` raise.
+    """
 
     def __init__(self, context: Context) -> None:
         self._context = context

@@ -17,7 +17,10 @@ from .vetting import refusals, undone
 
 
 class Entities:
-    """Owns a world's entities. Every way in first takes in what plain esper calls have changed."""
+    """`Entities` owns a world's entities.
+
+    Every way in first takes in what plain esper calls have changed.
+    """
 
     def __init__(self) -> None:
         self.context = Context()

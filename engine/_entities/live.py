@@ -7,7 +7,7 @@ from .._errors import NotFound
 
 
 class Whereabouts(Protocol):
-    """Whatever a live position asks where its entity is."""
+    """A live position asks one of these where its entity is."""
 
     def position(self, entity: int) -> Position:
         """Return the entity's cell."""
@@ -17,7 +17,7 @@ class Whereabouts(Protocol):
 
 
 class LastSeen:
-    """Answers for an entity that has lost its position, with the last one that it had."""
+    """This answers for an entity that has lost its position, with the last one that it had."""
 
     def __init__(self, last: Position) -> None:
         self._last = last
@@ -32,7 +32,7 @@ class LastSeen:
 
 
 class LivePosition(Position):
-    """Reads the entity's current cell, and moves the entity when `x` or `y` is set."""
+    """This view reads the entity's present cell, and moves the entity when `x` or `y` is set."""
 
     __slots__ = ()
     __hash__ = None  # type: ignore[assignment]
@@ -54,7 +54,7 @@ class LivePosition(Position):
         return self._source.position(self._entity)
 
     def follow(self, source: Whereabouts) -> None:
-        """From now on, ask this source."""
+        """Ask this source from now on."""
         _set_source(self, source)
 
     @property

@@ -17,6 +17,7 @@ _BUILT_IN = tuple(BUILT_IN_TYPES)
 
 
 def by_type(components: Iterable[object]) -> Parts:
+    """File components by type, or raise if one is not a component or two have one type."""
     parts: Parts = {}
     for component in components:
         kind = type(component)
@@ -34,6 +35,7 @@ def by_type(components: Iterable[object]) -> Parts:
 
 
 def cells_of(parts: Parts) -> list[Cell]:
+    """Return the cells that an entity with these components covers, sorted."""
     if Position not in parts:
         return []
     x, y = parts[Position]
@@ -55,7 +57,7 @@ def _unusable(component: Any) -> InvalidType | None:
 
 
 def with_plain_position(parts: Parts, old: Parts | None = None) -> Parts:
-    """Any view but the entity's own becomes the value that it shows."""
+    """Return a copy in which any view but the entity's own is the value that it shows."""
     parts = dict(parts)
     if LivePosition in parts:
         parts[Position] = parts.pop(LivePosition)
@@ -66,9 +68,11 @@ def with_plain_position(parts: Parts, old: Parts | None = None) -> Parts:
 
 
 def differs_in_cells(old: Parts | None, new: Parts | None) -> bool:
+    """Tell whether a change can alter which cells an entity fills."""
     had, has = old or NOTHING, new or NOTHING
     return any(had.get(kind) is not has.get(kind) for kind in (Position, Shape, Body))
 
 
 def leaves_cells(old: Parts | None, new: Parts | None) -> bool:
+    """Tell whether a change takes a body off the cells that it fills, even for a moment."""
     return bool(old and Body in old and Position in old and differs_in_cells(old, new))

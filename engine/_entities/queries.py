@@ -12,6 +12,7 @@ from .entities import Entities
 def query(
     entities: Entities, types: tuple[type, ...], without: Iterable[type] | type
 ) -> list[tuple[int, tuple[Any, ...]]]:
+    """Return each entity that has all the types and none `without`, with those components."""
     excluded = (
         (without,)
         if isinstance(without, type) or not isinstance(without, Iterable)
@@ -45,6 +46,7 @@ def _column(entities: Entities, ids: list[int], kind: type) -> list[Any]:
 
 
 def at(entities: Entities, x: int, y: int) -> list[int]:
+    """Return every entity that covers a cell, in id order."""
     store = entities.store
     found: list[int] = store.ground.everything.within((x, y, x, y)).tolist()
     if body := store.occupancy.body_at(x, y):

@@ -19,7 +19,7 @@ NO_CONTACTS: Array = np.zeros((0, 2), np.int64)
 
 
 class State:
-    """Holds all that decides a world's future: its entities, its resources and its `FACTS`."""
+    """The state is all that decides a world's future: its entities, resources and `FACTS`."""
 
     __slots__ = ("contacts", "entities", "pushes", "resources", "tick")
 
@@ -51,7 +51,7 @@ class State:
 
 
 class Fact(NamedTuple):
-    """Says how snapshots, hashes and saves hold one attribute of `State`."""
+    """`Fact` says how snapshots, hashes and saves hold one attribute of `State`."""
 
     name: str
     copied: Callable[[Any], Any]  # to a value that shares nothing changeable with it

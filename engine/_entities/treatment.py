@@ -15,7 +15,7 @@ _Class = TypeVar("_Class", bound=type)
 
 
 class Treatment(Enum):
-    """Says what snapshots, hashes and saves do with the instances of a type."""
+    """`Treatment` says what snapshots, hashes and saves do with the instances of a type."""
 
     COPIED = "copied"
     SHARED = "shared"
@@ -23,7 +23,7 @@ class Treatment(Enum):
 
 
 class StateOwner:
-    """Marks `World` for the layers below it, which cannot import it."""
+    """`StateOwner` marks `World` for the layers below it, which cannot import it."""
 
     __slots__ = ()
 
@@ -65,6 +65,7 @@ def _declare(kind: _Class, how: Treatment) -> _Class:
 
 @cache
 def treatment(kind: type) -> Treatment:
+    """Return how a type is treated: as the nearest of its bases is declared, or else copied."""
     return next((declared[base] for base in kind.__mro__ if base in declared), Treatment.COPIED)
 
 
@@ -85,7 +86,7 @@ def is_skipped(value: object) -> bool:
 
 
 def needs_copy(value: object) -> bool:
-    """False for what can never change, and for what is declared not to be copied."""
+    """Tell whether a snapshot must copy a value: it can change, and is not shared or skipped."""
     kind: type = type(value)
     if (
         kind in _ATOMS
@@ -109,12 +110,12 @@ def _is_loose(value: object) -> bool:
 
 
 def refuse_world(kind: type) -> None:
-    """Copying a world from within its own state would never end."""
+    """Raise if the type is a world, since copying one from within its state would never end."""
     if issubclass(kind, StateOwner):
         raise StateError("it holds a World, and state must refer only to entities")
 
 
 def is_plain_class(kind: Any) -> bool:
-    """Written in Python from top to bottom, so that its attributes are all its state."""
+    """Tell whether a class is all written in Python, so that its attributes are its state."""
     flags = [base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) for base in kind.__mro__[:-1]]
     return set(flags) == {_HEAP_TYPE} and kind.__new__ is object.__new__

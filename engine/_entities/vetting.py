@@ -56,7 +56,7 @@ def _misfiled(parts: Parts) -> InvalidType | None:
 
 
 def undone(change: Change) -> Change:
-    """Back to its former built-in components. The user's own stay as they are."""
+    """Return the change with the former built-in components. The user's own stay as they are."""
     entity, old, new = change
     kept = {kind: value for kind, value in (new or {}).items() if kind not in BUILT_IN_TYPES}
     return entity, old, kept | {k: v for k, v in (old or {}).items() if k in BUILT_IN_TYPES}

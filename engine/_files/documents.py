@@ -18,7 +18,10 @@ MAX_BYTES = 256 << 20
 
 
 def write_document(path: FilePath, kind: str, version: int, body: dict[str, Any]) -> None:
-    """Each item of a list gets a line of its own, so that the file reads and diffs well."""
+    """Write a body with its format, version and checksum, or raise `FileError`.
+
+    Each item of a list gets a line of its own, so that the file reads and diffs well.
+    """
     document = {"format": f"jostle {kind}", "version": version, "checksum": _checksum(body), **body}
     fields = (
         f'"{key}": [\n' + ",\n".join(f"  {json.dumps(item)}" for item in value) + "\n]"
@@ -54,7 +57,7 @@ def _replace(target: str, data: bytes) -> None:
 def read_document(
     path: FilePath, kind: str, newest: int, max_bytes: int, verify: bool
 ) -> Iterator[dict[str, Any]]:
-    """Gives the body. Whatever goes wrong in making sense of it becomes a `FileError`."""
+    """Give a file's body. Whatever goes wrong in making sense of it becomes a `FileError`."""
     body = _parsed(path, kind, max_bytes)
     if not isinstance(body, dict) or body.pop("format", None) != f"jostle {kind}":
         raise FileError(path, f"it is not a Jostle {kind}")

@@ -22,7 +22,10 @@ UNMET, BEGUN, WRITTEN = range(3)
 
 
 class Encoder:
-    """A mutable object met twice is written once, as `first`, and then as `again`."""
+    """An encoder turns values into JSON values.
+
+    A mutable object that it meets twice is written once, as `first`, and then as `again`.
+    """
 
     def __init__(self) -> None:
         self._types: dict[str, type] = {}
@@ -30,7 +33,7 @@ class Encoder:
         self._repeats: dict[int, int] = {}
 
     def twice(self, encode_all: Callable[[], Any]) -> Any:
-        """Only a first run can tell which objects are met again."""
+        """Run `encode_all`, and again if it met an object twice: only a first run can tell."""
         result = encode_all()
         if not self._repeats:
             return result
@@ -38,12 +41,14 @@ class Encoder:
         return encode_all()
 
     def name_of(self, kind: type) -> str:
+        """Return the name under which a type is saved, or raise if another type has it."""
         name = _NAME_OF.get(kind, kind.__name__)
         if self._types.setdefault(name, kind) is not kind or name in FORMS:
             raise InvalidValue(f"two different types are named {name}: rename one")
         return name
 
     def encode(self, value: Any) -> Any:
+        """Return any value as JSON values, or raise if it cannot be saved."""
         kind: type = type(value)
         if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
             return value
@@ -110,6 +115,8 @@ def _attributes(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 class Decoder:
+    """A decoder rebuilds values, of the built-in types and of those that it is given alone."""
+
     def __init__(
         self, types: Iterable[type], renamed: Mapping[str, type], upgrades: Mapping[type, Upgrade]
     ) -> None:
@@ -124,7 +131,7 @@ class Decoder:
         self._firsts: dict[int, Any] = {}
 
     def check_types(self, body: Any) -> None:
-        """Name every type that is missing at once."""
+        """Raise if the body names types that were not given, and name them all at once."""
         named, pending = set[str](), [body]
         while pending:
             data = pending.pop()
@@ -137,9 +144,11 @@ class Decoder:
             raise InvalidValue(f"it names the {kinds}, which components= must list")
 
     def type_named(self, name: str) -> type:
+        """Return the type that a name in the file stands for."""
         return self._types[name]
 
     def decode(self, data: Any) -> Any:
+        """Return the value that JSON values stand for."""
         if type(data) is list:
             return [self.decode(item) for item in data]
         if type(data) is not dict:

@@ -21,7 +21,7 @@ _GENERATORS = {
 
 
 class Form(NamedTuple):
-    """How a type becomes a list of simpler values, and back."""
+    """`Form` says how a type becomes a list of simpler values, and back."""
 
     kind: type
     parts: Callable[[Any], Any]

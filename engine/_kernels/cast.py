@@ -34,11 +34,15 @@ Found = tuple[int, Point, Point, float]
 
 
 class Filter(NamedTuple):
+    """A filter says what rays can meet: the layers of `mask`, less the sorted ids to `ignore`."""
+
     mask: int
     ignore: Array
 
 
 class Results(NamedTuple):
+    """These are the arrays that a batch of rays fills."""
+
     entity: Array
     point: Array
     normal: Array
@@ -47,7 +51,10 @@ class Results(NamedTuple):
 
 @kernel
 def aim_along(dx: float, dy: float) -> Arrow:
-    """The same direction at a length whose square is in range. Powers of two scale exactly."""
+    """Return the same direction at a length whose square is in range.
+
+    Powers of two scale exactly.
+    """
     while max(abs(dx), abs(dy)) > _RESCALE:
         dx, dy = dx / _RESCALE, dy / _RESCALE
     while max(abs(dx), abs(dy)) < 1.0 / _RESCALE:
@@ -57,12 +64,16 @@ def aim_along(dx: float, dy: float) -> Arrow:
 
 @kernel
 def length_of(dx: float, dy: float) -> float:
+    """Return the length of a vector. `hypot` would round differently when compiled."""
     return math.sqrt(dx * dx + dy * dy)
 
 
 @kernel
 def first_touch(scene: RayScene, probe: Probe, limit: float, every: Array | None) -> Touch:
-    """The first touch up to `limit`. Given `every`, it collects all of them there instead."""
+    """Return the first touch up to `limit`.
+
+    Given `every`, it collects all of them there instead.
+    """
     best = walk_lines(scene.lines, probe, limit, every)
     if scene.grid.state[0].used > 1:
         best = walk_cells(scene.rows, scene.grid, probe, best, every)
@@ -71,12 +82,13 @@ def first_touch(scene: RayScene, probe: Probe, limit: float, every: Array | None
 
 @outlined
 def search(scene: RayScene, probe: Probe, limit: float) -> Touch:
+    """Return the first touch up to `limit`, without a copy of the walk in each caller."""
     return first_touch(scene, probe, limit, None)
 
 
 @kernel
 def faces_at_corner(scene: RayScene, probe: Probe, x: float, y: float) -> tuple[bool, bool]:
-    """Whether a ray that comes to this corner meets an upright face, and a level one."""
+    """Tell whether a ray that comes to this corner meets an upright face, and a level one."""
     dx, dy = heading(probe)
     ahead_x, behind_x = (int(x), int(x) - 1) if dx > 0.0 else (int(x) - 1, int(x))
     ahead_y, behind_y = (int(y), int(y) - 1) if dy > 0.0 else (int(y) - 1, int(y))
@@ -88,6 +100,7 @@ def faces_at_corner(scene: RayScene, probe: Probe, x: float, y: float) -> tuple[
 
 @kernel
 def describe(scene: RayScene, probe: Probe, touch: Touch, max_distance: float) -> Found:
+    """Turn a touch into its entity, point, normal and distance, or into a miss if too far."""
     dx, dy = heading(probe)
     t = touch.t
     gate = touch.gate
@@ -156,7 +169,7 @@ def _describe_closely(scene: RayScene, probe: Probe, touch: Touch) -> tuple[floa
 
 @kernel
 def limit_of(probe: Probe, max_distance: float) -> float:
-    """A little past `max_distance`, since the distance as reported is what must be within it."""
+    """Return how far to search: a little past `max_distance`, which limits the rounded distance."""
     dx, dy = heading(probe)
     if max_distance == math.inf:
         return math.inf
@@ -177,6 +190,7 @@ def _cast(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Fou
 
 @entry
 def cast_one(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Found:
+    """Return what one ray meets first."""
     return _cast(scene, ray, max_distance, only)
 
 
@@ -189,7 +203,10 @@ def cast_many(
     start: int,
     stop: int,
 ) -> None:
-    """`rays` holds origins, directions, and either one distance or one for each ray."""
+    """Cast the rays from `start` to `stop` into `out`.
+
+    `rays` holds origins, directions, and either one distance or one for each ray.
+    """
     origins, directions, distances = rays
     for i in range(max(start, 0), stop):  # so numba can drop its care for negative indexes
         ray = origins[i, 0], origins[i, 1], directions[i, 0], directions[i, 1]
@@ -205,6 +222,7 @@ def cast_many(
 def collect_touches(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array
 ) -> int:
+    """List all of a ray's touches in `every`. Return how many records that takes."""
     probe = _probe_of(ray, only)
     every[0].count = 0
     first_touch(scene, probe, limit_of(probe, max_distance), every)
@@ -215,6 +233,7 @@ def collect_touches(
 def describe_collected(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
 ) -> Found:
+    """Describe one of the touches that `collect_touches` listed."""
     probe = _probe_of(ray, only)
     kept = every[index]
     touch = Touch(kept.t, ends_of(kept), kept.kind, kept.entity, kept.source, kept.on_face != 0)
@@ -223,7 +242,7 @@ def describe_collected(
 
 @kernel
 def is_clear(scene: RayScene, path: Arrow, only: Filter, skip: tuple[int, int]) -> bool:
-    """Whether the closed segment `path` touches nothing."""
+    """Tell whether the closed segment `path` touches nothing."""
     if max(abs(path[2] - path[0]), abs(path[3] - path[1])) < 1e-100:
         probe = Probe(path[0], path[1], (0.0, 0.0, 1.0, 0.0), only.mask, skip, only.ignore)
         return search(scene, probe, 1e-300).kind == MISS
@@ -242,7 +261,10 @@ def see_many(
     start: int,
     stop: int,
 ) -> None:
-    """`pairs` holds the two ends, and the two entities that each pair is to ignore."""
+    """Write whether each pair from `start` to `stop` has a clear line of sight.
+
+    `pairs` holds the two ends, and the two entities that each pair is to ignore.
+    """
     a, b, skip = pairs
     for i in range(start, stop):
         path = a[i, 0], a[i, 1], b[i, 0], b[i, 1]

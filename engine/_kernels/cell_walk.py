@@ -10,6 +10,7 @@ from .touch import CLOSE, MISS, WALK_ERROR, Probe, Touch, heading, offer, sees, 
 
 @kernel
 def shows_cells(rows: Array, row: int, probe: Probe) -> bool:
+    """Tell whether the ray can meet this row's cells. A body with lines shows only those."""
     body = rows[row]
     return row != 0 and not body.traits & HAS_LINES and sees(probe, body.entity, body.layer)
 
@@ -23,7 +24,10 @@ def _far_side(u: int, bits: int, forward: bool) -> int:
 
 @outlined
 def walk_cells(rows: Array, grid: Grid, probe: Probe, best: Touch, every: Array | None) -> Touch:
-    """Strip by strip along the faster axis u, taking the widest strip that is all empty."""
+    """Return the better of `best` and the first cell that the ray touches.
+
+    It goes strip by strip along the faster axis u, and takes the widest strip that is all empty.
+    """
     dx, dy = heading(probe)
     box = grid.state[0]
     steep = abs(dy) > abs(dx)

@@ -18,7 +18,6 @@ import numba
 from numba.misc.appdirs import user_cache_dir
 
 from .intrinsics import INTRINSICS
-from .jit import inlined
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _configuring = threading.RLock()
@@ -45,7 +44,8 @@ def _twin(function: Any) -> FunctionType:
         scope = _scopes[function.__module__] = dict(function.__globals__)
         for name, value in scope.items():
             if isinstance(value, FunctionType):
-                scope[name] = _compiled_helper(value) if value in inlined else INTRINSICS.get(value)
+                is_helper = hasattr(value, "inline")
+                scope[name] = _compiled_helper(value) if is_helper else INTRINSICS.get(value)
     return FunctionType(function.__code__, scope)
 
 
@@ -53,7 +53,7 @@ def _twin(function: Any) -> FunctionType:
 def _compiled_helper(helper: Any) -> Any:
     """Whole numbers come in as 64 bits, so that none overflows and numba compiles one copy."""
     twin = _twin(helper.__wrapped__)
-    compiled = numba.njit(twin, no_cpython_wrapper=True, forceinline=inlined[helper], **_OPTIONS)
+    compiled = numba.njit(twin, no_cpython_wrapper=True, forceinline=helper.inline, **_OPTIONS)
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda args, named: resolve(tuple(map(_widened, args)), named)
     return compiled

@@ -11,7 +11,7 @@ CROSSING = record(a="i8", b="i8", x0="f8", y0="f8", x1="f8", y1="f8")
 
 @entry
 def cross_segments(lines: Lines, asking: Array, masks: Array, both: bool, out: Array) -> int:
-    """List where these segments meet other entities' segments. Returns how many, room or not.
+    """List where these segments meet other entities' segments. Return how many, room or not.
 
     There is one mask, or one for each. Unless `both`, only higher ids are met.
     """
@@ -62,7 +62,10 @@ def _cross_pair(
 
 @entry
 def touch_box(segments: Array, box: Arrow, out: Array) -> None:
-    """A segment that overlaps the box misses it only if all four corners are on one side."""
+    """Write whether each segment touches a box.
+
+    A segment that overlaps the box misses it only if all four corners are on one side.
+    """
     for i in range(len(segments)):
         a = ends_of(segments[i])
         total = 0

@@ -26,6 +26,8 @@ BINS = 1024
 
 
 class Buffers(NamedTuple):
+    """These arrays are the working memory of one outline."""
+
     spans: Array  # span 0 is open space
     stretches: Array  # two buffers, each with many envelopes end to end
     starts: Array  # where each envelope begins
@@ -36,7 +38,7 @@ class Buffers(NamedTuple):
 def outline(
     walls: Array, eye: tuple[float, float], view: tuple[float, float], buffers: Buffers, out: Array
 ) -> int:
-    """List the corners within `view`, a range of s + 2·quarter. Returns how many, or OVERFLOWED."""
+    """List the corners within `view`, a range of s + 2·quarter. Return how many, or OVERFLOWED."""
     count = 0
     for quarter in range(int((view[0] + 1.0) / 2.0), 8):
         low, high = max(view[0] - 2 * quarter, -1.0), min(view[1] - 2 * quarter, 1.0)

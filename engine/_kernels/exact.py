@@ -14,21 +14,21 @@ SPLITTER = 134217729.0  # 2^27 + 1 cuts a float into halves whose products are e
 
 @kernel
 def rough_cross(u: Arrow, v: Arrow) -> tuple[float, bool]:
-    """u x v in plain floats, and whether that is as good as `cross` promises."""
+    """Return u x v in plain floats, and whether that is as good as `cross` promises."""
     left, right = (u[2] - u[0]) * (v[3] - v[1]), (u[3] - u[1]) * (v[2] - v[0])
     return left - right, abs(left - right) * 256.0 >= abs(left) + abs(right)
 
 
 @kernel
 def cross(u: Arrow, v: Arrow) -> float:
-    """u x v, with the exact sign and a relative error under 1e-13."""
+    """Return u x v, with the exact sign and a relative error under 1e-13."""
     value, holds = rough_cross(u, v)
     return value if holds else _exact_cross(u, v)
 
 
 @kernel
 def side(u: Arrow, v: Arrow) -> int:
-    """The exact sign of u x v."""
+    """Return the exact sign of u x v."""
     left, right = (u[2] - u[0]) * (v[3] - v[1]), (u[3] - u[1]) * (v[2] - v[0])
     value = left - right
     if abs(value) < SIGN_ERROR * (abs(left) + abs(right)):
@@ -40,7 +40,7 @@ def side(u: Arrow, v: Arrow) -> int:
 def cross_of_crosses(
     a: tuple[Arrow, Arrow], b: tuple[Arrow, Arrow], c: tuple[Arrow, Arrow], d: tuple[Arrow, Arrow]
 ) -> float:
-    """A float with the exact sign of a·b - c·d, where each letter is a cross product."""
+    """Return a float with the exact sign of a·b - c·d, where each letter is a cross product."""
     seldom()
     total, first, second = scratch_floats(), scratch_floats(), scratch_floats()
     size = 0

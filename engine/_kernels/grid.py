@@ -21,7 +21,7 @@ SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
 
 @kernel
 def scatter(x: int, y: int, size: int) -> int:
-    """A hash below `size` that spreads neighbours evenly, for 32-bit x and y."""
+    """Return a hash below `size` that spreads neighbours evenly, for 32-bit x and y."""
     # Fibonacci hashing. The masks keep each product within 63 bits, compiled or not.
     mixed = (int(x) & 0x7FFFFFFF) * 0x61C88647 + (int(y) & 0x7FFFFFFF) * 0x3EC0566F
     return ((mixed & 0xFFFFFFFF) * (size & 0x7FFFFFFF)) >> 32
@@ -41,26 +41,26 @@ def _slot_of(slots: Array, x: int, y: int, bits: int) -> tuple[int, int]:
 
 @kernel
 def block_at(grid: Grid, x: int, y: int, bits: int) -> int:
-    """A chunk within the block of side 2^bits around the cell, or 0."""
+    """Return a chunk within the block of side 2^bits around the cell, or 0."""
     return int(np.int64(grid.slots[_slot_of(grid.slots, x, y, bits)[0]].chunk))
 
 
 @kernel
 def cell_index(grid: Grid, x: int, y: int) -> int:
-    """Where the cell is in `grid.cells`: below CHUNK_AREA if its chunk is missing."""
+    """Return where the cell is in `grid.cells`: below CHUNK_AREA if its chunk is missing."""
     within = (y & (CHUNK_SIDE - 1)) * CHUNK_SIDE + (x & (CHUNK_SIDE - 1))
     return block_at(grid, x, y, CHUNK_BITS) * CHUNK_AREA + int(within)
 
 
 @kernel
 def holder(grid: Grid, x: int, y: int) -> int:
-    """The row of the body that fills the cell, or 0."""
+    """Return the row of the body that fills the cell, or 0."""
     return int(np.int64(grid.cells[cell_index(grid, x, y)]))
 
 
 @kernel
 def reserve(grid: Grid, x: int, y: int) -> int:
-    """As `cell_index`, but adds a missing chunk. Gives 0 if there is no room for it."""
+    """Return the cell's index, adding its chunk if that is missing. Return 0 if none is free."""
     index = cell_index(grid, x, y)
     return index if index >= CHUNK_AREA else _add_chunk(grid, int(x), int(y))
 
@@ -86,18 +86,20 @@ def _add_chunk(grid: Grid, x: int, y: int) -> int:
 
 @entry
 def add_chunks(grid: Grid, corners: Array) -> None:
+    """Add an empty chunk at each of these corners, in order."""
     for i in range(len(corners)):
         _add_chunk(grid, corners[i, 0], corners[i, 1])
 
 
 @entry
 def entity_at(grid: Grid, rows: Array, x: int, y: int) -> int:
+    """Return the entity that fills a cell, or 0."""
     return int(rows[holder(grid, x, y)].entity)
 
 
 @entry
 def filled_cells(grid: Grid, box: tuple[int, int, int, int], out: Array) -> int:
-    """List (x, y, row) for the box, edges included. Returns how many there are, room or not.
+    """List (x, y, row) for the box, edges included. Return how many there are, room or not.
 
     It costs the chunks in the box or the chunks in use, whichever are fewer.
     """

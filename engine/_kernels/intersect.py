@@ -20,7 +20,7 @@ def _nothing(kind: int) -> Meeting:
 
 @kernel
 def meet_lines(a: Arrow, b: Arrow) -> Meeting:
-    """Here each arrow holds a point and a direction."""
+    """Return how two endless lines meet. Here each arrow holds a point and a direction."""
     along_a, along_b = (0.0, 0.0, a[2], a[3]), (0.0, 0.0, b[2], b[3])
     between = a[0], a[1], b[0], b[1]
     turn = cross(along_a, along_b)
@@ -41,6 +41,7 @@ def meet_lines(a: Arrow, b: Arrow) -> Meeting:
 
 @kernel
 def meet_segments(a: Arrow, b: Arrow) -> Meeting:
+    """Return how two closed segments meet."""
     left, top, right, bottom = shared_box(a, b)
     if (left > right) | (top > bottom):
         return _nothing(NONE)
@@ -49,6 +50,7 @@ def meet_segments(a: Arrow, b: Arrow) -> Meeting:
 
 @kernel
 def shared_box(a: Arrow, b: Arrow) -> Arrow:
+    """Return the box that the boxes of two arrows share. It is inside out if they are apart."""
     return (
         max(min(a[0], a[2]), min(b[0], b[2])),
         max(min(a[1], a[3]), min(b[1], b[3])),
@@ -99,6 +101,7 @@ def _fraction(a: Arrow, x: float, y: float) -> float:
 
 @entry
 def meet_one(a: Arrow, b: Arrow, endless: bool) -> Meeting:
+    """Return how two lines meet if they are `endless`, or else two segments."""
     return meet_lines(a, b) if endless else meet_segments(a, b)
 
 
@@ -106,7 +109,7 @@ def meet_one(a: Arrow, b: Arrow, endless: bool) -> Meeting:
 def meet_many(
     points: tuple[Array, Array, Array, Array], endless: bool, kinds: Array, out: Array
 ) -> None:
-    """Each line of `out` gets t, u and the two ends."""
+    """Do as `meet_one` for each pair, and write its kind, and t, u and the two ends."""
     p, q, r, s = points
     for i in range(len(kinds)):
         a, b = (p[i, 0], p[i, 1], q[i, 0], q[i, 1]), (r[i, 0], r[i, 1], s[i, 0], s[i, 1])

@@ -12,9 +12,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 COMPILED = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
 CHECKS_TYPES = bool(os.environ.get("JOSTLE_CHECK_KERNELS"))
 
-inlined: dict[Callable[..., Any], bool] = {}
-"""Every helper of other kernels, and whether it is copied into its callers."""
-
 
 def kernel(function: F) -> F:
     """Mark a helper of other kernels, which is inlined where it is called. Python may call it."""
@@ -32,7 +29,7 @@ def _helper(function: F, inline: bool) -> F:
         # numpy's narrow integers would overflow where compiled code does not.
         return function(*[int(arg) if isinstance(arg, np.integer) else arg for arg in args])
 
-    inlined[widened] = inline
+    vars(widened)["inline"] = inline  # by this the compiler knows a helper
     return cast(F, widened)
 
 

@@ -71,7 +71,10 @@ GRID_STATE = record(used="i8", left="i8", top="i8", right="i8", bottom="i8")
 
 
 class Grid(NamedTuple):
-    """Says which row fills each cell. The cells are in square chunks that a hash table finds."""
+    """`Grid` says which row fills each cell.
+
+    The cells are in square chunks that a hash table finds.
+    """
 
     slots: Array
     cells: Array
@@ -80,7 +83,7 @@ class Grid(NamedTuple):
 
 
 class Bodies(NamedTuple):
-    """Holds all that a kernel needs in order to move bodies."""
+    """`Bodies` holds all that a kernel needs in order to move bodies."""
 
     rows: Array
     offsets: Array  # the cells of every shape
@@ -89,7 +92,7 @@ class Bodies(NamedTuple):
 
 
 class Logs(NamedTuple):
-    """Lists the rows that have changed, for the snapshots and for the line index."""
+    """`Logs` lists the rows that have changed, for the snapshots and for the line index."""
 
     rows: Array  # one list for each log
     counts: Array
@@ -99,7 +102,7 @@ TILE = record(entity="i8", value="i8", x="i4", y="i4", next="i4", way="i4")
 
 
 class Tiles(NamedTuple):
-    """Holds what lies under bodies, any number to a cell, in a hash table with chains."""
+    """`Tiles` holds what lies under bodies, any number to a cell, in a hash table with chains."""
 
     heads: Array
     tiles: Array
@@ -134,7 +137,7 @@ class Lines(NamedTuple):
 
 
 class RayScene(NamedTuple):
-    """Holds all that a ray can meet."""
+    """`RayScene` holds all that a ray can meet."""
 
     rows: Array
     grid: Grid

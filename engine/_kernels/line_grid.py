@@ -25,11 +25,13 @@ TRUSTED = 4294967296.0  # local coordinates up to here are good to a small part 
 
 @kernel
 def ends_of(segment: Record) -> Arrow:
+    """Return the two ends that a record holds."""
     return segment.x0, segment.y0, segment.x1, segment.y1
 
 
 @kernel
 def to_local(node: Record, a: Arrow) -> Arrow:
+    """Return an arrow in a node's coordinates, where its cells have a side of 1."""
     return (
         (a[0] - node.x) * node.scale + PADDING,
         (a[1] - node.y) * node.scale + PADDING,
@@ -76,7 +78,11 @@ def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> 
 
 @entry
 def measure_clearance(lines: Lines, index: int) -> None:
-    """For each quadrant, the largest empty square with the cell at its near corner, less one."""
+    """Fill in a grid's clearances.
+
+    For each cell and quadrant, that is the side of the largest empty square that has the cell at
+    its near corner, less one.
+    """
     node = lines.nodes[index]
     for quadrant in range(4):
         step_x = 1 if quadrant & RIGHTWARD else -1
@@ -115,7 +121,7 @@ def _misses(node: Record, a: Arrow) -> bool:
 
 @kernel
 def next_grid(lines: Lines, index: int, box: Arrow) -> int:
-    """The first grid from this node on that overlaps the box, or the number of nodes."""
+    """Return the first grid from this node on that overlaps the box, or the number of nodes."""
     while index < len(lines.nodes):
         node = lines.nodes[index]
         if _misses(node, to_local(node, box)):
@@ -129,13 +135,14 @@ def next_grid(lines: Lines, index: int, box: Arrow) -> int:
 
 @kernel
 def bands_near(node: Record, a: Arrow) -> tuple[int, int]:
+    """Return the range of a grid's bands, or lines of cells across, that are near an arrow."""
     local = to_local(node, a)
     return _span(local[1], local[3], node.bands)
 
 
 @kernel
 def entries_near(lines: Lines, node: Record, a: Arrow, band: int, filled: bool) -> tuple[int, int]:
-    """The entries, in one band of cells, near a segment or near the `filled` box around it."""
+    """Return the entries in one band that are near a segment, or its `filled` box."""
     local = to_local(node, a)
     left, right = (
         _span(local[0], local[2], node.columns) if filled else _columns_in_band(node, local, band)
@@ -146,7 +153,7 @@ def entries_near(lines: Lines, node: Record, a: Arrow, band: int, filled: bool) 
 
 @entry
 def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
-    """List the segments in or near the box, with repeats. Returns how many, room or not."""
+    """List the segments in or near the box, with repeats. Return how many, room or not."""
     count = 0
     index = next_grid(lines, 0, box)
     while index < len(lines.nodes):
@@ -164,7 +171,7 @@ def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
 def retire_segments(
     segments: Array, rows: Array, polylines: Array, changed: Array
 ) -> tuple[int, int]:
-    """Mark the segments of these rows as out of date. Returns how many, and how many are due."""
+    """Mark the segments of these rows as out of date. Return how many, and how many are due."""
     retired = due = 0
     for row in changed:
         polyline = polylines[row]

@@ -8,7 +8,7 @@ from .layout import Array, Arrow
 
 @entry
 def survey(segments: Array, members: Array) -> tuple[Arrow, float]:
-    """The box around them, and their total length along both axes."""
+    """Return the box around them, and their total length along both axes."""
     left = top = math.inf
     right = bottom = -math.inf
     length = 0.0
@@ -24,7 +24,7 @@ def survey(segments: Array, members: Array) -> tuple[Arrow, float]:
 def count_crowding(
     segments: Array, members: Array, box: Arrow, scale: float, counts: Array
 ) -> float:
-    """With how many others the average segment's midpoint shares its cell."""
+    """Return with how many others the average segment's midpoint shares its cell."""
     pairs = 0
     for member in members:
         a = segments[member]

@@ -32,7 +32,7 @@ ENTRY_ERROR = 1.2e-7  # of float32 coordinates, with as much again for the arith
 
 
 class Lead(NamedTuple):
-    """As much of the best touch as the walk needs, so that it stays in registers."""
+    """`Lead` holds as much of the best touch as the walk needs, so that it stays in registers."""
 
     t: float
     item: int
@@ -41,7 +41,7 @@ class Lead(NamedTuple):
 
 
 class Course(NamedTuple):
-    """The ray in a node's coordinates."""
+    """`Course` is the ray in a node's coordinates."""
 
     x: float
     y: float
@@ -53,6 +53,7 @@ class Course(NamedTuple):
 
 @kernel
 def walk_lines(lines: Lines, probe: Probe, limit: float, every: Array | None) -> Touch:
+    """Return the first segment that the ray touches up to `limit`, or collect `every` one."""
     dx, dy = heading(probe)
     slowness = _inverse(dx), _inverse(dy)
     lead = Lead(limit, -1, MISS, False)

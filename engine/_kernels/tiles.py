@@ -12,6 +12,7 @@ def _first_tile(tiles: Tiles, x: int, y: int) -> int:
 
 @entry
 def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
+    """Enter a run of tiles in the hash table."""
     for i in range(start, stop):
         tile = tiles.tiles[i]
         bucket = scatter(tile.x, tile.y, len(tiles.heads))
@@ -21,6 +22,7 @@ def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
 
 @entry
 def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
+    """Take a run of tiles out of the hash table, and blank them."""
     for i in range(start, stop):
         tile = tiles.tiles[i]
         bucket = scatter(tile.x, tile.y, len(tiles.heads))
@@ -36,7 +38,7 @@ def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
 
 @entry
 def tiles_within(tiles: Tiles, used: int, box: tuple[int, int, int, int], out: Array) -> int:
-    """List the entity of each tile in the box. Returns how many there are, room or not."""
+    """List the entity of each tile in the box. Return how many there are, room or not."""
     left, top, right, bottom = box
     count = 0
     if (right - left + 1.0) * (bottom - top + 1.0) > used:

@@ -35,7 +35,7 @@ TOUCH = record(
 
 
 class Probe(NamedTuple):
-    """A ray, and what it can see."""
+    """`Probe` holds a ray, and what it can see."""
 
     x: float
     y: float
@@ -46,6 +46,8 @@ class Probe(NamedTuple):
 
 
 class Touch(NamedTuple):
+    """A touch is one place at which a ray meets a segment or a cell."""
+
     t: float  # in lengths of the aim; for a miss, how far the search may go
     gate: Arrow
     kind: int
@@ -56,11 +58,13 @@ class Touch(NamedTuple):
 
 @kernel
 def heading(probe: Probe) -> tuple[float, float]:
+    """Return the ray's direction, which need not be a unit vector."""
     return probe.aim[2] - probe.aim[0], probe.aim[3] - probe.aim[1]
 
 
 @kernel
 def sees(probe: Probe, entity: int, layer: int) -> bool:
+    """Tell whether the ray can meet an entity on these layers."""
     if len(probe.ignore) and _is_among(probe.ignore, entity):
         return False
     return (layer & probe.mask != 0) & (entity != probe.skip[0]) & (entity != probe.skip[1])
@@ -78,7 +82,7 @@ def _is_among(entities: Array, entity: int) -> bool:
 
 @kernel
 def gate_through(probe: Probe, x: float, y: float) -> tuple[float, Arrow]:
-    """For a point on the ray's line: how far along it is, and a gate there."""
+    """Return how far along the ray's line a point on it is, and a gate there."""
     dx, dy = heading(probe)
     if abs(dx) >= abs(dy):
         return (x - probe.x) / dx, (x, 0.0, x, 1.0)
@@ -87,7 +91,7 @@ def gate_through(probe: Probe, x: float, y: float) -> tuple[float, Arrow]:
 
 @outlined
 def touch_segment(x: float, y: float, aim: Arrow, a: Arrow) -> tuple[int, float, Arrow]:
-    """The kind of touch, how far along it is, and its gate."""
+    """Return the kind of touch, how far along it is, and its gate."""
     seldom()
     start, end = side(aim, (x, y, a[0], a[1])), side(aim, (x, y, a[2], a[3]))
     if start * end > 0:
@@ -119,6 +123,7 @@ def _touch_end_on(x: float, y: float, aim: Arrow, a: Arrow) -> tuple[int, float,
 
 @kernel
 def touch_cell(probe: Probe, x: int, y: int) -> tuple[int, float, Arrow]:
+    """Return the kind of the ray's touch on a cell, how far along it is, and its gate."""
     dx, dy = heading(probe)
     near_x, far_x = (x + 1.0, x + 0.0) if dx < 0.0 else (x + 0.0, x + 1.0)
     near_y, far_y = (y + 1.0, y + 0.0) if dy < 0.0 else (y + 0.0, y + 1.0)
@@ -145,7 +150,7 @@ def touch_cell(probe: Probe, x: int, y: int) -> tuple[int, float, Arrow]:
 
 @kernel
 def compare(probe: Probe, t: float, gate: Arrow, other_t: float, other: Arrow) -> float:
-    """Negative if the ray crosses `gate` before `other`, and zero if at the very same point."""
+    """Return less than zero if the ray crosses `gate` first, and zero for the very same point."""
     if t > other_t * CLOSE or other_t > t * CLOSE or t == 0.0:
         return t - other_t
     return _compare_gates(probe.x, probe.y, probe.aim, gate, other)
@@ -160,6 +165,7 @@ def _compare_gates(x: float, y: float, aim: Arrow, a: Arrow, b: Arrow) -> float:
 
 @kernel
 def runs_along_grid(a: Arrow) -> bool:
+    """Tell whether a segment lies on a line between cells."""
     upright, level = a[0] == a[2], a[1] == a[3]
     at = a[0] if upright else a[1]
     return (upright != level) & (at == int(at))
@@ -167,7 +173,7 @@ def runs_along_grid(a: Arrow) -> bool:
 
 @kernel
 def offer(probe: Probe, best: Touch, new: Touch, every: Array | None) -> Touch:
-    """The one that counts as hit first. All lines must be offered before any cell.
+    """Return the one that counts as hit first. All lines must be offered before any cell.
 
     Given `every`, it collects the new touch there instead.
     """

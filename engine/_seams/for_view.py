@@ -25,14 +25,17 @@ _FAR = nearby.EVERYWHERE
 
 
 class Cells(NamedTuple):
-    """Covered cells as an (n, 2) array, and the entity on each."""
+    """`Cells` holds covered cells as an (n, 2) array, and the entity on each."""
 
     at: Array
     entities: Array
 
 
 def bodies(world: World, box: Arrow) -> Cells:
-    """In id order, as their components lie in memory, which makes reading those much faster."""
+    """Return the cells of the bodies in a box.
+
+    They are in id order, as their components lie in memory, which makes reading those much faster.
+    """
     store, edges = internals_of(world).state.store, nearby.cell_box(box)
     guess = min(store.movable_cells, 1 << 16) + 8192
     found = gathered(
@@ -44,7 +47,7 @@ def bodies(world: World, box: Arrow) -> Cells:
 
 
 def ground(world: World, box: Arrow) -> Cells:
-    """The cells of whatever has a position and is not a body, in id order."""
+    """Return the cells of whatever has a position and is not a body, in id order."""
     store, edges = internals_of(world).state.store, nearby.cell_box(box)
     everything = store.ground.everything
     tiles = everything.tiles_of(np.unique(everything.within(edges)).tolist())
@@ -54,7 +57,7 @@ def ground(world: World, box: Arrow) -> Cells:
 
 
 def segments(world: World, box: Arrow) -> tuple[Array, Array]:
-    """Their ends as an (n, 4) array, and their entities, in id order."""
+    """Return the ends of the segments in a box as an (n, 4) array, and their entities, by id."""
     store = internals_of(world).state.store
     if not len(store.scene().lines.nodes):
         return np.zeros((0, 4)), np.zeros(0, np.int64)
@@ -63,7 +66,7 @@ def segments(world: World, box: Arrow) -> tuple[Array, Array]:
 
 
 def bounds(world: World) -> Arrow | None:
-    """The box around all cells and lines. This one costs the whole world."""
+    """Return the box around all cells and lines. This one costs the whole world."""
     everywhere = -_FAR, -_FAR, _FAR, _FAR
     cells = np.concatenate([bodies(world, everywhere).at, ground(world, everywhere).at])
     points = np.concatenate([cells, cells + 1, segments(world, everywhere)[0].reshape(-1, 2)])
@@ -74,18 +77,18 @@ def bounds(world: World) -> Arrow | None:
 
 
 def parts(world: World, entity: int) -> dict[type, Any]:
-    """An entity's components by type, not to be changed."""
+    """Return an entity's components by type, not to be changed."""
     return internals_of(world).state.entities.parts[entity]
 
 
 def column(world: World, entities: list[int], kind: type) -> list[Any]:
-    """Each entity's component of this type, or None, with no Python frame for each."""
+    """Return each entity's component of this type, or None, with no Python frame for each."""
     everyone = internals_of(world).state.entities.parts
     return list(map(dict.get, map(everyone.__getitem__, entities), repeat(kind)))
 
 
 def welds(world: World, entities: list[int]) -> Iterator[tuple[int, int]]:
-    """Each weld on these bodies, from that end."""
+    """Yield each weld on these bodies, from that end."""
     store = internals_of(world).state.store
     for entity in entities if store.links.welds else ():
         for other in store.links.welds.partners(store.rows.row_of[entity]):

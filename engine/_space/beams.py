@@ -14,7 +14,7 @@ from .rays import Hit
 
 @dataclass(frozen=True, slots=True)
 class Beam:
-    """The course of one `Ray` in one tick.
+    """`Beam` is the course of one `Ray` in one tick.
 
     `path` is its start, each bounce and its end; a beam that goes on for ever has no end, and
     leaves its last point along `direction`, a unit vector. `mirrors` are the entities that it
@@ -30,7 +30,7 @@ class Beam:
 
 
 class Traces(Mapping[int, Beam]):
-    """Holds the kernel's records of beams, and makes a `Beam` of one when it is read."""
+    """`Traces` holds the kernel's records of beams, and makes a `Beam` of one when it is read."""
 
     def __init__(self, records: Array, path: Array) -> None:
         self._records = records
@@ -75,7 +75,10 @@ class Traces(Mapping[int, Beam]):
 
 
 class Beams(Mapping[int, Beam]):
-    """Each `Ray` entity's beam, in id order. A system of your own makes one from a dict."""
+    """`Beams` holds each `Ray` entity's beam, in id order.
+
+    A system of your own makes one from a dict.
+    """
 
     def __init__(self, beams: Mapping[int, Beam] | None = None) -> None:
         self._beams = beams if isinstance(beams, Traces) else dict(beams or {})
@@ -83,7 +86,7 @@ class Beams(Mapping[int, Beam]):
         self._lit: dict[int, list[int]] | None = None
 
     def lighting(self, entity: int) -> list[int]:
-        """The `Ray` entities whose beams end on this entity or bounce off it, in id order."""
+        """Return the `Ray` entities whose beams end on this one or bounce off it, in id order."""
         if self._lit is None:
             self._lit = {}
             for source, beam in self.items():

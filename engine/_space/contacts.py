@@ -11,14 +11,14 @@ from .._storage.store import Store
 
 
 class Contact(NamedTuple):
-    """A body on a sensor."""
+    """`Contact` is a body on a sensor."""
 
     sensor: int
     body: int
 
 
 def find_contacts(store: Store) -> Array:
-    """(sensor, body) for each covered cell of a sensor, in no order."""
+    """Return (sensor, body) for each covered cell of a sensor, in no order."""
     sensors = store.ground.by_type[Sensor]
     if not sensors.spans:
         return NO_CONTACTS
@@ -29,4 +29,5 @@ def find_contacts(store: Store) -> Array:
 
 
 def contact_set(pairs: Array) -> set[Contact]:
+    """Return each of these pairs once, as a `Contact`."""
     return set(map(Contact._make, pairs.tolist()))

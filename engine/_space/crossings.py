@@ -23,7 +23,7 @@ class Crossing(NamedTuple):
 
 
 class Crossings(Sequence[Crossing]):
-    """Crossings in order of `a`, `b` and point, also to be had as arrays."""
+    """`Crossings` holds crossings in order of `a`, `b` and point, also to be had as arrays."""
 
     def __init__(self, found: Array) -> None:
         self._found = found
@@ -75,6 +75,7 @@ class Crossings(Sequence[Crossing]):
 def find_crossings(
     store: Store, asking: Array, masks: Array, *, both: bool, ignore: Array | None = None
 ) -> Crossings:
+    """Return where the `asking` segments meet others. Unless `both`, they meet only higher ids."""
     lines, asking = store.scene().lines, asking.astype(np.int32)
     guess = len(asking) // 2 + 64
     found = gathered(

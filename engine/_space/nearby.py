@@ -17,22 +17,24 @@ EVERYWHERE = 4e15
 
 
 def square_around(point: Point, reach: float) -> Arrow:
+    """Return the box that reaches this far from a point each way."""
     return point[0] - reach, point[1] - reach, point[0] + reach, point[1] + reach
 
 
 def cell_box(box: Arrow) -> tuple[int, int, int, int]:
-    """The first and last cells that touch a closed box."""
+    """Return the first and last cells that touch a closed box."""
     edges = math.ceil(box[0]) - 1, math.ceil(box[1]) - 1, math.floor(box[2]), math.floor(box[3])
     left, top, right, bottom = (min(max(edge, -MAX_CELL - 1), MAX_CELL + 1) for edge in edges)
     return left, top, right, bottom
 
 
 def segment_ends(segments: Array) -> Array:
+    """Return the ends of segment records, as an (n, 4) array."""
     return np.column_stack([segments[name] for name in ("x0", "y0", "x1", "y1")])
 
 
 def segments_shown(store: Store, box: Arrow, only: Filter) -> Array:
-    """The records of all segments that touch the box, and perhaps of some near it."""
+    """Return the records of all segments that touch the box, and perhaps of some near it."""
     lines = store.scene().lines
     near = gathered(
         lambda out: segments_near_box(lines, box, only.mask, out), np.int32, guess=16384
@@ -45,7 +47,7 @@ def segments_shown(store: Store, box: Arrow, only: Filter) -> Array:
 
 
 def filled(store: Store, box: Arrow) -> tuple[Array, Array]:
-    """The cells that touch the box and hold a body, and those bodies' rows."""
+    """Return the cells that touch the box and hold a body, and those bodies' rows."""
     found = gathered(
         lambda out: filled_cells(store.bundles.grid, cell_box(box), out), np.int64, 3, guess=4096
     )
@@ -54,7 +56,7 @@ def filled(store: Store, box: Arrow) -> tuple[Array, Array]:
 
 
 def cells_shown(store: Store, box: Arrow, only: Filter) -> tuple[Array, Array]:
-    """The cells in the box that rays meet, and their entities."""
+    """Return the cells in the box that rays meet, and their entities."""
     if not store.occupancy.has_cells:
         return np.zeros((0, 2), np.int64), np.zeros(0, np.int64)
     cells, rows = filled(store, box)

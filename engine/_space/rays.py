@@ -21,7 +21,10 @@ _EVERYTHING = Filter(ALL, NOBODY)
 
 
 class Hit(NamedTuple):
-    """What a ray met. `normal` is a unit vector on the origin's side; `distance` is in cells."""
+    """`Hit` says what a ray met.
+
+    `normal` is a unit vector on the origin's side; `distance` is in cells.
+    """
 
     entity: int
     point: Point
@@ -31,7 +34,10 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Hits:
-    """The fields of `Hit` as arrays. A miss has entity -1, distance inf, and NaN elsewhere."""
+    """`Hits` holds the fields of `Hit` as arrays.
+
+    A miss has entity -1, distance inf, and NaN elsewhere.
+    """
 
     entity: NDArray[np.int64]
     point: NDArray[np.float64]
@@ -49,6 +55,7 @@ class Hits:
 
 
 def ray_filter(ignore: Iterable[int], mask: int) -> Filter:
+    """Check a caller's `ignore` and `mask`, and return them as the kernels take them."""
     if mask is ALL and type(ignore) is tuple and not ignore:
         return _EVERYTHING
     if not isinstance(ignore, Iterable):
@@ -60,6 +67,7 @@ def ray_filter(ignore: Iterable[int], mask: int) -> Filter:
 def cast(
     store: Store, origin: Any, direction: Any, max_distance: float, only: Filter
 ) -> Hit | None:
+    """Check and cast one ray."""
     ray = check.point("origin", origin) + check.vector("direction", direction)
     found = cast_one(store.scene(), ray, check.distance("max_distance", max_distance), only)
     return tuple.__new__(Hit, found) if found[0] >= 0 else None
@@ -73,6 +81,7 @@ def cast_batch(
     only: Filter,
     threads: int | None,
 ) -> Hits:
+    """Check and cast a batch of rays, on several threads if it is large."""
     origins, directions = point_array("origins", origins), vector_array("directions", directions)
     count = same_length(origins=origins, directions=directions)
     distances = floats("max_distance", max_distance)

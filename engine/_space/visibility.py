@@ -21,12 +21,14 @@ _FIRST_REACH = 16.0
 
 
 class Seen(NamedTuple):
+    """This is the outline of what a point sees, and whose walls bound it."""
+
     corners: Array
     owners: Array  # the entity of each wall that the corners name; 0 for the rim
 
 
 def view_of(facing: Point, degrees: float) -> tuple[float, float]:
-    """A cone in the kernel's measure of angle, which goes from -1 to 7 in a turn."""
+    """Return a cone in the kernel's measure of angle, which goes from -1 to 7 in a turn."""
     middle = math.degrees(math.atan2(facing[1], facing[0]))
     first = (middle - degrees / 2 + 45) % 360 % 360
 
@@ -38,7 +40,10 @@ def view_of(facing: Point, degrees: float) -> tuple[float, float]:
 
 
 def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Filter) -> Seen:
-    """If all that is seen lies within a square, nothing outside the square can matter."""
+    """Return what the eye sees, gathering walls from ever larger squares.
+
+    If all that is seen lies within a square, nothing outside the square can matter.
+    """
     rim = _RIM * radius + (*eye, *eye)
     reach = _FIRST_REACH
     while True:
@@ -80,7 +85,10 @@ def _corners(walls: Array, eye: Point, view: Point) -> Array:
 
 
 def polygon_of(corners: Array, apex: Point | None) -> Array:
-    """Without the points that lie along a wall: where the turn began, and between cells' faces."""
+    """Return an outline as a polygon, with the apex of a cone first.
+
+    It leaves out the points that lie along a wall: where the turn began, and between cells' faces.
+    """
     points = np.column_stack([corners["x"], corners["y"]])
     if apex is not None:
         points = np.vstack([apex, points])

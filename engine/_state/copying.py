@@ -23,7 +23,7 @@ _new_object = vars(copyreg)["__newobj__"]
 
 
 class Copies(NamedTuple):
-    """Batches of objects as they were at one moment."""
+    """`Copies` holds batches of objects as they were at one moment."""
 
     batches: tuple[bytes, ...]
     kept: tuple[Any, ...]  # what the batches refer to by number
@@ -43,6 +43,8 @@ def _is_bare(kind: type) -> bool:
 
 
 class _Freezer(pickle.Pickler):
+    """This pickler keeps aside whatever is not to be copied, or knows how to copy itself."""
+
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.kept: list[Any] = []
@@ -73,6 +75,8 @@ class _Freezer(pickle.Pickler):
 
 
 class _Thawer(pickle.Unpickler):
+    """This unpickler finds again what the freezer kept aside."""
+
     def __init__(self, copies: Copies) -> None:
         super().__init__(io.BytesIO(b"".join(copies.batches)))
         self._kept = copies.kept
@@ -87,7 +91,7 @@ class _Thawer(pickle.Unpickler):
 
 
 def freeze(batches: Iterable[list[Any]], earlier: Sequence[bytes]) -> Copies:
-    """Batches that come out as an `earlier` one did share its bytes."""
+    """Copy batches of objects. Those that come out as an `earlier` one did share its bytes."""
     file = io.BytesIO()
     known = {batch: batch for batch in earlier}
     frozen = []
@@ -101,11 +105,13 @@ def freeze(batches: Iterable[list[Any]], earlier: Sequence[bytes]) -> Copies:
 
 
 def thaw(copies: Copies) -> list[list[Any]]:
+    """Return new objects, batch by batch, as they were when they were frozen."""
     thawer = _Thawer(copies)
     return [thawer.load() for _ in copies.batches]
 
 
 def check_copyable(value: object, where: str) -> None:
+    """Raise a `StateError` that names a value and where it is, if it cannot be copied."""
     try:
         freeze([[value]], ())
     except Exception as error:

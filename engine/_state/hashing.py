@@ -61,7 +61,7 @@ def _roster_digest(roster: Roster) -> bytes:
 
 
 class _Graph:
-    """Objects as text. Each mutable one is numbered when first met, and written out once."""
+    """The graph writes objects as text. Each mutable one is numbered, and written out once."""
 
     def __init__(self) -> None:
         self._numbers: dict[int, int] = {}

@@ -17,7 +17,10 @@ PAGE_BITS = 8
 
 @dataclass(slots=True, eq=False)
 class Roster:
-    """Who is on a page, and with which components. None stands for a position or a loose one."""
+    """`Roster` says who is on a page, and with which components.
+
+    None stands for a position or a loose one.
+    """
 
     parts: dict[int, Parts]
     placed: list[int]  # those with a position, in id order
@@ -28,13 +31,17 @@ class Roster:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Page:
+    """A page holds the entities of 256 neighbouring ids, and the cells of those that have one."""
+
     roster: Roster
     positions: bytes
 
     def cells(self) -> Array:
+        """Return the positions as a new (n, 2) array."""
         return np.frombuffer(self.positions, np.int32).reshape(-1, 2).copy()
 
     def with_positions(self) -> dict[int, Any]:
+        """Return each position by its entity."""
         return dict(zip(self.roster.placed, self.cells().tolist(), strict=True))
 
 
@@ -42,7 +49,7 @@ _BLANK = Page(Roster({}, [], [], 0), b"")
 
 
 class Pages:
-    """A world's pages as of its last snapshot or restore."""
+    """These are a world's pages as of its last snapshot or restore."""
 
     def __init__(self, entities: Entities) -> None:
         self._entities = entities
@@ -51,7 +58,7 @@ class Pages:
         self.batches: tuple[bytes, ...] = ()
 
     def current(self) -> dict[int, Page]:
-        """It costs the pages on which something has changed."""
+        """Return the pages as the world is now. It costs those on which something has changed."""
         entities = self._entities
         entities.sync()
         if entities.edited is None or self._declarations != len(declared):

@@ -17,7 +17,7 @@ _BYTES_PER_OBJECT = 120
 
 
 class Contents(NamedTuple):
-    """Holds what a snapshot consists of."""
+    """`Contents` holds what a snapshot consists of."""
 
     pages: dict[int, Page]
     copies: Copies  # each page's loose components, and then the resources
@@ -26,7 +26,7 @@ class Contents(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Snapshot:
-    """A world's state at one moment, for `world.restore`. It never changes."""
+    """`Snapshot` is a world's state at one moment, for `world.restore`. It never changes."""
 
     tick: int
     _contents: Contents

@@ -67,7 +67,7 @@ class InWelds(NamedTuple):
 
 
 class BuiltIn(NamedTuple):
-    """Describes one built-in component."""
+    """`BuiltIn` describes one built-in component."""
 
     kind: type
     home: InRow | InTiles | InTable | InWelds | None  # None if no kernel reads it

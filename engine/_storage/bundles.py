@@ -21,7 +21,10 @@ def empty_grid(chunks: int) -> Grid:
 
 
 class Bundles:
-    """Holds the shared arrays. Since one that is outgrown is replaced, read them anew each time."""
+    """`Bundles` holds the shared arrays.
+
+    Since one that is outgrown is replaced, read them anew each time.
+    """
 
     def __init__(self) -> None:
         self.rows: Array = np.zeros(16, ROW)

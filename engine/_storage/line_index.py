@@ -34,7 +34,7 @@ _NO_LINES = Lines(
 
 
 class _Tier(NamedTuple):
-    """Where a tier ends in each of the arrays."""
+    """`_Tier` says where a tier ends in each of the arrays."""
 
     segments: int
     nodes: int
@@ -43,6 +43,8 @@ class _Tier(NamedTuple):
 
 
 class LineIndex:
+    """The index keeps each row's line, and grids of all their segments for the kernels to walk."""
+
     def __init__(self) -> None:
         self.lines = _NO_LINES
         self.fences: set[int] = set()  # the entities whose lines can stop bodies
@@ -52,7 +54,10 @@ class LineIndex:
         self._retired = 0
 
     def set_line(self, row: int, line: LineCollider | None) -> None:
-        """Where the row's old segments are stays noted, until `refresh` retires them."""
+        """Give a row a line, or none.
+
+        Where the row's old segments are stays noted, until `refresh` retires them.
+        """
         self._polylines = grown(self._polylines, row + 1)
         indexed = self._polylines.item(row)[2:4]
         if line is None:
@@ -64,6 +69,7 @@ class LineIndex:
         self._polylines[row] = self._own.add(own), len(own), *indexed, line.layer, line.solid
 
     def renumber(self, new_row: Array) -> None:
+        """Follow the rows to their new numbers."""
         had_lines = np.flatnonzero(self._polylines["count"] | self._polylines["indexed"])
         polylines = np.zeros(len(new_row), POLYLINE)
         polylines[new_row[had_lines]] = self._polylines[had_lines]
@@ -76,13 +82,14 @@ class LineIndex:
         return self.lines.segments[: self._tiers[-1].segments]
 
     def segments_of(self, rows: Array) -> tuple[Array, Array]:
-        """Where the segments of these rows are, and how many each has."""
+        """Return where the segments of these rows are, and how many each has."""
         self._polylines = grown(self._polylines, int(rows.max()) + 1)
         polylines = self._polylines[rows]
         sizes = polylines["indexed"]
         return indexes_in(polylines["indexed_at"], sizes), sizes
 
     def refresh(self, rows: Array, logs: Logs) -> None:
+        """Take in the rows of the lines log, and empty it."""
         changed = logs.rows[LINES_LOG, : logs.counts[LINES_LOG]]
         retired, due = retire_segments(self.lines.segments, rows, self._polylines, changed)
         self._retired += retired

@@ -24,7 +24,7 @@ _Node = list[float]
 def plan_nodes(
     segments: Array, start: int, stop: int, first_node: int, first_cell: int
 ) -> tuple[list[tuple[float, ...]], list[tuple[int, Array]], int]:
-    """The nodes in depth-first order, the members of each grid, and where the cells end."""
+    """Return the nodes in depth-first order, the members of each grid, and where the cells end."""
     nodes: list[_Node] = []
     grids = []
     pending: list[Array | _Node] = [np.arange(start, stop, dtype=np.int32)]

@@ -13,7 +13,10 @@ _DTYPES = {kind: home.dtype for kind, home in homes(InTable).items()}
 
 
 class Links:
-    """Stores the components whose home is a table or the welds. What they name may come later."""
+    """`Links` stores the components whose home is a table or the welds.
+
+    What they name may come later.
+    """
 
     def __init__(self, bundles: Bundles, rows: Rows) -> None:
         self.tables = {kind: Table(dtype) for kind, dtype in _DTYPES.items()}

@@ -19,7 +19,10 @@ ONE_CELL = (0, 1)
 
 
 class Occupancy:
-    """Puts bodies on the grid, moves them and takes them off. It also keeps their shapes."""
+    """`Occupancy` puts bodies on the grid, moves them and takes them off.
+
+    It also keeps their shapes.
+    """
 
     def __init__(self, bundles: Bundles, rows: Rows) -> None:
         self._bundles = bundles

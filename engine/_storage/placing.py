@@ -21,7 +21,7 @@ _NOBODY = (0, 0, 0, 0, 0)
 
 
 class Placer:
-    """Follows the changes to the components whose home is a row or the tiles."""
+    """`Placer` follows the changes to the components whose home is a row or the tiles."""
 
     def __init__(
         self,

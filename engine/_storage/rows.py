@@ -9,7 +9,7 @@ from .tables import grown, renumbered
 
 
 class Rows:
-    """Knows which entity has which row, and which rows are free. Row 0 is nobody's."""
+    """`Rows` knows which entity has which row, and which rows are free. Row 0 is nobody's."""
 
     def __init__(self, bundles: Bundles) -> None:
         self.row_of: dict[int, int] = {}

@@ -16,7 +16,7 @@ from .tile_map import Ground
 
 
 class Store:
-    """Hands each change of a built-in component to the part of the storage that holds it."""
+    """The store hands each change of a built-in component to the part that holds it."""
 
     def __init__(self) -> None:
         self.bundles = bundles = Bundles()

@@ -12,7 +12,7 @@ _CACHE_LINE = 64  # a row is this long, and should not straddle two
 
 
 def grown(array: Array, size: int) -> Array:
-    """The array itself if it has room for `size`, else a copy padded with zeros."""
+    """Return the array itself if it has room for `size`, else a copy padded with zeros."""
     if size <= len(array):
         return array
     shape = max(size, len(array) * 3 // 2), *array.shape[1:]
@@ -33,13 +33,16 @@ def gathered(fill: Callable[[Array], int], dtype: Any, *width: int, guess: int =
 
 
 def indexes_in(starts: Array, sizes: Array) -> Array:
-    """Every index of these runs, end to end."""
+    """Return every index of these runs, end to end."""
     firsts: Array = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
     return np.add(firsts, np.arange(len(firsts)), out=firsts)
 
 
 class Table:
-    """One record for each of some entities, without gaps. The first field is the entity."""
+    """`Table` holds one record for each of some entities, without gaps.
+
+    The first field is the entity.
+    """
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
         self.array: Array = np.zeros(4, dtype)
@@ -47,9 +50,11 @@ class Table:
 
     @property
     def records(self) -> Array:
+        """The records that are in use."""
         return self.array[: len(self.slot_of)]
 
     def put(self, entity: int, *fields: float) -> None:
+        """Add or replace an entity's record."""
         slot = self.slot_of.setdefault(entity, len(self.slot_of))
         self.array = grown(self.array, slot + 1)
         self.array[slot] = (entity, *fields)
@@ -63,6 +68,7 @@ class Table:
         return self.records[start:]
 
     def drop(self, entity: int) -> None:
+        """Remove an entity's record, if it has one. The last record fills the gap."""
         slot = self.slot_of.pop(entity, None)
         if slot is not None and slot != len(self.slot_of):
             last = self.array.item(len(self.slot_of))
@@ -79,20 +85,26 @@ class Table:
 
 
 def renumbered(places: dict[int, int], new_place: Array) -> dict[int, int]:
+    """Return a dict in which each place is replaced by its new one."""
     return dict(zip(places, new_place[list(places.values())].tolist(), strict=True))
 
 
 class Pool:
-    """Runs of values, kept end to end. Runs that no owner names any more are dropped when full."""
+    """`Pool` runs of values, kept end to end.
+
+    Runs that no owner names any more are dropped when full.
+    """
 
     def __init__(self, fixed: Array) -> None:
         self.array = grown(fixed, 64)
         self._fixed = self._used = len(fixed)
 
     def has_room(self, size: int) -> bool:
+        """Tell whether a run of this size fits."""
         return self._used + size <= len(self.array)
 
     def add(self, values: Any) -> int:
+        """Store a run, which must fit, and return where it starts."""
         start, self._used = self._used, self._used + len(values)
         self.array[start : self._used] = values
         return start

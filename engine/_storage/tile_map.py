@@ -11,6 +11,8 @@ _TILED = homes(InTiles)
 
 
 class TileMap:
+    """A tile map has a tile for each cell of some entities, and finds them by cell."""
+
     def __init__(self) -> None:
         self.tiles = Tiles(np.zeros(16, np.int32), np.zeros(8, TILE))
         self.spans: dict[int, tuple[int, int]] = {}
@@ -20,6 +22,7 @@ class TileMap:
     def put(
         self, entity: int, x: int, y: int, offsets: Array, value: int = 0, way: int = 0
     ) -> None:
+        """Lay an entity's tiles at these offsets from a cell. It must have none yet."""
         size = len(offsets)
         if self._used + size > len(self.tiles.tiles):
             self._repack(size)
@@ -36,6 +39,7 @@ class TileMap:
         self._used = stop
 
     def drop(self, entity: int) -> None:
+        """Take up an entity's tiles, if it has any."""
         if span := self.spans.pop(entity, None):
             unchain_tiles(self.tiles, *span)
             self._dropped += span[1] - span[0]
@@ -43,7 +47,7 @@ class TileMap:
                 self._repack(0)
 
     def within(self, box: tuple[int, int, int, int]) -> Array:
-        """The entity of each tile in the box, whose edges count."""
+        """Return the entity of each tile in the box, whose edges count."""
         return gathered(lambda out: tiles_within(self.tiles, self._used, box, out), np.int64)
 
     def tiles_of(self, entities: list[int]) -> Array:
@@ -53,7 +57,7 @@ class TileMap:
         return found
 
     def covered(self, grid: Grid) -> Array:
-        """(tile, row) for each tile that a body covers."""
+        """Return (tile, row) for each tile that a body covers."""
         out = np.empty((self._used, 2), np.int32)
         return out[: covered_tiles(self.tiles, self._used, grid, out)]
 
@@ -72,7 +76,7 @@ class TileMap:
 
 
 class Ground:
-    """Keeps the tiles of all non-bodies, and again those of each component that lies in tiles."""
+    """The ground has the tiles of all non-bodies, and again those of each `InTiles` component."""
 
     def __init__(self) -> None:
         self.everything = TileMap()

@@ -8,7 +8,7 @@ from .tables import grown
 
 
 class Welds:
-    """Keeps the welds whose two entities both have rows. A weld's ends lie side by side."""
+    """`Welds` keeps the welds whose two entities both have rows. A weld's ends lie side by side."""
 
     def __init__(self, bundles: Bundles) -> None:
         self._bundles = bundles

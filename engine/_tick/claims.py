@@ -16,10 +16,10 @@ from .ledger import Ledger
 
 
 class Claims:
-    """The bodies that have moved or been held in this tick. Each is as good as a wall to the rest.
+    """`Claims` holds the bodies that have moved or been held in this tick.
 
-    Test it with `entity in claims`. A mover of your own calls `move`, and the report, the ray
-    index and undo all follow.
+    Each is as good as a wall to the rest. Test it with `entity in claims`. A mover of your own
+    calls `move`, and the report, the ray index and undo all follow.
     """
 
     __slots__ = ("_ledger",)

@@ -18,7 +18,7 @@ _MOVES_TO_UNSORT_A_ROW = 128
 
 
 class Ledger:
-    """Records one tick. While it is open, bodies can be claimed and moved through it."""
+    """`Ledger` records one tick. While it is open, bodies can be claimed and moved through it."""
 
     # Most ticks set few of these, so the class holds the defaults.
     applied: tuple[Agenda, ...] = ()

@@ -21,7 +21,10 @@ from .schedule import Schedule
 
 
 class Cause(Enum):
-    """What stopped a force. Where several apply, a report gives the first in this order."""
+    """`Cause` says what stopped a force.
+
+    Where several apply, a report gives the first in this order.
+    """
 
     WALL = "wall"
     LINE = "line"
@@ -37,7 +40,10 @@ class Cause(Enum):
 
 
 class Blocked(NamedTuple):
-    """A body that was pushed one way and did not go. `by` is None only at the grid's edge."""
+    """`Blocked` is a body that was pushed one way and did not go.
+
+    `by` is None only at the grid's edge.
+    """
 
     entity: int
     direction: Direction
@@ -46,7 +52,7 @@ class Blocked(NamedTuple):
 
 
 class Pass(NamedTuple):
-    """One round of moves: `"gravity"`, `"flow"` or a direction's name, and who went where."""
+    """A pass is one round of moves. Its name is `"gravity"`, `"flow"` or that of a direction."""
 
     name: str
     moves: dict[int, Direction]
@@ -56,7 +62,10 @@ _CAUSES = dict(enumerate(Cause, 1))
 
 
 class Report:
-    """One tick. `world.step()` returns it, and systems fill and read it as `world.report`."""
+    """A report says what happened in one tick.
+
+    `world.step()` returns it, and systems fill and read it as `world.report`.
+    """
 
     schedule: Schedule | None = None
     """The forces and the order of directions, once a scheduler has run."""

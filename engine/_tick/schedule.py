@@ -16,7 +16,10 @@ from .._storage.built_ins import DIRECTIONS, WAY_OF
 
 
 class Push(NamedTuple):
-    """One force on one entity for one tick. `field` is true if it comes from a `ForceField`."""
+    """`Push` is one force on one entity for one tick.
+
+    `field` is true if it comes from a `ForceField`.
+    """
 
     entity: int
     direction: Direction
@@ -25,7 +28,7 @@ class Push(NamedTuple):
 
 
 class Agenda(NamedTuple):
-    """Holds a schedule's forces as the kernels read them."""
+    """`Agenda` holds a schedule's forces as the kernels read them."""
 
     pushes: Array
     spans: tuple[int, ...]  # see `span_of`
@@ -38,7 +41,10 @@ class Agenda(NamedTuple):
 
 
 class Schedule:
-    """What a scheduler hands to the mover, as `world.report.schedule`. It iterates its pushes."""
+    """`Schedule` is what a scheduler hands to the mover, as `world.report.schedule`.
+
+    It iterates its pushes.
+    """
 
     __slots__ = ("_agenda", "order")
 
@@ -90,6 +96,7 @@ def agenda_for(schedule: Schedule, serial: int, row_of: dict[int, int]) -> Agend
 
 
 def checked_order(order: Iterable[Direction]) -> tuple[Direction, ...]:
+    """Return an order of directions as a tuple, or raise unless it has each of them once."""
     given = tuple(order) if isinstance(order, Iterable) else (order,)
     if not all(isinstance(way, Direction) for way in given) or sorted(given) != sorted(Direction):
         raise InvalidValue(f"an order must give each of the four Directions once, not {order!r}")

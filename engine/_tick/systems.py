@@ -14,7 +14,7 @@ WITHOUT_ESPER: set[type] = set()
 
 
 class WorldProcessor(esper.Processor):
-    """All that a tick knows of a `System`, which lies in a higher layer since it names `World`."""
+    """This is all that a tick knows of `System`, which lies higher up since it names `World`."""
 
     name: str
 
@@ -38,7 +38,10 @@ def name_of(system: esper.Processor) -> str:
 
 
 class Systems:
-    """A world's systems in the order that they run. Find one by name, by class or by itself."""
+    """`Systems` holds a world's systems in the order that they run.
+
+    Find one by name, by class or by itself.
+    """
 
     def __init__(self, systems: Iterable[esper.Processor] = ()) -> None:
         if not isinstance(systems, Iterable) or isinstance(systems, str):

@@ -15,7 +15,7 @@ from .systems import WITHOUT_ESPER, WorldProcessor
 
 
 class Ticker:
-    """Runs the ticks of one state, and keeps the report and the ledger of the latest."""
+    """`Ticker` runs the ticks of one state, and keeps the report and the ledger of the latest."""
 
     __slots__ = ("_state", "ledger", "report", "running")
 

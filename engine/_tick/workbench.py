@@ -21,7 +21,7 @@ _NOTHING_COVERED = np.zeros((0, 2), np.int32)
 
 
 class Workbench:
-    """Gives the built-in systems the arrays that their kernels read, and takes their results."""
+    """The workbench gives the built-in systems their kernels' arrays, and takes their results."""
 
     __slots__ = ("_entities", "_state", "_ticker")
 

@@ -23,7 +23,7 @@ _TOML = re.compile(r"""^[ \t]*+map[ \t]*=[ \t]*["']""", re.MULTILINE)
 def read_levels(path: FilePath) -> LevelFile[Level]:
     """Read a file of any supported format, known by its extension or else by its content.
 
-    Raises `FileError` if it cannot be read or holds no level.
+    It raises `FileError` if it cannot be read or holds no level.
     """
     name = path_name(path)
     suffix = os.path.splitext(name)[1].lower()

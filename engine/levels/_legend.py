@@ -13,11 +13,11 @@ Join = Literal["none", "touching", "all"]
 
 @dataclass(frozen=True, slots=True, init=False)
 class Piece:
-    """An entry of a legend: components, and how the cells that bear its character form entities.
+    """A piece is an entry of a legend: components, and how its cells form entities.
 
-    `join` is "none" for an entity in each cell, "touching" for one in each set of cells that
-    share edges, or "all" for a single entity. A joined entity gets a `Shape`, and its position is
-    the leftmost cell of its top row. In a legend, a plain list stands for `Piece(*list)`.
+    `join` is "none" for an entity in each cell, "touching" for one in each set of cells that share
+    edges, or "all" for a single entity. A joined entity gets a `Shape`, and its position is the
+    leftmost cell of its top row. In a legend, a plain list stands for `Piece(*list)`.
     """
 
     components: tuple[object, ...]
@@ -36,6 +36,7 @@ class Piece:
 
 
 def check_components(components: tuple[object, ...]) -> None:
+    """Raise if one of these is a class or a container, and not a component."""
     for component in components:
         if isinstance(component, type):
             raise InvalidType(f"{component.__name__} is a class: write {component.__name__}()")
@@ -44,27 +45,33 @@ def check_components(components: tuple[object, ...]) -> None:
 
 
 def as_piece(entry: object) -> Piece:
+    """Return an entry of a legend as a `Piece`."""
     if isinstance(entry, Piece):
         return entry
     return Piece(*as_components(entry))
 
 
 def as_components(entry: Any) -> tuple[object, ...]:
-    """A component that is a named tuple counts as one, not as a list."""
+    """Return an entry's components.
+
+    A component that is a named tuple counts as one, not as a list.
+    """
     return tuple(entry) if type(entry) in (list, tuple) else (entry,)
 
 
 def is_function(entry: object) -> bool:
+    """Tell whether an entry is a function that gives components."""
     return callable(entry) and not isinstance(entry, type)
 
 
 def check_mapping(legend: object) -> None:
+    """Raise unless a legend is a mapping with strings as keys."""
     if not isinstance(legend, Mapping) or not all(isinstance(key, str) for key in legend):
         raise InvalidType(f"a legend must be a dict with strings as keys, not {quoted(legend)}")
 
 
 def character_legend(legend: Mapping[str, object]) -> dict[str, Piece | str]:
-    """The checked legend of a drawn map."""
+    """Return the checked legend of a drawn map."""
     check_mapping(legend)
     entries = {
         key: each if isinstance(each, str) else as_piece(each) for key, each in legend.items()
@@ -75,6 +82,7 @@ def character_legend(legend: Mapping[str, object]) -> dict[str, Piece | str]:
 
 
 def check_character(character: str, legend: Mapping[str, Piece | str]) -> None:
+    """Raise unless a key is one visible character, and all that it stands for is in the legend."""
     if len(character) != 1 or character.isspace() or not character.isprintable():
         raise InvalidValue(f"the legend's key {quoted(character)} must be one visible character")
     stack = legend[character]

@@ -10,7 +10,7 @@ L_co = TypeVar("L_co", covariant=True)
 
 @dataclass(frozen=True, slots=True)
 class LevelFile(Generic[L_co]):
-    """The levels of one file, in file order. There is at least one.
+    """`LevelFile` holds the levels of one file, in file order. There is at least one.
 
     `errors` has an entry, with its line, for each board or solution that was left out as invalid.
     """

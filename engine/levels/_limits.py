@@ -19,7 +19,7 @@ COORDINATE = 1 << 29  # half of the world's range, so that a cell plus an offset
 
 
 class Budget:
-    """A limit on the total of something in one file, whose parts may each be small."""
+    """`Budget` is a limit on the total of something in one file, whose parts may each be small."""
 
     def __init__(self, path: str, limit: int, unit: str) -> None:
         self.path = path
@@ -28,6 +28,7 @@ class Budget:
         self.left = limit
 
     def spend(self, amount: int, line: int | None = None) -> None:
+        """Count an amount, and raise `FileError` once the total is over the limit."""
         self.left -= amount
         if self.left < 0:
             cause = f"the file is over the limit of {self.limit:,} {self.unit}"

@@ -25,7 +25,7 @@ _PLAIN = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 @dataclass(frozen=True, slots=True)
 class UserComponent:
-    """A component of the game's own in a TOML legend, known so far by its class's name alone.
+    """This is a component in a TOML legend that is known so far only by the name of its class.
 
     `spawn_level` makes it from a class in its `components`, or else from a built-in of that name.
     """
@@ -36,6 +36,7 @@ class UserComponent:
 
 
 def classes_by_name(classes: Iterable[type]) -> dict[str, type]:
+    """Return a game's component classes by name, or raise if a name is taken."""
     if isinstance(classes, type) or not isinstance(classes, Iterable):
         raise InvalidType(f"components must be a list of classes, not {quoted(classes)}")
     found: dict[str, type] = {}
@@ -49,7 +50,7 @@ def classes_by_name(classes: Iterable[type]) -> dict[str, type]:
 
 
 def resolved(component: object, classes: Mapping[str, type], path: str | None) -> object:
-    """The component itself, or the instance that a `UserComponent` describes."""
+    """Return the component itself, or the instance that a `UserComponent` describes."""
     if not isinstance(component, UserComponent):
         return component
     try:
@@ -72,6 +73,7 @@ def refuse_entity_ids(kind: type, arguments: Mapping[str, Any]) -> None:
 
 
 def unknown(kind: str, name: str, known: Collection[str]) -> str:
+    """Return the message for a name that is not known, with the nearest one that is."""
     by_lower = {each.lower(): each for each in known}
     if close := difflib.get_close_matches(name.lower()[:100], by_lower, 1, 0.7):
         return f"unknown {kind} {quoted(name)}: did you mean {by_lower[close[0]]!r}?"
@@ -79,12 +81,14 @@ def unknown(kind: str, name: str, known: Collection[str]) -> str:
 
 
 def check_argument(cls: type, name: str) -> None:
+    """Raise unless the class takes an argument of this name."""
     hints = _parameters(cls)
     if hints is not None and name not in hints:
         raise InvalidValue(unknown(f"{cls.__name__} field", name, hints))
 
 
 def build(cls: type, arguments: Mapping[str, Any]) -> object:
+    """Make an instance of a class from a file's arguments, converted as it annotates them."""
     hints = _parameters(cls) or {}
     values = {}
     for name, value in arguments.items():
@@ -98,7 +102,7 @@ def build(cls: type, arguments: Mapping[str, Any]) -> object:
 
 
 def converted(name: str, value: Any, hint: Any) -> Any:
-    """A TOML value as the annotated type: enum members go by name, and lists become tuples."""
+    """Return a TOML value as the annotated type: enums go by name, and lists become tuples."""
     if typing.get_origin(hint) in (UnionType, typing.Union):
         options = [each for each in typing.get_args(hint) if each is not NoneType]
         return converted(name, value, options[0]) if len(options) == 1 else value

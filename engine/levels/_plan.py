@@ -22,7 +22,7 @@ SOKOBAN_LEGEND: dict[str, object] = {
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """Entities with equal components: one in each of `cells`, or a single one without a position.
+    """A batch is alike entities: one in each of `cells`, or a single one with no position.
 
     The caller finds them under each of `keys`.
     """
@@ -32,11 +32,13 @@ class Batch:
     cells: Sequence[Cell] | None = None
 
     def with_classes(self, classes: Mapping[str, type], path: str | None) -> "Batch":
+        """Return the batch with an instance in place of each `UserComponent`."""
         components = tuple(resolved(each, classes, path) for each in self.components)
         return replace(self, components=components)
 
 
 def plan_drawing(rows: Sequence[str], legend: Mapping[str, Piece | str]) -> Iterator[Batch]:
+    """Yield the batches of a drawn map, in the order of its legend."""
     pieces = {key: entry for key, entry in legend.items() if isinstance(entry, Piece)}
     cells: dict[str, list[Cell]] = {key: [] for key in pieces}
     lists = {
@@ -52,11 +54,15 @@ def plan_drawing(rows: Sequence[str], legend: Mapping[str, Piece | str]) -> Iter
 
 
 def plan_lines(level: TextLevel) -> Iterator[Batch]:
+    """Yield a batch for each of a text level's lines."""
     return (Batch(("lines",), components) for components in level.lines)
 
 
 def plan_piece(key: str, piece: Piece, cells: Sequence[Cell]) -> Iterator[Batch]:
-    """`cells` go row by row. A piece without cells gives an empty batch, so it is still checked."""
+    """Yield the batches of one entry of a legend.
+
+    `cells` go row by row. A piece without cells gives an empty batch, so it is still checked.
+    """
     if piece.join == "none" or not cells:
         yield Batch((key,), piece.components, cells)
     else:
@@ -67,7 +73,7 @@ def plan_piece(key: str, piece: Piece, cells: Sequence[Cell]) -> Iterator[Batch]
 def one_entity(
     keys: tuple[str, ...], components: tuple[object, ...], cells: Sequence[Cell]
 ) -> Batch:
-    """An entity that covers the cells, placed on the leftmost of their top row."""
+    """Return an entity that covers the cells, placed on the leftmost of their top row."""
     left, top = min(cells, key=itemgetter(1, 0))
     if len(cells) > 1:
         components = (*components, Shape((x - left, y - top) for x, y in cells))

@@ -9,7 +9,7 @@ _TOKEN = re.compile(r"([0-9]+)([^0-9]?)|([()]|[^0-9()]+)")
 
 
 def expanded_length(code: str, limit: int, unit: str) -> int:
-    """The length of `expand(code)`, found without building it. Raises ValueError."""
+    """Return the length of `expand(code)`, found without building it. It raises ValueError."""
     outer: list[tuple[int, int]] = []
     length = 0
     for count, text in _runs(code):
@@ -33,7 +33,7 @@ def expanded_length(code: str, limit: int, unit: str) -> int:
 
 
 def expand(code: str) -> str:
-    """The text that the code stands for. It must have passed `expanded_length`."""
+    """Return the text that the code stands for. It must have passed `expanded_length`."""
     outer: list[tuple[list[str], int]] = []
     parts: list[str] = []
     for count, text in _runs(code):

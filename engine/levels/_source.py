@@ -23,17 +23,19 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 
 
 def path_name(path: FilePath) -> str:
+    """Return a path as a string, or raise if it is something else."""
     if not isinstance(path, str | os.PathLike):
         raise InvalidType(f"path must be a string or a Path, not {path!r}")
     return os.fsdecode(path)
 
 
 def stem(path: str) -> str:
+    """Return a file's name without its folder and its extension, as a title."""
     return printable(os.path.splitext(os.path.basename(path))[0])
 
 
 def read_text(path: str, limit: int = limits.FILE_BYTES) -> str:
-    """The file's text, with every line ending as a line feed."""
+    """Return the file's text, with every line ending as a line feed."""
     text = _decode(path, _read_bytes(path, limit))
     if "\0" in text:
         raise FileError(path, "this is not a text file")
@@ -43,12 +45,12 @@ def read_text(path: str, limit: int = limits.FILE_BYTES) -> str:
 
 
 def printable(text: str) -> str:
-    """The text on one line, without anything that a terminal would obey."""
+    """Return the text on one line, without anything that a terminal would obey."""
     return _CONTROLS.sub("", text.replace("\t", " ").replace("\n", " ")).strip()
 
 
 def quoted(value: object) -> str:
-    """A value from a file, short enough for a one-line message."""
+    """Return a value from a file, short enough for a one-line message."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a table"
     text = repr(value)

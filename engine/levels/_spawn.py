@@ -35,7 +35,7 @@ def spawn_level(
     returned under those names. A text level's lines are returned under "lines". `components` are
     the classes that a TOML level may name besides the built-in ones.
 
-    Raises `CellTaken` if one of the world's bodies is in the way. If two of the level's own
+    It raises `CellTaken` if one of the world's bodies is in the way. If two of the level's own
     overlap, or it names an unknown class, raises `FileError`, or `InvalidValue` without a file.
     """
     if not isinstance(world, World):

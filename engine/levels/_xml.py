@@ -9,6 +9,8 @@ from . import _limits as limits
 
 @dataclass(slots=True)
 class Element:
+    """An element has its tag, its attributes, its line and what is inside it."""
+
     tag: str
     attributes: dict[str, str]
     line: int
@@ -17,17 +19,23 @@ class Element:
 
     @property
     def text(self) -> str:
+        """The text that is directly inside it."""
         return "".join(self.pieces)
 
     def all(self, tag: str) -> list["Element"]:
+        """Return the children with this tag."""
         return [child for child in self.children if child.tag == tag]
 
     def first(self, tag: str) -> "Element | None":
+        """Return the first child with this tag, or None."""
         return next((child for child in self.children if child.tag == tag), None)
 
 
 def parse_xml(path: str, text: str) -> Element:
-    """The root element. A document type is allowed, but is never fetched and declares nothing."""
+    """Return the root element.
+
+    A document type is allowed, but is never fetched and declares nothing.
+    """
     body = text.lstrip()  # XML allows nothing before its declaration, but pasted files have blanks
     builder = _Builder(path, text.count("\n", 0, len(text) - len(body)))
     try:
@@ -39,6 +47,8 @@ def parse_xml(path: str, text: str) -> Element:
 
 
 class _Builder:
+    """The builder makes elements as expat reads them, and applies the limits."""
+
     def __init__(self, path: str, skipped: int) -> None:
         self.path = path
         self.skipped = skipped

@@ -12,7 +12,7 @@ from ...engine._kernels.packing import BLAMELESS, EDGE, LINE, NO_CULPRIT, STEP_X
 
 @kernel
 def barred(lines: Lines, fenced: bool, x: int, y: int, way: int) -> int:
-    """The blame for stopping a step from this cell, or BLAMELESS."""
+    """Return the blame for stopping a step from this cell, or BLAMELESS."""
     to_x, to_y = x + STEP_X[way], y + STEP_Y[way]
     blame = blame_of(EDGE, NO_CULPRIT) if off_grid(to_x, to_y) else BLAMELESS
     if fenced:

@@ -41,6 +41,8 @@ OUT_OF_LOOP = 4  # added to a rank, which is otherwise the way's place in the ti
 
 
 class Units(NamedTuple):
+    """These arrays say which unit each row is in, and what each unit bears and wants."""
+
     of_row: Array  # all 0 between passes
     next_member: Array
     sums: Array
@@ -120,6 +122,7 @@ def _form_unit(
 def drop_the_blocked(
     bodies: Bodies, lines: Lines, graph: Graph, units: Units, end: int, setup: PassSetup
 ) -> None:
+    """Drop each unit whose way will not be clear, and all that follow it."""
     arcs = 1
     dropped = 0
     for index in range(1, end):

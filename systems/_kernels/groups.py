@@ -136,6 +136,7 @@ def claim_groups(
 
 @entry
 def copy_blames(work: Work, graph: Graph) -> None:
+    """Give each mark that has a node the blame of that node."""
     for at in range(1, work.issued[SO_FAR] - work.issued[BEFORE_PASS] + 1):
         if work.marks[at].node:
             work.marks[at].blame = graph.loads[work.marks[at].node].blame

@@ -46,7 +46,7 @@ BEFORE_PASS, SO_FAR = range(2)  # the two counts in `Work.issued`
 
 
 class PassSetup(NamedTuple):
-    """Holds what stays the same throughout one pass."""
+    """`PassSetup` holds what stays the same throughout one pass."""
 
     rule: int
     way: int
@@ -57,7 +57,7 @@ class PassSetup(NamedTuple):
 
 
 class Work(NamedTuple):
-    """Holds the lists that a pass fills. The next pass overwrites them."""
+    """`Work` holds the lists that a pass fills. The next pass overwrites them."""
 
     marks: Array  # mark 0 is for empty cells, and is always MOVING
     issued: Array  # how many marks have ever been made, so that no row's mark needs clearing
@@ -69,7 +69,7 @@ class Work(NamedTuple):
 
 
 class Forces(NamedTuple):
-    """Holds a tick's scheduled forces, grouped by way."""
+    """`Forces` holds a tick's scheduled forces, grouped by way."""
 
     pushes: Array
     spans: tuple[int, ...]  # see `span_of`

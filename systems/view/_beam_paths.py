@@ -19,12 +19,15 @@ _SQUARE = np.array([(0, 0, 1, 0), (1, 0, 1, 1), (1, 1, 0, 1), (0, 1, 0, 0)])
 
 
 class BeamPath(NamedTuple):
+    """This is the course of one beam as it is drawn."""
+
     source: int
     points: list[Point]
     strikes: bool  # whether its last point is on something
 
 
 def beam_paths(frame: Frame) -> list[BeamPath]:
+    """Return the paths of the beams that may be on screen."""
     beams = traces_of(frame.world)
     near = {source: beams[source] for source in beams.near(frame.box)}
     if near and frame.motion.behind and sum(len(b.path) for b in near.values()) <= _MOST_RETRACED:
@@ -50,7 +53,10 @@ def _off_screen(frame: Frame, point: Point) -> float:
 
 
 class _Sliding:
-    """The edges of the bodies on screen that are between cells. The world answers for the rest."""
+    """`_Sliding` holds the edges of the bodies on screen that are between cells.
+
+    The world answers for the rest.
+    """
 
     def __init__(self, frame: Frame) -> None:
         self._frame, world = frame, frame.world

@@ -15,7 +15,7 @@ _MARGIN = 16  # pixels
 
 
 class Camera:
-    """Maps cells to pixels. It keeps a fitted box in view until it is panned or zoomed."""
+    """`Camera` maps cells to pixels. It keeps a fitted box in view until it is panned or zoomed."""
 
     def __init__(self, *, center: Iterable[float] | None = None, scale: float = 48.0) -> None:
         self.center: Point = (0.0, 0.0) if center is None else check.point("center", center)
@@ -76,12 +76,12 @@ class Camera:
             self.center = (left + right) / 2, (top + bottom) / 2
 
     def to_screen(self, point: Iterable[float]) -> Point:
-        """The pixel at which a point of the grid is drawn."""
+        """Return the pixel at which a point of the grid is drawn."""
         (x, y), (left, top), scale = point, self._origin(), self.scale
         return left + x * scale, top + y * scale
 
     def to_world(self, pixel: Iterable[float]) -> Point:
-        """The point of the grid under a pixel. Round it down for the cell."""
+        """Return the point of the grid under a pixel. Round it down for the cell."""
         (x, y), (left, top), scale = pixel, self._origin(), self.scale
         return (x - left) / scale, (y - top) / scale
 

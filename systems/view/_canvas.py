@@ -16,7 +16,10 @@ _LARGEST_SMOOTH_DOT, _LARGEST_TEXT = 128, 400  # pixels
 
 
 class Canvas:
-    """A surface seen through a camera. Points and sizes are in cells; colours are as in `Look`."""
+    """`Canvas` is a surface seen through a camera.
+
+    Points and sizes are in cells; colours are as in `Look`.
+    """
 
     def __init__(self, surface: pygame.Surface, camera: Camera) -> None:
         self.surface = surface
@@ -25,7 +28,7 @@ class Canvas:
         """It turns cells into the surface's pixels."""
 
     def line(self, start: Point, end: Point, color: Color, *, width: float = 0.06) -> None:
-        """A segment with round ends. However long it is, it costs only the part on screen."""
+        """Draw a segment with round ends. However long it is, it costs only the part on screen."""
         left, top, right, bottom = self.camera.visible
         part = clipped(start, end, (left - width, top - width, right + width, bottom + width))
         if part is None:
@@ -46,7 +49,7 @@ class Canvas:
             self.dot(tip, shade, radius=width / 2)
 
     def arrow(self, start: Point, end: Point, color: Color, *, width: float = 0.06) -> None:
-        """A segment with a head at its end."""
+        """Draw a segment with a head at its end."""
         self.line(start, end, color, width=width)
         back = math.atan2(start[1] - end[1], start[0] - end[0])
         for turn in (back - 0.7, back + 0.7):
@@ -54,7 +57,7 @@ class Canvas:
             self.line(end, barb, color, width=width)
 
     def dot(self, center: Point, color: Color, *, radius: float = 0.1) -> None:
-        """A filled circle."""
+        """Draw a filled circle."""
         size = max(round(2 * radius * self.camera.scale), 2)
         if not (pixel := self._near_screen(center, size)):
             return
@@ -67,7 +70,10 @@ class Canvas:
     def text(
         self, at: Point, text: str, color: Color, *, size: float = 0.5, align: str = "center"
     ) -> None:
-        """One line of text, `size` cells high. `align` is `"left"`, `"center"` or `"right"`."""
+        """Draw one line of text, `size` cells high.
+
+        `align` is `"left"`, `"center"` or `"right"`.
+        """
         if align not in _ANCHORS:
             raise InvalidValue(f"align must be one of {', '.join(_ANCHORS)}, not {align!r}")
         height = min(round(size * self.camera.scale), _LARGEST_TEXT)
@@ -80,7 +86,7 @@ class Canvas:
 
 
 def clipped(start: Point, end: Point, box: Box) -> tuple[Point, Point] | None:
-    """The part of a segment in a box, by Liang and Barsky's method."""
+    """Return the part of a segment in a box, by Liang and Barsky's method."""
     enter, leave = 0.0, 1.0
     (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]
     for at, step, low, high in ((x, dx, box[0], box[2]), (y, dy, box[1], box[3])):

@@ -22,7 +22,7 @@ _DARK_FIGURES = {"ring": 0.5, "plate": 0.6, "belt": 0.7, "stand": 0.6}
 
 
 def draw_floor(canvas: Canvas, level: Box | None) -> None:
-    """A chequered floor within the level's box, or everywhere."""
+    """Draw a chequered floor within the level's box, or everywhere."""
     camera, surface = canvas.camera, canvas.surface
     surface.fill(BLACK)
     seen = camera.visible
@@ -44,10 +44,12 @@ def draw_floor(canvas: Canvas, level: Box | None) -> None:
 
 
 def is_detailed(canvas: Canvas, cells: Cells) -> bool:
+    """Tell whether these cells are large and few enough to be drawn as pictures."""
     return canvas.camera.scale >= DETAILED and len(cells.at) <= _MOST_PICTURES
 
 
 def draw_cells(canvas: Canvas, frame: Frame, cells: Cells, sprites: Sprites) -> None:
+    """Draw cells as pictures or as dots."""
     if not len(cells.at):
         return
     if is_detailed(canvas, cells):
@@ -135,7 +137,7 @@ def _packed(color: Rgb) -> int:
 
 
 def draw_welds(canvas: Canvas, frame: Frame) -> None:
-    """A strap between each two welded bodies."""
+    """Draw a strap between each two welded bodies."""
     entities = np.unique(frame.bodies.entities).tolist()
     for pair in {tuple(sorted(pair)) for pair in probe.welds(frame.world, entities)}:
         a, b = (frame.motion.place(frame.world, entity, (0.5, 0.46)) for entity in pair)

@@ -11,6 +11,6 @@ FLOOR_LIGHT: Rgb = (30, 35, 52)
 
 
 def mix(a: Rgb, b: Rgb, share: float) -> Rgb:
-    """`a` with this share of `b` in it."""
+    """Return `a` with this share of `b` in it."""
     red, green, blue = (round(x + (y - x) * share) for x, y in zip(a, b, strict=True))
     return red, green, blue

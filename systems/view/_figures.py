@@ -21,13 +21,14 @@ BELT_PHASES = 8
 
 @lru_cache(maxsize=1024)
 def tile(style: Style, joins: int, size: int, phase: int) -> pygame.Surface:
+    """Return the picture of one cell. `joins` has a bit for each neighbour of the same entity."""
     brush = _Brush(style, joins, size * (4 if size < 48 else 2), phase / BELT_PHASES)
     _PAINTERS[style.figure](brush)
     return pygame.transform.smoothscale(brush.surface, (size, size))
 
 
 class _Brush:
-    """Paints in fractions of a cell."""
+    """`_Brush` paints in fractions of a cell."""
 
     def __init__(self, style: Style, joins: int, size: int, phase: float) -> None:
         self.color, self.heading, self.phase, self.size = style.color, style.heading, phase, size
@@ -65,7 +66,7 @@ class _Brush:
         )
 
     def ahead(self, along: float, across: float = 0.0, y: float = 0.5) -> Point:
-        """A point measured from the middle, along the heading and across it."""
+        """Return a point measured from the middle, along the heading and across it."""
         dx, dy = self.heading or (0.0, 1.0)
         length = math.hypot(dx, dy)
         return 0.5 + (along * dx - across * dy) / length, y + (along * dy + across * dx) / length

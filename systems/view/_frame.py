@@ -13,7 +13,7 @@ _MARGIN = 2  # a body slides in from one cell away, and its outline depends on t
 
 
 class Motion:
-    """The last tick's moves, of which the share `behind` is still to be shown."""
+    """`Motion` holds the last tick's moves, of which the share `behind` is still to be shown."""
 
     def __init__(self, world: World, behind: float, first_pass: int = 0) -> None:
         self.behind = behind
@@ -22,7 +22,7 @@ class Motion:
             self._movers, self._steps = probe.moves(world, first_pass)
 
     def shifts(self, entities: Array) -> Array:
-        """How far from its cell each entity is drawn, as an (n, 2) array."""
+        """Return how far from its cell each entity is drawn, as an (n, 2) array."""
         if not len(self._movers):
             return np.zeros((len(entities), 2))
         places = np.minimum(np.searchsorted(self._movers, entities), len(self._movers) - 1)
@@ -30,13 +30,15 @@ class Motion:
         return self._steps[places] * shares[:, None]  # type: ignore[no-any-return]
 
     def place(self, world: World, entity: int, offset: Point = (0.5, 0.5)) -> Point:
-        """Where a point of the entity's cell is drawn."""
+        """Return where a point of the entity's cell is drawn."""
         x, y = world.get(entity, Position) if world.has(entity, Position) else (0, 0)
         dx, dy = self.shifts(np.array([entity]))[0].tolist()
         return x + dx + offset[0], y + dy + offset[1]
 
 
 class Frame:
+    """A frame holds the bodies, the ground and the lines that are on screen or about to be."""
+
     def __init__(self, world: World, visible: Box, motion: Motion) -> None:
         left, top, right, bottom = visible
         self.world, self.motion = world, motion

@@ -20,9 +20,10 @@ Outcome = Literal["won", "lost"]
 
 
 class Game:
-    """One level and its rules. Derive from it, write `start`, and override what else you need.
+    """`Game` is one level and its rules.
 
-    Keep whatever changes in the world, so that undo and saves cover it.
+    Derive from it, write `start`, and override what else you need. Keep whatever changes in the
+    world, so that undo and saves cover it.
     """
 
     title: str = "Jostle"
@@ -49,7 +50,7 @@ class Game:
         raise NotImplementedError(f"{type(self).__name__} needs a start(self) method")
 
     def player(self, world: World) -> int | None:
-        """The body that the arrow keys push, and that the camera follows on a large level."""
+        """Return the body that the arrow keys push, and that the camera follows if need be."""
         return None
 
     def move(self, world: World, direction: Direction) -> None:
@@ -61,7 +62,10 @@ class Game:
         """Answer one of `keys`, just before a tick."""
 
     def grab(self, world: World, point: Point) -> object | None:
-        """What the mouse takes hold of at this point. With None, dragging pans the camera."""
+        """Return what the mouse takes hold of at this point.
+
+        With None, dragging pans the camera.
+        """
         return None
 
     def drag(self, world: World, held: Any, point: Point) -> None:
@@ -72,7 +76,7 @@ class Game:
         return None
 
     def status(self, world: World) -> str:
-        """A few words for the top right corner, such as a score."""
+        """Return a few words for the top right corner, such as a score."""
         return ""
 
     def annotate(self, world: World, canvas: "Canvas") -> None:

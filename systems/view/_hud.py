@@ -13,12 +13,13 @@ _KEYCAP = mix(PANEL, GRAY, 0.24)
 
 
 def board_area(size: tuple[int, int], *, right: int = 0) -> pygame.Rect:
-    """What the bars leave. A window too small for them is all board."""
+    """Return what the bars leave. A window too small for them is all board."""
     area = pygame.Rect(0, TOP, size[0] - right, size[1] - TOP - BOTTOM)
     return area if min(area.size) > 0 else pygame.Rect((0, 0), size)
 
 
 def draw_heading(surface: pygame.Surface, title: str, hint: str, status: str) -> None:
+    """Draw the bar at the top."""
     width = surface.get_width()
     surface.fill(PANEL, (0, 0, width, TOP))
     write(surface, title, 32, WHITE, midleft=(PAD, 24 if hint else TOP / 2))
@@ -28,7 +29,7 @@ def draw_heading(surface: pygame.Surface, title: str, hint: str, status: str) ->
 
 
 def draw_keys(surface: pygame.Surface, keys: Iterable[tuple[str, str]]) -> None:
-    """As many as fit, in order."""
+    """Draw the help for as many keys as fit, in order."""
     width, height = surface.get_size()
     surface.fill(PANEL, (0, height - BOTTOM, width, BOTTOM))
     x, y = PAD, height - BOTTOM // 2
@@ -42,7 +43,7 @@ def draw_keys(surface: pygame.Surface, keys: Iterable[tuple[str, str]]) -> None:
 
 
 def draw_banner(surface: pygame.Surface, heading: str, detail: str, color: Rgb) -> None:
-    """At the foot of the board, so that the last position stays in view."""
+    """Draw a message at the foot of the board, so that the last position stays in view."""
     sides = lettering(heading, 36, color).get_width(), lettering(detail, 22, WHITE).get_width()
     box = pygame.Rect(0, 0, sum(sides) + 3 * PAD, 54)
     box.midbottom = surface.get_width() // 2, surface.get_height() - 14
@@ -53,6 +54,7 @@ def draw_banner(surface: pygame.Surface, heading: str, detail: str, color: Rgb) 
 
 
 def draw_wait(surface: pygame.Surface, seconds: float) -> None:
+    """Draw the screen that shows while kernels compile."""
     x, y = surface.get_rect().center
     surface.fill(BLACK)
     write(surface, "Getting the engine ready", 40, WHITE, center=(x, y - 30))

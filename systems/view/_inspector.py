@@ -24,6 +24,8 @@ Row = tuple[str, str, Rgb]
 
 
 class Inspector:
+    """The inspector shows the forces, the claims and the blocked bodies of the last tick."""
+
     def __init__(self) -> None:
         self._report: Report | None = None
         self._blocked: list[Blocked] = []
@@ -66,6 +68,7 @@ class Inspector:
                 canvas.text((x, y), str(strength), color, size=0.4)
 
     def rows(self, world: World, passes: int | None) -> Iterator[Row]:
+        """Yield the panel's rows, each as a label, a value and a colour."""
         report = world.report
         self._read(report)
         if not report.seconds:
@@ -89,6 +92,7 @@ class Inspector:
             yield who, cause.value + (f" #{by}" if by not in (None, entity) else ""), GRAY
 
     def draw_panel(self, surface: pygame.Surface, world: World, passes: int | None) -> None:
+        """Draw as many of the rows as fit."""
         surface.fill(PANEL)
         y = 0
         for label, value, color in self.rows(world, passes):

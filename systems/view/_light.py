@@ -23,6 +23,7 @@ _LARGEST_FALLOFF = 700  # pixels of radius; a wider field is lit evenly
 
 
 def draw_beams(canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> None:
+    """Draw the beams themselves: smoothly, unless there are many."""
     smooth = sum(len(path.points) for path in paths) <= _MOST_SMOOTH
     for path in paths:
         color = _color(frame, path)
@@ -33,7 +34,7 @@ def draw_beams(canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> None:
 
 
 def draw_glow(canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> None:
-    """Beams drawn on a small image and stretched: a blur that both pygames can make."""
+    """Draw the beams on a small image and stretch it: a blur that both pygames can make."""
     camera, shrink = canvas.camera, max(round(canvas.camera.scale / 10), 3)
     width, height = (side // (2 * shrink) + 1 for side in canvas.surface.get_size())
     glow, unit = pygame.Surface((2 * width, 2 * height), 0, 32), camera.scale / shrink
@@ -60,6 +61,7 @@ def _color(frame: Frame, path: BeamPath) -> Rgb:
 
 
 def draw_vision(canvas: Canvas, frame: Frame) -> None:
+    """Light up what each entity with a `Vision` sees."""
     left, top, right, bottom = frame.box
     for entity, (vision, (x, y)) in frame.world.query(Vision, Position):
         gap = math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom))

@@ -18,6 +18,7 @@ _LARGEST_FILL = 20_000  # pixels; pygame fills a polygon row by row, on screen o
 
 
 def draw_lines(canvas: Canvas, frame: Frame) -> None:
+    """Draw every line collider that is on screen."""
     plain = len(frame.segments) > _MOST_SMOOTH
     rows = zip(frame.line_owners.tolist(), frame.segments.tolist(), strict=True)
     for entity, group in itertools.groupby(rows, key=lambda row: row[0]):

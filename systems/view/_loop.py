@@ -27,6 +27,7 @@ _NOTICE_SECONDS = 2.5
 
 
 def checked_games(games: Game | Sequence[Game]) -> list[Game]:
+    """Return one game or several as a list, or raise."""
     listed = list(games) if isinstance(games, Sequence) else [games]
     if not listed:
         raise InvalidValue("there is nothing to play: the list of games is empty")
@@ -37,9 +38,10 @@ def checked_games(games: Game | Sequence[Game]) -> list[Game]:
 
 
 class Loop:
-    """Plays a game, or a list of them as levels, a frame at a time. `play` runs one in a window.
+    """`Loop` plays a game, or a list of them as levels, a frame at a time.
 
-    `first` is the index of the level to begin with. Saves go into `save_folder`.
+    `play` runs one in a window. `first` is the index of the level to begin with. Saves go into
+    `save_folder`.
     """
 
     def __init__(

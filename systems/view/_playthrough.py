@@ -20,6 +20,8 @@ _MOST_TICKS_A_FRAME = 3
 
 
 class Playthrough:
+    """A playthrough turns the player's actions and the passing time into ticks."""
+
     def __init__(self, game: Game) -> None:
         if game.rate is not None and not 0 < game.rate < 1e6:
             raise InvalidValue(f"rate must be None or a number of ticks a second, not {game.rate}")
@@ -106,6 +108,7 @@ class Playthrough:
             self.alpha = 0.0  # a whole tick in which to see where things are
 
     def save_path(self, folder: str | os.PathLike[str], number: int) -> Path:
+        """Return the path of the save for the level with this number."""
         name = re.sub(r"[\W_]+", "-", self.game.title.lower()).strip("-")[:60] or "level"
         return Path(folder, f"{name}-{number}.save.json")
 
@@ -115,7 +118,7 @@ class Playthrough:
         saves.load(path, (), self.game.components)
 
     def load(self, path: Path) -> None:
-        """Loading can be undone like a move."""
+        """Load a save into the world. It can be undone like a move."""
         loaded, before = (
             saves.load(path, (), self.game.components).snapshot(),
             self.world.snapshot(),

@@ -14,6 +14,8 @@ _ENDINGS = {"won": ("Solved", PALETTE["green"]), "lost": ("Game over", PALETTE["
 
 
 class Screen:
+    """A screen lays out and draws one game's board, heading and inspector."""
+
     def __init__(self, game: Game, world: World) -> None:
         self.game, self.world = game, world
         if game.rate is None:
@@ -36,6 +38,7 @@ class Screen:
     def draw(
         self, surface: pygame.Surface, title: str, *, alpha: float = 1.0, passes: int | None = None
     ) -> None:
+        """Draw everything but the key help and the banners."""
         width, height = surface.get_size()
         self.area = hud.board_area((width, height), right=WIDTH if self.inspector else 0)
         canvas = self.view.draw(surface.subsurface(self.area), alpha=alpha, passes=passes)
@@ -49,5 +52,6 @@ class Screen:
             hud.draw_heading(surface, title, self.game.hint, self.game.status(self.world))
 
     def draw_ending(self, surface: pygame.Surface, outcome: str, detail: str) -> None:
+        """Draw the banner that says how the game ended."""
         heading, color = _ENDINGS[outcome]
         hud.draw_banner(surface.subsurface(self.area), heading, detail, color)

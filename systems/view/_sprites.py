@@ -8,6 +8,8 @@ from ...engine import FileError, InvalidType
 
 
 class Sprites:
+    """This keeps each image at the size at which it was last drawn."""
+
     def __init__(self, named: Mapping[str, pygame.Surface]) -> None:
         for name, image in named.items():
             if not isinstance(image, pygame.Surface):
@@ -16,6 +18,7 @@ class Sprites:
         self._scaled: dict[str, pygame.Surface] = {}
 
     def get(self, name: str, size: int) -> pygame.Surface:
+        """Return the image with this name or path, `size` pixels square."""
         if name not in self._scaled or self._scaled[name].get_width() != size:
             original = self._original(name)
             image = pygame.Surface(original.get_size(), pygame.SRCALPHA)

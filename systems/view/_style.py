@@ -21,6 +21,8 @@ _PLAIN = Look()
 
 
 class Style(NamedTuple):
+    """A style is all that decides how one cell of an entity looks."""
+
     figure: str
     color: Rgb
     heading: Point | None  # of a force, belt, ray or gaze
@@ -29,6 +31,7 @@ class Style(NamedTuple):
 
 
 def style_of(parts: _Parts) -> Style:
+    """Return the style of an entity with these components."""
     look = parts.get(Look, _PLAIN)
     figure, color = _default(parts)
     return Style(

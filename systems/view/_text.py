@@ -11,6 +11,7 @@ _LONGEST = 300  # characters; a title from a file could otherwise ask for a vast
 
 @lru_cache(maxsize=512)
 def lettering(text: str, size: int, color: Rgb) -> pygame.Surface:
+    """Return a picture of one line of text."""
     # No font is kept: one that outlives pygame.quit() crashes the process when it is used.
     pygame.font.init()
     shown = "".join(c if c.isprintable() and c <= "\uffff" else " " for c in text[:_LONGEST])
@@ -23,7 +24,10 @@ def lettering(text: str, size: int, color: Rgb) -> pygame.Surface:
 def write(
     surface: pygame.Surface, text: str, size: int, color: Rgb, **anchor: tuple[float, float]
 ) -> pygame.Rect:
-    """`anchor` is one of a rectangle's points, such as `midleft=(x, y)`."""
+    """Draw text, and return where it went.
+
+    `anchor` is one of a rectangle's points, such as `midleft=(x, y)`.
+    """
     image = lettering(text, size, color)
     place = image.get_rect(**{name: (round(x), round(y)) for name, (x, y) in anchor.items()})
     surface.blit(image, place)

@@ -22,7 +22,7 @@ def _smooth(alpha: float) -> float:
 
 
 class View:
-    """Draws a world on any surface. It never changes the world, and needs no window.
+    """`View` draws a world on any surface. It never changes the world, and needs no window.
 
     Without a `camera` it fits all that the world holds when it is first drawn. `sprites` are
     surfaces by the names that `Look.sprite` uses. `easing` maps a frame's `alpha` to the share of

@@ -1,8 +1,10 @@
 import shutil
 
+import numpy as np
 import pytest
 
 from jostle.engine import InvalidValue
+from jostle.engine._kernels import jit
 from jostle.systems import warm_up
 
 KERNELS = """
@@ -62,3 +64,27 @@ print(len(entries) > 30, sorted(function.__name__ for function in entries - reac
 def test_an_unknown_feature_is_refused():
     with pytest.raises(InvalidValue, match="'lasers'"):
         warm_up(features=["lasers"])
+
+
+@pytest.mark.parametrize(
+    "other",
+    [(np.ones(2, np.int32), 1), (np.ones(4)[::2], 1), (np.ones((2, 1)), 1), (np.ones(2), 1.0)],
+)
+def test_the_tests_notice_a_kernel_that_is_given_other_types(other):
+    @jit.entry
+    def scaled(values, times):
+        return values[0] * times
+
+    assert scaled(np.ones(2), 3) == scaled(np.ones(5), np.int64(3)) == 3
+    with pytest.raises(TypeError, match="scaled takes"):
+        scaled(*other)
+
+
+def test_bounds_checks_are_not_served_from_the_cache_of_unchecked_code(tmp_path, ask):
+    (tmp_path / "kernels.py").write_text(
+        "import numpy as np\nfrom jostle.engine._kernels.jit import entry\n"
+        "read = entry(lambda values: values[2])\nask = lambda: read(np.arange(9)[:2])\n"
+    )
+    assert ask(NUMBA_BOUNDSCHECK="0") == "2\n"
+    with pytest.raises(AssertionError, match="IndexError"):
+        ask(NUMBA_BOUNDSCHECK="1")

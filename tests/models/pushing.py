@@ -3,10 +3,12 @@
 from itertools import combinations
 
 from jostle.components import Body, Direction, Force, ForceField, LineCollider, Position, Weld
+from jostle.engine import Cause
 
 from .exact import exact, lines_of, shared_points
 
 UP, DOWN, LEFT, RIGHT = Direction
+MAX_CELL = 2**30
 ORDERS = [
     (UP, DOWN, LEFT, RIGHT),
     (RIGHT, LEFT, DOWN, UP),
@@ -29,7 +31,7 @@ def reachable(starts, successors):
 
 
 class Tick:
-    """One tick of a world, worked out from its components. `moves` is the answer."""
+    """One tick of a world, worked out from its components. `moves` and `blocked` are the answer."""
 
     def __init__(self, world, rule, gravity=None, pushes=()):
         self.rule, self.gravity, self.moves = rule, gravity, {}
@@ -44,8 +46,9 @@ class Tick:
         ]
         welds = [{w.a, w.b} for _, (w,) in world.query(Weld)]
         self.welds = [weld for weld in welds if weld <= self.body.keys()]
+        self.blocked = []
         self.fences = [
-            segment
+            (e, segment)
             for e, (line,) in world.query(LineCollider)
             if line.solid and (e not in self.body or self.body[e].static)
             for segment in lines_of(world, e)
@@ -56,10 +59,13 @@ class Tick:
         if rule == "flow":
             self.flow()
         for way in self.order:
+            claimed = set(self.moves)
             if rule == "alternate":
                 self.alternate(way)
             else:
                 self.move_best(way, lambda e, way=way: self.score(e, way, rule != "flow"))
+            self.note_blocked(way, claimed)
+        self.blocked.sort(key=lambda entry: (entry[0], list(Direction).index(entry[1])))
 
     def net(self, e, way, fields_help=True):
         mine = [(d, s, field) for on, d, s, field in self.forces if on == e]
@@ -73,24 +79,69 @@ class Tick:
     def welded(self, e):
         return {other for weld in self.welds if e in weld for other in weld}
 
-    def group(self, e, way):
-        def ahead(b):
-            return {o for o in self.body if self.cells[o] & shifted(self.cells[b], way)}
+    def ahead(self, e, way):
+        return {o for o in self.body if self.cells[o] & shifted(self.cells[e], way)} - {e}
 
-        return reachable([e], lambda b: ahead(b) | self.welded(b))
+    def group(self, e, way):
+        return reachable([e], lambda b: self.ahead(b, way) | self.welded(b))
 
     def pinned(self, e):
         return self.body[e].static or e in self.moves
 
-    def fenced(self, e, way):
+    def barriers(self, e, way):
+        """The lines and the edge that stop one of the body's cells, as (cause, by)."""
+        found = set()
         for x, y in self.cells[e]:
             start, end = (x + 0.5, y + 0.5), (x + 0.5 + way[0], y + 0.5 + way[1])
-            if any(shared_points(start, end, *f) not in ([], [exact(start)]) for f in self.fences):
-                return True
-        return False
+            for owner, fence in self.fences:
+                if shared_points(start, end, *fence) not in ([], [exact(start)]):
+                    found.add((Cause.LINE, owner))
+            if max(abs(x + way[0]), abs(y + way[1])) > MAX_CELL:
+                found.add((Cause.EDGE, None))
+        return found
 
     def stuck(self, group, way):
-        return any(self.pinned(e) or self.fenced(e, way) for e in group)
+        return any(self.pinned(e) or self.barriers(e, way) for e in group)
+
+    def note_blocked(self, way, claimed):
+        """After a pass, given who was claimed before it. Those that it moved are out of the way."""
+        gone = self.moves.keys() - claimed
+
+        def stops(b):
+            if self.pinned(b):
+                return {(Cause.WALL if self.body[b].static else Cause.CLAIMED, b)}
+            return self.barriers(b, way)
+
+        def drags(b):
+            opposed = any(f[:2] == (b, way.opposite) and f[2] for f in self.forces)
+            applies = {
+                Cause.OPPOSED: opposed and self.rule != "alternate",
+                Cause.WEIGHT: self.body[b].weight
+                and way.opposite == self.gravity
+                and self.rule != "alternate",
+                Cause.RESISTANCE: self.body[b].resistance,
+            }
+            return {(cause, b) for cause in applies if applies[cause]}
+
+        def onward(b):
+            return () if stops(b) else (self.ahead(b, way) | self.welded(b)) - gone
+
+        pushed = {
+            e
+            for e, direction, strength, field in self.forces
+            if direction == way and strength and e in self.body and self.moves.get(e) != way
+            if not (field and self.body[e].static)
+        }
+        for e in pushed:
+            group = reachable([e], onward)
+            blames = {blame for b in group for blame in stops(b) | drags(b)}
+            blames |= {(Cause.IN_THE_WAY, other) for other in self.ahead(e, way) - gone}
+            first = min(
+                blames,
+                key=lambda blame: (list(Cause).index(blame[0]), blame[1]),
+                default=(Cause.OPPOSED, e),
+            )
+            self.blocked.append((e, way, *first))
 
     def move(self, bodies, way):
         for e in bodies:

@@ -33,32 +33,29 @@ def test_kernels_match_the_model(rule):
             assert all(world.body_at(cell) == e for e in after for cell in after[e])
             vacated = set().union(*before.values()) - set().union(*after.values())
             assert not any(map(world.body_at, vacated))
-            check_blocked(report, model)
+            assert report.blocked == model.blocked, f"seed {seed}"
             moves += len(report.moved)
     assert moves > 2000
 
 
-def check_blocked(report, model):
-    """Every force that did not get its way is named, with a culprit that fits the cause."""
-    unmet = {
-        (e, way)
-        for e, way, strength, field in model.forces
-        if strength and model.moves.get(e) != way and not (field and model.body[e].static)
+@pytest.mark.parametrize("rule", RULES)
+def test_blocked_gives_the_first_cause_and_then_the_lowest_id(rule):
+    """Ids are shuffled, so that the lowest is not the first that a search would meet."""
+    causes = set()
+    for seed in range(2000, 2300):
+        rng = random.Random(seed)
+        plan, gravity = crowd_plan(rng), rng.choice([None, None, Direction.DOWN])
+        offset = rng.choice([(0, 0), (2**30 - 8, 2**30 - 8)])
+        world, _ = build(plan, rule, gravity, rng.sample(range(len(plan)), len(plan)), offset)
+        for _ in range(3):
+            expected = Tick(world, rule, gravity).blocked
+            assert world.step().blocked == expected, f"seed {seed}"
+            causes |= {cause for _, _, cause, _ in expected}
+    never = {
+        "alternate": {Cause.OPPOSED, Cause.WEIGHT, Cause.IN_THE_WAY},
+        "sum": {Cause.IN_THE_WAY},
     }
-    assert sorted((b.entity, b.direction) for b in report.blocked) == sorted(unmet)
-    for blocked in report.blocked:
-        culprit = model.body.get(blocked.by)
-        assert {
-            Cause.WALL: culprit and culprit.static,
-            Cause.LINE: not culprit or culprit.static,
-            Cause.CLAIMED: blocked.by in model.moves,
-            Cause.RESISTANCE: culprit and culprit.resistance,
-            Cause.WEIGHT: culprit
-            and culprit.weight
-            and blocked.direction.opposite == model.gravity,
-            Cause.OPPOSED: culprit and model.rule != "alternate",
-            Cause.IN_THE_WAY: culprit and model.rule == "flow",
-        }[blocked.cause]
+    assert causes == set(Cause) - never.get(rule, set())
 
 
 def test_contested_piles_match_the_model():

@@ -14,7 +14,7 @@ _FLOOR = re.compile(rb" +")
 
 
 def board_length(lines: Sequence[str]) -> int:
-    """The number of squares that the lines stand for. Raises ValueError."""
+    """Return the number of squares that the lines stand for. It raises ValueError."""
     length = 0
     for line in lines:
         length += expanded_length(line, limits.LEVEL_CELLS, "cells")
@@ -24,7 +24,7 @@ def board_length(lines: Sequence[str]) -> int:
 
 
 def board_text(lines: Sequence[str]) -> str:
-    """The board with its runs expanded, in the characters `#@+$*.`, spaces and tabs."""
+    """Return the board with its runs expanded, in the characters `#@+$*.`, spaces and tabs."""
     if any("|" in line for line in lines):
         lines = _unindented(lines)
     text = "\n".join(expand(line).removesuffix("|") for line in lines)
@@ -39,7 +39,7 @@ def _unindented(lines: Sequence[str]) -> list[str]:
 
 
 def board_rows(text: str, tab: int) -> tuple[str, ...]:
-    """The rows without the floor that lies around all of them. Raises ValueError."""
+    """Return the rows without the floor that lies around all of them. It raises ValueError."""
     limits.check_size(1, text.count("\n") + 1)
     rows = [row.expandtabs(tab).rstrip() for row in text.split("\n")]
     filled = [y for y, row in enumerate(rows) if row]
@@ -64,7 +64,7 @@ def check_pieces(text: str) -> None:
 
 
 def is_enclosed(rows: Sequence[str]) -> bool:
-    """Whether walls keep the player in. Fills whole runs of floor at a time."""
+    """Tell whether walls keep the player in. Fills whole runs of floor at a time."""
     stride = max(map(len, rows)) + 1
     text = "".join(row.ljust(stride - 1) + "#" for row in rows)
     grid = bytearray(text.encode().translate(_BLOCKS))

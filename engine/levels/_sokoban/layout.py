@@ -19,14 +19,14 @@ _COMMENT_END = re.compile(r"\s*comments?[-_ ]?end\s*:?", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """Neighbouring lines of the file, and the number of the first."""
+    """`Span` holds neighbouring lines of the file, and the number of the first."""
 
     line: int
     lines: list[str]
 
 
 def split_boards(path: str, text: str) -> tuple[list[Span], list[Span]]:
-    """The boards, and the text before, between and after them: one span more than boards."""
+    """Return the boards, and the text before, between and after them: one span more than boards."""
     lines = _clean_lines(path, text)
     boards: list[Span] = []
     gaps: list[Span] = []

@@ -24,7 +24,7 @@ _KEY = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Moves:
-    """A solution as written, and the line of text above it."""
+    """`Moves` is a solution as written, and the line of text above it."""
 
     heading: str
     span: Span
@@ -32,7 +32,7 @@ class Moves:
 
 @dataclass(slots=True)
 class Notes:
-    """What one stretch of text says about the board above it and the board below."""
+    """`Notes` says what one stretch of text says about the board above it and the board below."""
 
     keys: dict[str, str] = field(default_factory=dict)
     solutions: list[Moves] = field(default_factory=list)
@@ -43,7 +43,7 @@ class Notes:
 
 
 def read_notes(gaps: Sequence[Span]) -> list[Notes]:
-    """The notes of each gap. The first gap is the file's header, and holds no moves."""
+    """Return the notes of each gap. The first gap is the file's header, and holds no moves."""
     notes = [_notes(["", *gaps[0].lines], [])]
     if not notes[0].title_is_apart:
         notes[0].title_line = ""
@@ -61,7 +61,7 @@ def read_notes(gaps: Sequence[Span]) -> list[Notes]:
 
 
 def find_moves(gap: Span) -> Iterator[Moves]:
-    """Each run of lines that holds moves."""
+    """Yield each run of lines that holds moves."""
     heading = ""
     index = 0
     while index < len(gap.lines):
@@ -81,15 +81,18 @@ def find_moves(gap: Span) -> Iterator[Moves]:
 
 
 def is_solution(moves: Moves) -> bool:
-    """Saved games are unfinished, and games in reverse mode start with a jump."""
+    """Tell whether moves are meant as a solution.
+
+    Saved games are unfinished, and games in reverse mode start with a jump.
+    """
     return not (_SAVED.search(moves.heading) or moves.span.lines[0].startswith("["))
 
 
 def titles(notes: Sequence[Notes]) -> list[str]:
-    """The title of each board.
+    """Return the title of each board.
 
-    The specification gives a lone line between two boards to the second. Many files mean the
-    first, and some put `Title:` above the board, so the habit of the whole file decides.
+    The specification gives a lone line between two boards to the second. Many files mean the first,
+    and some put `Title:` above the board, so the habit of the whole file decides.
     """
     keys_lead, captions = _keys_lead(notes), _uses_captions(notes)
     found = []
@@ -103,6 +106,7 @@ def titles(notes: Sequence[Notes]) -> list[str]:
 
 
 def collection_title(notes: Sequence[Notes]) -> str:
+    """Return the title of the whole file, or an empty string."""
     keys = notes[0].keys
     own = "" if _keys_lead(notes) else keys.get("title", "")
     return keys.get("collection") or keys.get("set") or own

@@ -20,7 +20,7 @@ _NOT_A_MOVE = re.compile(r"[^lurdLURD0-9()]")
 
 @dataclass(frozen=True, slots=True)
 class SokobanLevel:
-    """A board with one player, as many goals as boxes, and walls around them.
+    """`SokobanLevel` is a board with one player, as many goals as boxes, and walls around them.
 
     `rows` use `#` wall, `@` player, `$` box, `.` goal, `+` player on a goal, `*` box on a goal and
     spaces, with none at the end. `line` is where the board starts in its file. `solutions` are
@@ -39,7 +39,7 @@ class SokobanLevel:
 def read_sokoban(path: FilePath) -> LevelFile[SokobanLevel]:
     """Read a `.sok`, `.xsb`, `.txt` or `.slc` collection, and a `.sol` file of the same name.
 
-    Invalid boards and solutions are left out and listed in `errors`. Raises `FileError` if the
+    Invalid boards and solutions are left out and listed in `errors`. It raises `FileError` if the
     file cannot be read or has no valid board.
     """
     name = path_name(path)
@@ -48,7 +48,7 @@ def read_sokoban(path: FilePath) -> LevelFile[SokobanLevel]:
 
 @dataclass(slots=True)
 class _Draft:
-    """A level as written. Each solution comes with the path of its file."""
+    """`_Draft` is a level as written. Each solution comes with the path of its file."""
 
     title: str
     board: Span
@@ -56,6 +56,7 @@ class _Draft:
 
 
 def parse_sokoban(path: str, text: str) -> LevelFile[SokobanLevel]:
+    """Do as `read_sokoban`, given the file's text."""
     title, drafts = _slc(path, text) if _XML.match(text) else _sok(path, text)
     if not drafts:
         raise FileError(path, "the file has no levels: no Sokoban board was found")
@@ -134,7 +135,10 @@ def _owners(path: str, found: list[Moves], drafts: list[_Draft]) -> list[_Draft]
 
 
 class _Checker:
-    """Turns drafts into levels. A bad part is noted; only the file's own limits raise."""
+    """`_Checker` turns drafts into levels.
+
+    A bad part is noted; only the file's own limits raise.
+    """
 
     def __init__(self, path: str) -> None:
         self.path = path

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 
 
 def key_lines(path: str, text: str) -> dict[KeyPath, int]:
-    """Where each table, key and inline table first appears. It bears invalid TOML.
+    """Return where each table, key and inline table first appears. It bears invalid TOML.
 
     It also applies the limit on nesting, as tomllib takes quadratic time over a long dotted key.
     """
@@ -43,6 +43,8 @@ def _tokens(path: str, text: str) -> Iterator[str]:
 
 
 class _Scanner:
+    """The scanner follows which key each token belongs to."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.line = 1

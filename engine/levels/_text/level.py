@@ -18,16 +18,16 @@ from .._source import printable, quoted
 
 @dataclass(frozen=True, slots=True, init=False)
 class TextLevel:
-    """A drawn map and its legend.
+    """`TextLevel` is a drawn map and its legend.
 
-    Blank lines around `map` and its common indentation are dropped, which leaves `rows`. Spaces
-    are empty, and so are dots unless the legend has ".". The legend gives each other character a
-    component, a list of them, a `Piece`, or a string of other characters that share the cell:
-    `"*": "$."` is a box with a goal under it.
+    Blank lines around `map` and its common indentation are dropped, which leaves `rows`. Spaces are
+    empty, and so are dots unless the legend has ".". The legend gives each other character a
+    component, a list of them, a `Piece`, or a string of other characters that share the cell: `"*":
+    "$."` is a box with a goal under it.
 
-    Each of `lines` is a `LineCollider` in the map's coordinates, or a list of components with
-    one. `rule` and `gravity` are for the caller to pass to `physics()`. `solution` is expanded to
-    one of `lurdLURD` a tick, or "." to wait. `game` and `hint` are for the game to use.
+    Each of `lines` is a `LineCollider` in the map's coordinates, or a list of components with one.
+    `rule` and `gravity` are for the caller to pass to `physics()`. `solution` is expanded to one of
+    `lurdLURD` a tick, or "." to wait. `game` and `hint` are for the game to use.
     """
 
     title: str
@@ -79,18 +79,21 @@ class TextLevel:
 
 
 def checked_text(name: str, value: object) -> str:
+    """Return the value if it is a string, or else raise."""
     if not isinstance(value, str):
         raise InvalidType(f"{name} must be a string, not {quoted(value)}")
     return value
 
 
 def checked_rule(rule: object) -> Rule:
+    """Return the value if it names a rule of movement, or else raise."""
     if rule not in get_args(Rule):
         raise InvalidValue(f'rule must be "alternate", "sum" or "flow", not {quoted(rule)}')
     return cast(Rule, rule)
 
 
 def map_rows(drawing: object) -> tuple[str, ...]:
+    """Return a drawn map's rows, without the blank lines around them or their shared indent."""
     text = checked_text("map", drawing).replace("\xa0", " ")
     if not text.strip():
         raise InvalidValue("the map is empty")
@@ -107,7 +110,7 @@ def map_rows(drawing: object) -> tuple[str, ...]:
 
 
 def find_stray(rows: Sequence[str], legend: Mapping[str, object]) -> tuple[int, str] | None:
-    """The first row with a character that means nothing, and a message about it."""
+    """Return the first row with a character that means nothing, and a message about it."""
     known = {" ", ".", *legend}
     for y, row in enumerate(rows):
         if not known.issuperset(row):
@@ -119,6 +122,7 @@ def find_stray(rows: Sequence[str], legend: Mapping[str, object]) -> tuple[int, 
 
 
 def expanded_solution(solution: object) -> str:
+    """Return a solution with one letter for each move, or raise."""
     code = re.sub(r"\s+", "", checked_text("solution", solution))
     if foreign := re.search(r"[^lurdLURD.0-9()]", code):
         raise InvalidValue(f"the solution has {foreign[0]!r}: use L, U, R, D, or . to wait")

@@ -34,7 +34,7 @@ def read_toml(path: FilePath) -> TextLevel:
     """Read a TOML level, whose keys are the arguments of `TextLevel`.
 
     Components that are not built in come back as `UserComponent`, so a level can be read without
-    its game. Raises `FileError`, with the line, for a wrong value or an unknown key.
+    its game. It raises `FileError`, with the line, for a wrong value or an unknown key.
     """
     name = path_name(path)
     text = read_text(name, limits.TOML_BYTES).replace("\xa0", " ")  # as pasted from a web page
@@ -42,6 +42,8 @@ def read_toml(path: FilePath) -> TextLevel:
 
 
 class _Reader:
+    """The reader turns one TOML text into a level, and knows the line of each key."""
+
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text

@@ -15,10 +15,10 @@ Properties = Mapping[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Tile:
-    """What a tileset says about a tile.
+    """`Tile` says what a tileset says about a tile.
 
-    `colliders` are its own collision shapes, flipped as the tile is and measured from the
-    top-left corner of the cell that holds it.
+    `colliders` are its own collision shapes, flipped as the tile is and measured from the top-left
+    corner of the cell that holds it.
     """
 
     class_name: str
@@ -28,10 +28,10 @@ class Tile:
 
 @dataclass(frozen=True, slots=True)
 class TileLayer:
-    """A grid of tiles.
+    """`TileLayer` is a grid of tiles.
 
-    `offset` and `visible` include those of the groups around the layer. `tiles` describes those
-    of its `gids` that have an entry in their tileset.
+    `offset` and `visible` include those of the groups around the layer. `tiles` describes those of
+    its `gids` that have an entry in their tileset.
     """
 
     kind: ClassVar[Literal["tiles"]] = "tiles"
@@ -63,7 +63,7 @@ class TileLayer:
 
 @dataclass(frozen=True, slots=True)
 class TiledObject:
-    """An object, with whatever it takes from its template and its tile.
+    """`TiledObject` is an object, with whatever it takes from its template and its tile.
 
     `shape` is "rectangle", "ellipse", "capsule", "polygon", "polyline", "point", "text" or "tile".
     `outline` has its corners on the map, after flips, rotation and offsets. `colliders` is that
@@ -83,7 +83,10 @@ class TiledObject:
 
 @dataclass(frozen=True, slots=True)
 class ObjectLayer:
-    """Freely placed objects, whose coordinates include the offsets of the layer and its groups."""
+    """This layer holds freely placed objects.
+
+    Their coordinates include the offsets of the layer and its groups.
+    """
 
     kind: ClassVar[Literal["objects"]] = "objects"
 
@@ -100,11 +103,11 @@ class ObjectLayer:
 
 @dataclass(frozen=True, slots=True)
 class TiledMap:
-    """An orthogonal map. `layers` are in file order, with groups flattened and no image layers.
+    """`TiledMap` is an orthogonal map.
 
-    `title` is the map's `title` or `name` property, or else the file's name. `width` and `height`
-    are as the file states them; the tiles of an infinite map may lie beyond. `cell_size` is in
-    pixels.
+    `layers` are in file order, with groups flattened and no image layers. `title` is the map's
+    `title` or `name` property, or else the file's name. `width` and `height` are as the file states
+    them; the tiles of an infinite map may lie beyond. `cell_size` is in pixels.
     """
 
     title: str

@@ -18,14 +18,14 @@ _CSV = re.compile(r"(?:\s*+[0-9]{1,10}+\s*+(?:,|\Z))*+\s*+", re.ASCII)
 
 
 def stated_cells(group: Node) -> int:
-    """How many cells the layers in a map or group claim to have, without decoding any."""
+    """Return how many cells the layers in a map or group claim to have, without decoding any."""
     return sum(
         sum(map(_area, _chunks(layer))) + stated_cells(layer) for layer in group.children("layers")
     )
 
 
 def placed_tiles(layer: Node) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
-    """The cells that hold a tile, row by row, and their gids."""
+    """Return the cells that hold a tile, row by row, and their gids."""
     parts = [_chunk(layer, chunk) for chunk in _chunks(layer)]
     if len(parts) == 1:
         return parts[0]

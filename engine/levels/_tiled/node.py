@@ -21,7 +21,10 @@ _MAX_NUMBER = 1e12
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """A JSON object or an XML element. Only XML has lines, and gives its numbers as strings."""
+    """`Node` is a JSON object or an XML element.
+
+    Only XML has lines, and gives its numbers as strings.
+    """
 
     path: str
     fields: dict[str, Any]
@@ -31,42 +34,51 @@ class Node:
         return self.fields.get(key) is not None
 
     def error(self, cause: str) -> FileError:
+        """Return an error that points at this node's file and line."""
         return FileError(self.path, cause, self.line)
 
     def text(self, key: str, default: str | None = "") -> str:
+        """Return a field as a string. With None as the default, it must be there."""
         return self._read(key, default, "text", _string)
 
     def label(self, key: str) -> str:
+        """Return a field as a name that is short and safe to print."""
         return printable(self.text(key)[: limits.LABEL])
 
     def number(self, key: str, default: float | None = 0.0) -> float:
+        """Return a field as a float. With None as the default, it must be there."""
         return self._read(key, default, f"a number up to {_MAX_NUMBER:g}", _number)
 
     def whole(self, key: str, default: int | None = 0, *, low: int = 0, high: int = 1 << 32) -> int:
+        """Return a field as an int from `low` to just under `high`."""
         value = self._read(key, default, "a whole number", _whole)
         if not low <= value < high:
             raise self.error(f"{key} must be from {low} to {high - 1}, not {value}")
         return value
 
     def flag(self, key: str, default: bool) -> bool:
+        """Return a field as a bool."""
         return self._read(key, default, "true or false", _boolean)
 
     def child(self, key: str) -> "Node":
-        """An empty node stands for one that is missing."""
+        """Return the node in a field. An empty node stands for one that is missing."""
         return self._wrap(key, self.fields[key] if key in self else {})
 
     def children(self, key: str) -> list["Node"]:
+        """Return the nodes in a field that holds a list of them."""
         values = self.fields[key] if key in self else []
         if not isinstance(values, list):
             raise self.error(f"{key} must be a list, not {quoted(values)}")
         return [self._wrap(key, value) for value in values]
 
     def properties(self) -> dict[str, Any]:
+        """Return the custom properties by name, each as its stated type."""
         if isinstance(old := self.fields.get("properties"), dict):  # before Tiled 1.2
             return dict(old)
-        return {each.text("name", None): each._value() for each in self.children("properties")}
+        return {each.text("name", None): each.value() for each in self.children("properties")}
 
-    def _value(self) -> Any:
+    def value(self) -> Any:
+        """Return the value of a property, as its stated type."""
         match self.fields.get("type"):
             case "int" | "object":
                 return self._read("value", 0, "a whole number", _integer)
@@ -77,7 +89,7 @@ class Node:
             case "class":
                 return self.properties() or dict(self.child("value").fields)
             case "list":
-                return [item._value() for item in self.children("value")]
+                return [item.value() for item in self.children("value")]
         value = self.fields.get("value", "")
         return value if self.line is None else self.text("value")
 
@@ -101,7 +113,7 @@ class Node:
 
 
 def parse_node(path: str, text: str, kind: str) -> Node:
-    """The root of a file that should hold a "map", a "tileset" or a "template"."""
+    """Return the root of a file that should hold a "map", a "tileset" or a "template"."""
     if re.match(r"\s*<", text):
         root = parse_xml(path, text)
         node, found = _from_xml(path, root), root.tag

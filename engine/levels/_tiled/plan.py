@@ -19,6 +19,7 @@ _UNIT_SQUARE = [(0, 0), (0, 1), (1, 0), (1, 1)]
 def plan_tiled(
     level: TiledMap, legend: Mapping[str, object], solid: Collection[str]
 ) -> list[Batch]:
+    """Return the batches for a map's solid layers, and for what the legend names."""
     names = list(dict.fromkeys(layer.name for layer in level.layers))
     for name in solid:
         if name not in names:
@@ -33,6 +34,8 @@ def plan_tiled(
 
 
 class _Planner:
+    """The planner gathers batches layer by layer, and joins all solid tiles into one body."""
+
     def __init__(self, path: str, legend: Mapping[str, object], solid: Collection[str]) -> None:
         self.solid = solid
         self.legend = {key: e if is_function(e) else as_piece(e) for key, e in legend.items()}

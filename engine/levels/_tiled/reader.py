@@ -19,13 +19,14 @@ from .tileset import Library, Template, TileUse, class_of, tile_object
 def read_tiled(path: FilePath) -> TiledMap:
     """Read an orthogonal Tiled map, XML or JSON, with its tilesets and templates.
 
-    Images are not opened. Raises `FileError` for a wrong file or another orientation.
+    Images are not opened. It raises `FileError` for a wrong file or another orientation.
     """
     name = path_name(path)
     return parse_tiled(name, read_text(name))
 
 
 def parse_tiled(path: str, text: str) -> TiledMap:
+    """Do as `read_tiled`, given the map's text."""
     root = parse_node(path, text, "map")
     if "orientation" not in root and "tilewidth" not in root:
         raise root.error("this is not a Tiled map: it has no orientation and no tile size")
@@ -41,6 +42,8 @@ def parse_tiled(path: str, text: str) -> TiledMap:
 
 
 class _Reader:
+    """The reader turns one map's layers into plain data, with its tilesets at hand."""
+
     def __init__(self, root: Node) -> None:
         self.cell_size = root.whole("tilewidth", None, low=1), root.whole("tileheight", None, low=1)
         self.infinite = root.flag("infinite", False)
@@ -121,7 +124,7 @@ class _Reader:
         )
 
     def tile_of(self, own: Node, template: Template | None) -> TileUse | None:
-        """A template's gid counts in the template's own tileset, not in the map's."""
+        """Return a template's gid counts in the template's own tileset, not in the map's."""
         if gid := own.whole("gid"):
             return self.tilesets[gid]
         if template and (gid := template.thing.whole("gid")):

@@ -12,31 +12,37 @@ _QUARTER_TURNS = {0.0: (1.0, 0.0), 90.0: (0.0, 1.0), 180.0: (-1.0, 0.0), 270.0: 
 
 
 class Outline(NamedTuple):
+    """An outline is a run of points in pixels, which may be closed."""
+
     points: tuple[Point, ...]
     closed: bool
 
     def at(self, points: Iterable[Point]) -> "Outline":
+        """Return an outline of the same kind through other points."""
         return Outline(tuple(points), self.closed)
 
     def moved(self, dx: float, dy: float) -> "Outline":
+        """Return the outline shifted by this much."""
         return self.at((x + dx, y + dy) for x, y in self.points)
 
     def scaled(self, sx: float, sy: float) -> "Outline":
+        """Return the outline stretched from the origin."""
         return self.at((x * sx, y * sy) for x, y in self.points)
 
     def placed(self, thing: Node) -> "Outline":
-        """Turned clockwise about the object's origin, and moved to its position."""
+        """Return the outline turned clockwise about an object's origin, and moved to its place."""
         cos, sin = _unit(thing.number("rotation"))
         turned = self.at((x * cos - y * sin, x * sin + y * cos) for x, y in self.points)
         return turned.moved(thing.number("x"), thing.number("y"))
 
 
 def box(width: float, height: float) -> Outline:
+    """Return a rectangle whose top-left corner is the origin."""
     return Outline(((0.0, 0.0), (width, 0.0), (width, height), (0.0, height)), True)
 
 
 def shape_of(thing: Node) -> tuple[str, Outline]:
-    """The kind and outline of an object that is not a tile, measured from its origin."""
+    """Return the kind and outline of an object that is not a tile, measured from its origin."""
     for kind in ("polygon", "polyline"):
         if kind in thing:
             points = tuple((p.number("x", None), p.number("y", None)) for p in thing.children(kind))

@@ -34,7 +34,7 @@ _SHAPE_KEYS = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 
 @dataclass(frozen=True, slots=True)
 class TileSource:
-    """A tile as its tileset has it. `shapes` are in the pixels of its image."""
+    """`TileSource` is a tile as its tileset has it. `shapes` are in the pixels of its image."""
 
     size: Point
     class_name: str
@@ -44,6 +44,8 @@ class TileSource:
 
 @dataclass(frozen=True, slots=True)
 class Tileset:
+    """A tileset has its tiles by id, and says how they are placed."""
+
     tiles: dict[int, TileSource]
     plain: TileSource  # stands for every tile without an entry
     offset: Point = (0.0, 0.0)
@@ -57,14 +59,14 @@ NO_TILESET = Tileset({}, TileSource((1.0, 1.0), "", {}, ()))
 
 @dataclass(frozen=True, slots=True)
 class TileUse:
-    """A tile with its flips."""
+    """`TileUse` is a tile with its flips."""
 
     tileset: Tileset
     source: TileSource
     gid: int
 
     def fitted(self, shape: Outline, size: Point) -> Outline:
-        """A shape of the tile, drawn in a box of this size whose top-left corner is (0, 0)."""
+        """Return a shape of the tile as drawn in a box of this size at (0, 0)."""
         (width, height), (image_width, image_height) = size, self.source.size
         sx, sy = width / image_width, height / image_height
         if self.tileset.keeps_aspect:
@@ -80,7 +82,7 @@ class TileUse:
 
 
 class Tilesets:
-    """The tilesets of a map or a template, found by gid."""
+    """`Tilesets` holds the tilesets of a map or a template, found by gid."""
 
     def __init__(self, by_first_gid: dict[int, Tileset]) -> None:
         self.by_first_gid = {0: NO_TILESET} | by_first_gid
@@ -92,29 +94,35 @@ class Tilesets:
         return TileUse(tileset, tileset.tiles.get((gid & TILE_ID) - first, tileset.plain), gid)
 
     def entry_count(self) -> int:
+        """Return how many tiles have an entry."""
         return sum(len(tileset.tiles) for tileset in self.by_first_gid.values())
 
     def described(self) -> list[int]:
-        """The gids of the tiles that have an entry, in order."""
+        """Return the gids of the tiles that have an entry, in order."""
         entries = self.by_first_gid.items()
         return sorted(first + tile for first, tileset in entries for tile in tileset.tiles)
 
 
 @dataclass(frozen=True, slots=True)
 class Template:
+    """A template is an object in a file of its own, from which others take their fields."""
+
     root: Node
     thing: Node
     properties: dict[str, Any]
 
     def applied(self, thing: Node) -> Node:
-        """The object with the fields that it does not override."""
+        """Return the object with the fields that it does not override."""
         hidden = _SHAPE_KEYS if any(key in thing for key in _SHAPE_KEYS) else ()
         inherited = {key: value for key, value in self.thing.fields.items() if key not in hidden}
         return Node(thing.path, inherited | thing.fields, thing.line)
 
 
 class Library:
-    """The files that a map refers to. Each is read once, and together they share the limits."""
+    """`Library` holds the files that a map refers to.
+
+    Each is read once, and together they share the limits.
+    """
 
     def __init__(self, path: str) -> None:
         self.characters = limits.Budget(path, limits.FILE_BYTES, "characters in linked files")
@@ -123,14 +131,17 @@ class Library:
         self.real_paths: dict[str, str] = {}
 
     def tilesets(self, entries: list[Node]) -> Tilesets:
+        """Return the tilesets of these entries, reading those that are in other files."""
         return Tilesets({each.whole("firstgid", 1, low=1): self._entry(each) for each in entries})
 
     def template(self, thing: Node) -> Template | None:
+        """Return an object's template, or None if it has none."""
         if not thing.text("template"):
             return None
         return self._load(thing, "template", "template", _template)
 
     def template_tilesets(self, template: Template, user: Node) -> Tilesets:
+        """Return the tileset in which a template's own gid counts."""
         entry = template.root.child("tileset")
         if "source" not in entry:
             raise user.error(f"template {user.text('template')[-200:]} names no tileset file")
@@ -195,12 +206,12 @@ class Library:
 
 
 def class_of(node: Node) -> str:
-    """Tiled 1.9 alone writes `class`."""
+    """Return the class of an object or a tile. Tiled 1.9 alone writes it as `class`."""
     return node.label("type") or node.label("class")
 
 
 def tile_object(thing: Node, use: TileUse) -> tuple[Outline, list[Outline]]:
-    """The box of a tile object and its tile's shapes, measured from the object's origin."""
+    """Return the box of a tile object and its tile's shapes, measured from the object's origin."""
     width = thing.number("width") or use.source.size[0]
     height = thing.number("height") or use.source.size[1]
     dx, dy = -use.tileset.anchor[0] * width, -use.tileset.anchor[1] * height
