@@ -55,6 +55,8 @@ def flag(name: str, value: Any) -> bool:
 
 def amount(name: str, value: Any) -> int:
     """Return a strength, a weight or a count, which is a whole number that is not negative."""
+    if type(value) is int and 0 <= value <= MAX_AMOUNT:  # the common case spares a call
+        return value
     return whole(name, value, 0, MAX_AMOUNT)
 
 

@@ -95,6 +95,14 @@ _set_x = vars(Position)["x"].__set__
 _set_y = vars(Position)["y"].__set__
 
 
+def trusted_position(x: int, y: int) -> Position:
+    """Make a position of two ints that are known to be on the grid, without checking them."""
+    position = object.__new__(Position)
+    _set_x(position, x)
+    _set_y(position, y)
+    return position
+
+
 @dataclass(frozen=True, slots=True, init=False)
 class Shape:
     """`Shape` is the cells of a body, field or sensor, as offsets from its position.

@@ -287,6 +287,11 @@ def internals_of(world: World) -> Internals:
     return world._internals
 
 
+def workbench_of(world: World) -> Workbench:
+    """Return the world's workbench, which each built-in system asks for in each tick."""
+    return world._internals.workbench
+
+
 def _rebuilt(systems: list[esper.Processor], snapshot: Snapshot) -> World:
     world = World(systems)
     world.restore(snapshot)

@@ -42,9 +42,9 @@ class MovementClaim(System):
         if self._scoring == FLOW and len(schedule):
             bench.ledger.quiet_ticks_for_rest = len(schedule.order)
             passes.flow(tuple(WAY_OF[direction] for direction in schedule.order))
-        starts, stops = agenda.spans[::2], agenda.spans[1::2]
+        spans = agenda.spans
         for direction in schedule.order:
             way = WAY_OF[direction]
-            if starts[way] < stops[way]:
+            if spans[2 * way] < spans[2 * way + 1]:  # as `span_of` would, without the calls
                 passes.push(_NAMES[way], self._scoring, way)
         bench.update_contacts()

@@ -18,46 +18,47 @@ _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's o
 class Passes:
     """`Passes` runs the passes of one tick."""
 
-    __slots__ = ("_bench", "_fenced", "_forces", "_ledger", "_lines", "_memory", "_uphill")
+    __slots__ = ("_bench", "_fenced", "_forces", "_lines", "_memory", "_uphill")
 
     def __init__(self, bench: Workbench, agenda: Agenda, uphill: int) -> None:
         self._bench = bench
-        self._ledger = bench.ledger
         self._uphill = uphill
         self._forces = _new(Forces, (agenda.pushes, agenda.spans))
         self._lines, self._fenced = bench.fences()
         self._memory = bench.memory(PassMemory)
-        self._memory.fit(bench.bodies().rows, len(agenda.pushes))
+        self._memory.fit(bench.bundles.rows, len(agenda.pushes))
 
     def push(self, name: str, rule: int, way: int) -> None:
         """Run a pass in one direction. Lanes are scanned, and all the rest gets a graph."""
         setup, work = self._setup(rule, way), self._memory.work
-        bodies = self._bench.bodies()
+        bodies = self._bench.bundles.bodies
         moved, tangled, pending = decide_lanes(bodies, self._lines, work, self._forces, setup)
         if tangled:
             moved = self._untangle(setup, tangled, pending, moved)
         if moved:
-            self._ledger.commit(name, work.movers, moved)
+            self._bench.ledger.commit(name, work.movers, moved)
 
     def flow(self, order: tuple[int, ...]) -> None:
         """Run the first pass of "flow"."""
-        setup, bodies = self._setup(FLOW, 0), self._bench.bodies()
+        setup, bodies = self._setup(FLOW, 0), self._bench.bundles.bodies
         work, units = self._memory.work, self._memory.units()
         graph = self._memory.graph(self._bench.most_arcs())
         end = flow.form_units(bodies, graph, units, self._forces, setup, order)
         flow.drop_the_blocked(bodies, self._lines, graph, units, end, setup)
         flow.rank_loops_first(graph, units, end)
         if moved := flow.settle_merges(bodies, work, graph, units, end, setup):
-            self._ledger.commit("flow", work.movers, moved)
+            self._bench.ledger.commit("flow", work.movers, moved)
             spans = set_aside_met(bodies.rows, self._forces, setup.serial)
             self._forces = Forces(self._forces.pushes, spans)
 
     def _setup(self, rule: int, way: int) -> PassSetup:
         stamp = next(serials)
-        return _new(PassSetup, (rule, way, self._ledger.serial, stamp, self._uphill, self._fenced))
+        return _new(
+            PassSetup, (rule, way, self._bench.ledger.serial, stamp, self._uphill, self._fenced)
+        )
 
     def _untangle(self, setup: PassSetup, tangled: int, pending: int, moved: int) -> int:
-        bodies, work = self._bench.bodies(), self._memory.work
+        bodies, work = self._bench.bundles.bodies, self._memory.work
         graph = self._memory.graph(self._bench.most_arcs())
         end = groups.build_groups(bodies, self._lines, work, graph, setup, tangled)
         _stop_culprits(graph, end)

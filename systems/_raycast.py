@@ -18,7 +18,9 @@ class Raycast(System):
         """Trace every `Ray` in one batch, and check every line that has `ReportCrossings`."""
         bench = workbench_of(world)
         report = bench.begin()
-        if bench.rays() is not None:
+        if not bench.has_optics():
+            return
+        if len(bench.rays()):
             report.beams = trace_beams(world)
         if (crossings := bench.asked_crossings()) is not None:
             report.crossings = crossings
@@ -32,7 +34,7 @@ def trace_beams(world: World) -> Beams:
 def traces_of(world: World) -> Traces:
     """Trace every `Ray`, and return the kernel's records."""
     bench = workbench_of(world)
-    if (rays := bench.rays()) is None:
+    if not len(rays := bench.rays()):
         return Traces(np.zeros(0, BEAM), np.zeros(0, BEAM_CORNER))
     scene = bench.scene()
     beams, path = np.zeros(len(rays), BEAM), np.empty(2 * len(rays) + 64, BEAM_CORNER)

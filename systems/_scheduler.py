@@ -54,5 +54,5 @@ class ForceScheduler(System):
         rows, forces, pushes, fields = bench.force_sources()
         _, covered = fields
         out = np.empty(len(forces) + len(pushes) // PUSH_WIDTH + len(covered), PUSH)
-        spans = collect(rows, forces, pushes, fields, out, np.zeros(4, np.int64))
+        spans = collect(rows, forces, pushes, fields, out)
         bench.schedule(out, spans, order)

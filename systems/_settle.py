@@ -43,4 +43,4 @@ class RestWatch:
         pushes = self._bench.watch_for_stirring()
         step()
         self._quiet = 0 if self._bench.was_stirred(pushes) else self._quiet + 1
-        return self._quiet >= self._bench.ledger.quiet_ticks_for_rest
+        return self._quiet >= self._bench.quiet_ticks_for_rest()

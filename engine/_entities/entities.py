@@ -172,7 +172,7 @@ class Entities:
         had, has = old or NOTHING, new or NOTHING
         kinds = kinds or [kind for kind in had | has if had.get(kind) is not has.get(kind)]
         view = had.get(Position)
-        last = view.now() if view is not None and Position not in has else None
+        last = self.position(entity) if view is not None and Position not in has else None
         self._store.change(entity, had, has, kinds)
         if Position in has:
             has[Position] = LivePosition(self, entity) if view is None else view

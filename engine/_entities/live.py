@@ -19,6 +19,8 @@ class Whereabouts(Protocol):
 class LastSeen:
     """This answers for an entity that has lost its position, with the last one that it had."""
 
+    __slots__ = ("_last",)
+
     def __init__(self, last: Position) -> None:
         self._last = last
 

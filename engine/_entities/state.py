@@ -74,7 +74,7 @@ def loaded_pushes(saved: list[Any]) -> list[PendingPush]:
 
 
 def _distinct_pairs(contacts: Array) -> list[tuple[int, ...]]:
-    return sorted(set(map(tuple, contacts.tolist())))
+    return sorted(set(map(tuple, contacts.tolist()))) if len(contacts) else []
 
 
 def _loaded_contacts(saved: list[Any]) -> Array:

@@ -226,3 +226,13 @@ def jump_many(bodies: Bodies, logs: Logs, rows: Array, to: Array, start: int) ->
         if (dx or dy) and not _move(bodies, logs, rows[i], dx, dy):
             return i
     return len(rows)
+
+
+@entry
+def empty_moves_log(bodies: Bodies, logs: Logs, entities: Array) -> None:
+    """Write the entity of each row in the log of moves, and empty the log."""
+    for i in range(len(entities)):
+        body = bodies.rows[logs.rows[MOVES_LOG, i]]
+        body.traits &= ~IN_MOVES_LOG
+        entities[i] = body.entity
+    logs.counts[MOVES_LOG] = 0

@@ -13,6 +13,11 @@ def scratch_floats() -> list[float]:
     return [0.0] * SCRATCH_SIZE
 
 
+def four_zeros() -> list[int]:
+    """Return a count for each way, which lasts until the calling kernel returns."""
+    return [0] * 4
+
+
 def seldom() -> None:
     """Say that the calling `outlined` kernel is rarely reached, to keep it out of hot loops."""
 

@@ -20,6 +20,15 @@ def _stack_floats(_: Any) -> Any:
     return numba.types.CPointer(numba.float64)(), generate
 
 
+def _four_zeros(_: Any) -> Any:
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        element = context.get_value_type(numba.int64)
+        zeros = cgutils.alloca_once_value(builder, ir.Constant(ir.ArrayType(element, 4), None))
+        return builder.bitcast(zeros, element.as_pointer())
+
+    return numba.types.CPointer(numba.int64)(), generate
+
+
 def _mark_cold(_: Any) -> Any:
     def generate(context: Any, builder: Any, *_: Any) -> Any:
         builder.function.attributes.add("cold")
@@ -44,6 +53,7 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
 INTRINSICS: dict[Callable[..., Any], Any] = {
     hints.scratch_floats: intrinsic(_stack_floats),
+    hints.four_zeros: intrinsic(_four_zeros),
     hints.seldom: intrinsic(_mark_cold),
     hints.prefetch: intrinsic(_prefetch),
 }

@@ -8,7 +8,7 @@ from .._tick.ledger import serials
 from .._tick.schedule import Agenda, Schedule, checked_order
 from .._tick.systems import without_esper
 from .._tick.workbench import Workbench
-from .._world import World, internals_of
+from .._world import World, internals_of, workbench_of
 
 __all__ = [
     "WAY_OF",
@@ -24,11 +24,6 @@ __all__ = [
     "without_esper",
     "workbench_of",
 ]
-
-
-def workbench_of(world: World) -> Workbench:
-    """Return the world's workbench."""
-    return internals_of(world).workbench
 
 
 def repack_grid(world: World) -> None:

@@ -82,8 +82,11 @@ class BuiltIn(NamedTuple):
 
     def named_by(self, component: object) -> list[int]:
         """Return the entities that a component of this kind names. None names none."""
-        named = [getattr(component, field, None) for field in self.entity_fields]
-        return [entity for entity in named if entity is not None]
+        named = []
+        for field in self.entity_fields:
+            if (entity := getattr(component, field, None)) is not None:
+                named.append(entity)
+        return named
 
     def stated_fields(self, component: Any) -> dict[str, Any]:
         """Return the fields that hashes and saves hold: a later one only if it is not the default.

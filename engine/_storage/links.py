@@ -28,11 +28,11 @@ class Links:
     def replace(self, owner: int, kind: type, old: Any, new: Any) -> None:
         """Follow a change to one of an entity's components. Either value may be None."""
         described = BUILT_INS[kind]
-        for entity in set(described.named_by(old)) if old is not None else ():
-            del self._naming[entity][owner, kind]
-            if not self._naming[entity]:
+        for entity in described.named_by(old):
+            naming = self._naming.get(entity, {})
+            if naming.pop((owner, kind), None) and not naming:
                 del self._naming[entity]
-        named = [] if new is None else described.named_by(new)
+        named = described.named_by(new)
         for entity in named:
             self._naming.setdefault(entity, {})[owner, kind] = new
         self._write(owner, kind, new, named)
@@ -50,9 +50,10 @@ class Links:
     def row_changed(self, entity: int) -> None:
         """Point the records at an entity's row, after it has gained or lost one."""
         for table in self.tables.values():
-            slot = table.slot_of.get(entity)
-            if slot is not None and table.array["target"][slot] == entity:
-                table.array["row"][slot] = self._rows.row_of.get(entity, 0)
+            if entity in table.slot_of:
+                slot = table.slot_of[entity]
+                if table.array["target"].item(slot) == entity:
+                    table.array["row"][slot] = self._rows.row_of.get(entity, 0)
         if entity in self._naming:
             for (owner, kind), component in self._naming[entity].items():
                 self._write(owner, kind, component, BUILT_INS[kind].named_by(component))

@@ -70,18 +70,18 @@ class Occupancy:
 
     def fill(self, rows: Array) -> None:
         """Put new rows on the grid where their records say, or raise and put none there."""
-        bundles = self._bundles
-
-        def fill_from(start: int) -> int:
-            done, outcome = kernels.fill_many(bundles.bodies, rows, start)
-            if outcome not in (kernels.PLACED, kernels.GRID_FULL):
-                body = bundles.rows[rows[done]]
-                error = self._refusal_near(int(body.x), int(body.y), body.shape_start + outcome)
-                kernels.lift_many(bundles.bodies, rows[:done])
-                raise error
-            return done
-
-        self._with_room(fill_from, len(rows))
+        bundles, spare = self._bundles, 1
+        done, outcome = kernels.fill_many(bundles.bodies, rows, 0)
+        while outcome == kernels.GRID_FULL:
+            self.repack(spare)
+            further, outcome = kernels.fill_many(bundles.bodies, rows, done)
+            spare = spare * 4 if further == done else 1
+            done = further
+        if outcome != kernels.PLACED:
+            body = bundles.rows[rows[done]]
+            error = self._refusal_near(int(body.x), int(body.y), body.shape_start + outcome)
+            kernels.lift_many(bundles.bodies, rows[:done])
+            raise error
 
     def lift(self, entities: list[int]) -> None:
         """Free these bodies' cells, so that the changes that follow can trade them."""
@@ -89,20 +89,13 @@ class Occupancy:
 
     def step_claimed(self, rows: Array, count: int) -> Array:
         """Move the first `count` rows as their claims say, and return the packed moves."""
-        bundles, moves = self._bundles, np.empty(count, np.int64)
-        self._with_room(
-            lambda done: kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, done),
-            count,
-        )
+        moves = np.empty(count, np.int64)
+        self._move(kernels.step_claimed, rows, moves)
         return moves
 
     def jump(self, entities: list[int], cells: Array) -> None:
         """Move bodies to positions that are known not to overlap."""
-        bundles, rows = self._bundles, self._rows_of(entities)
-        self._with_room(
-            lambda done: kernels.jump_many(bundles.bodies, bundles.logs, rows, cells, done),
-            len(rows),
-        )
+        self._move(kernels.jump_many, self._rows_of(entities), cells)
 
     def repack(self, spare: int) -> None:
         """Make a new grid without the empty chunks, in reading order, with `spare` chunks free.
@@ -121,13 +114,14 @@ class Occupancy:
         rows["cell"] = moved_to[rows["cell"] // CHUNK_AREA] + rows["cell"] % CHUNK_AREA
         self._bundles.replace(grid=packed)
 
-    def _with_room(self, move_from: Callable[[int], int], count: int) -> None:
-        """Run a kernel over `count` bodies, resuming it whenever the grid needs more chunks."""
-        done = move_from(0)
+    def _move(self, kernel: Callable[..., int], rows: Array, each: Array) -> None:
+        """Run a kernel for `each` item, resuming it whenever the grid needs more chunks."""
+        bundles = self._bundles
+        done = kernel(bundles.bodies, bundles.logs, rows, each, 0)
         spare = 1
-        while done < count:
+        while done < len(each):
             self.repack(spare)
-            further = move_from(done)
+            further = kernel(bundles.bodies, bundles.logs, rows, each, done)
             spare = spare * 4 if further == done else 1
             done = further
 

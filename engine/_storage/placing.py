@@ -49,11 +49,12 @@ class Placer:
         position = parts.get(Position)
         x, y = (position.x, position.y) if position else (0, 0)
         body = parts.get(Body) if position else None
-        self._occupancy.write_row(row, (x, y, start, size), (entity, *_row_fields(parts, body)))
+        self._occupancy.write_row(row, (x, y, start, size), _row_fields(entity, parts, body))
         if is_new:
             self._rows.assign(entity)
             self._links.row_changed(entity)
-        self._ground.drop(entity)
+        else:
+            self._ground.drop(entity)
         if position and not body:
             self._ground.put(entity, x, y, self._bundles.offsets[start : start + size], parts)
         line = parts.get(LineCollider)
@@ -79,7 +80,7 @@ class Placer:
         """Write new bodies that are alike and have no lines, and return their rows. All or none."""
         start, size = self._occupancy.add_shape(parts.get(Shape))
         rows = self._rows.take(len(entities))
-        traits, resistance, weight, layer = _row_fields(parts, parts[Body])
+        _, traits, resistance, weight, layer = _row_fields(0, parts, parts[Body])
         records = self._bundles.rows
         records["traits"][rows] |= traits  # a free row may still be in a log
         for name, value in {
@@ -98,12 +99,13 @@ class Placer:
         return rows
 
 
-def _row_fields(parts: Parts, body: Body | None) -> tuple[int, int, int, int]:
-    """Return a row's traits, resistance, weight and layer."""
+def _row_fields(entity: int, parts: Parts, body: Body | None) -> tuple[int, ...]:
+    """Return a row's entity, traits, resistance, weight and layer."""
     traits = 0
     for kind, trait in _TRAITS:
         if kind in parts:
             traits |= trait
     if body is None:
-        return traits, 0, 0, 0
-    return traits | BODY | (STATIC if body.static else 0), body.resistance, body.weight, body.layer
+        return entity, traits, 0, 0, 0
+    traits |= BODY | STATIC if body.static else BODY
+    return entity, traits, body.resistance, body.weight, body.layer

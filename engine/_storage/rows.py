@@ -3,7 +3,9 @@
 import numpy as np
 
 from ...components import Position
-from .._kernels.layout import IN_LOGS, IN_MOVES_LOG, MOVES_LOG, Array, Logs
+from ...components._grid import trusted_position
+from .._kernels.bodies import empty_moves_log
+from .._kernels.layout import IN_LOGS, MOVES_LOG, Array, Logs
 from .bundles import Bundles
 from .tables import grown, renumbered
 
@@ -23,7 +25,7 @@ class Rows:
     def position(self, entity: int) -> Position:
         """Return the cell that an entity's row holds."""
         row, bundles = self.row_of[entity], self._bundles
-        return Position(bundles.xs.item(row), bundles.ys.item(row))
+        return trusted_position(bundles.xs.item(row), bundles.ys.item(row))
 
     def spare(self) -> int:
         """Return the row that `assign` will hand out next, which stays free until then."""
@@ -62,13 +64,11 @@ class Rows:
 
     def take_moved(self) -> Array | None:
         """Empty the log of moves, and return the entities that were in it, if any."""
-        logs, records = self._bundles.logs, self._bundles.rows
-        if not (count := logs.counts.item(MOVES_LOG)):
+        bundles = self._bundles
+        if not (count := bundles.logs.counts.item(MOVES_LOG)):
             return None
-        rows = logs.rows[MOVES_LOG, :count]
-        records["traits"][rows] &= ~IN_MOVES_LOG
-        logs.counts[MOVES_LOG] = 0
-        entities: Array = records["entity"][rows]
+        entities = np.empty(count, np.int64)
+        empty_moves_log(bundles.bodies, bundles.logs, entities)
         return entities
 
     def renumber(self, new_row: Array) -> None:

@@ -7,14 +7,13 @@ from .._kernels.grid import CHUNK_BITS, CHUNK_SIDE
 from .._kernels.layout import BODY, MAX_CELL, STATIC, Array
 from .store import Store
 
-_ROWS_THAT_FIT_IN_CACHE = 4096
+ROWS_THAT_FIT_IN_CACHE = 4096
 _UNFORCED, _IMMOVABLE = 4, 5  # these come after the four ways
 
 
 def sort_rows_if_due(store: Store) -> None:
     """Renumber the rows if enough of them are out of order to pay for it."""
-    disorder = store.rows.disorder
-    if disorder < _ROWS_THAT_FIT_IN_CACHE or disorder < store.rows.count / 2:
+    if store.rows.disorder < store.rows.count / 2:
         return
     rows = store.bundles.rows[: store.rows.count]
     order = np.argsort(_sort_keys(rows, store.links.tables[Force].records))

@@ -8,7 +8,7 @@ import esper
 
 from .._entities.state import State
 from .._errors import StateError
-from .._storage.sorting import sort_rows_if_due
+from .._storage.sorting import ROWS_THAT_FIT_IN_CACHE, sort_rows_if_due
 from .ledger import Ledger, serials
 from .report import Report
 from .systems import WITHOUT_ESPER, WorldProcessor
@@ -35,15 +35,17 @@ class Ticker:
         """Close the last report, and begin a new one."""
         self.ledger.entities = None
         self.ledger = ledger = Ledger(self._state.entities, next(serials))
-        self.report = report = Report(self._state.tick, ledger)
-        return report
+        self.report = Report(self._state.tick, ledger)
+        return self.report
 
     def run(self, systems: Iterable[Any], world: object, args: tuple[Any, ...]) -> Report:
         """Run one tick. `world` is only handed to the systems, and `args` to plain processors."""
         if self.running:
             raise StateError("a system cannot step the world whose tick it is running in")
         state = self._state
-        sort_rows_if_due(state.entities.store)
+        store = state.entities.store
+        if store.rows.disorder > ROWS_THAT_FIT_IN_CACHE:
+            sort_rows_if_due(store)
         report = self.open()
         pushes = state.pushes
         due = len(pushes)

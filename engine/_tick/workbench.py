@@ -7,11 +7,10 @@ import numpy as np
 
 from ...components import Direction, Force, ForceField, Ray, ReportCrossings, Sensor
 from .._entities.state import PendingPush, State
-from .._kernels.layout import Array, Bodies, Lines, RayScene
+from .._kernels.layout import Array, Lines, RayScene
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF
-from .ledger import Ledger
 from .report import Report
 from .schedule import Agenda, Schedule, agenda_for, schedule_of
 from .tick import Ticker
@@ -21,33 +20,37 @@ _NOTHING_COVERED = np.zeros((0, 2), np.int32)
 
 
 class Workbench:
-    """The workbench gives the built-in systems their kernels' arrays, and takes their results."""
+    """The workbench gives the built-in systems their kernels' arrays, and takes their results.
 
-    __slots__ = ("_entities", "_state", "_ticker")
+    A system calls `begin` first, which brings all the rest up to date.
+    """
+
+    __slots__ = ("_state", "_store", "_ticker", "bundles", "ledger")
 
     def __init__(self, state: State, ticker: Ticker) -> None:
         self._state = state
-        self._entities = state.entities
         self._ticker = ticker
+        self._store = state.store
+        self.bundles = self._store.bundles
+        """The bodies' arrays. Read them anew after each pass, which may replace the grid."""
+        self.ledger = ticker.ledger
+        """The ledger of the report that `begin` returned."""
 
     def begin(self, first: bool = False) -> Report:
         """Return the report to fill. If a test calls a system outside any step, this opens one."""
         ticker = self._ticker
-        if ticker.running or not (first or ticker.ledger.entities is None):
-            return ticker.report
-        self._entities.sync()
-        return ticker.open()
-
-    @property
-    def ledger(self) -> Ledger:
-        """The ledger of the running tick, or else of the last."""
-        return self._ticker.ledger
+        if not ticker.running:  # or else the ticker has just synced
+            self._state.entities.sync()
+            if first or ticker.ledger.entities is None:
+                ticker.open()
+        self.ledger = ticker.ledger
+        return ticker.report
 
     # For the scheduler
 
     def force_sources(self) -> tuple[Array, Array, Array, tuple[Array, Array]]:
         """Return the rows, the forces, the pending pushes and the fields, for `collect`."""
-        store = self._entities.store
+        store = self._store
         row_of = store.rows.row_of
         pushes: list[int] = []
         for entity, direction, strength in self._state.pushes:
@@ -69,55 +72,53 @@ class Workbench:
 
     def apply(self, schedule: Schedule) -> Agenda:
         """Return a schedule's forces. The report will read the blames that are written on them."""
-        ledger = self._ticker.ledger
-        agenda = agenda_for(schedule, ledger.serial, self._entities.store.rows.row_of)
+        ledger = self.ledger
+        agenda = agenda_for(schedule, ledger.serial, self._store.rows.row_of)
         ledger.applied += (agenda,)
         return agenda
 
-    def bodies(self) -> Bodies:
-        """Return the bodies. Ask again after each pass, which may replace the grid."""
-        return self._entities.store.bundles.bodies
-
     def fences(self) -> tuple[Lines, bool]:
         """Return the line index and whether any line can stop a body. If none, it may be stale."""
-        store = self._entities.store
+        store = self._store
         return (store.scene().lines, True) if store.index.fences else (store.index.lines, False)
 
     def most_arcs(self) -> int:
         """Return a bound on the pairs in which one body can move another."""
-        store = self._entities.store
+        store = self._store
         return store.movable_cells + len(store.bundles.weld_ends)
 
     def memory(self, kind: Callable[[], _Memory]) -> _Memory:
         """Return the world's one instance of a class that holds working memory between ticks."""
-        scratch: dict[Any, _Memory] = self._entities.store.scratch
-        if kind not in scratch:
-            scratch[kind] = kind()
-        return scratch[kind]
+        scratch: dict[Any, _Memory] = self._store.scratch
+        return scratch.get(kind) or scratch.setdefault(kind, kind())
 
     def update_contacts(self) -> None:
         """Find which bodies are on sensors now, and note that in the state and in the report."""
-        state, store = self._state, self._entities.store
+        state, store = self._state, self._store
         if store.ground.by_type[Sensor].spans or len(state.contacts):
-            ledger = self._ticker.ledger
+            ledger = self.ledger
             if ledger.contacts_before is None:
                 ledger.contacts_before = state.contacts
             state.contacts = ledger.contacts_after = find_contacts(store)
 
     # For the raycast system
 
-    def rays(self) -> Array | None:
-        """Return the record of each `Ray`, or None if there is none."""
-        table = self._entities.store.links.tables[Ray]
-        return table.records if table.slot_of else None
+    def has_optics(self) -> bool:
+        """Tell whether there is any `Ray` or `ReportCrossings`."""
+        tables = self._store.links.tables
+        return bool(tables[Ray].slot_of or tables[ReportCrossings].slot_of)
+
+    def rays(self) -> Array:
+        """Return the record of each `Ray`. It needs no `begin`."""
+        return self._state.store.links.tables[Ray].records
 
     def scene(self) -> RayScene:
         """Return all that a ray can meet."""
-        return self._entities.store.scene()
+        return self._store.scene()
 
     def asked_crossings(self) -> Crossings | None:
         """Return the crossings of the lines that have `ReportCrossings`, or None if none has."""
-        store = self._entities.store
+        store = self._store
         table = store.links.tables[ReportCrossings]
         if not table.slot_of:
             return None
@@ -129,14 +130,17 @@ class Workbench:
 
     def watch_for_stirring(self) -> set[PendingPush]:
         """Begin to note the changes that can set a body moving. Return the pending pushes."""
-        self._entities.store.calm = True
+        self._state.store.calm = True
         return set(self._state.pushes)
 
     def was_stirred(self, pushes_before: set[PendingPush]) -> bool:
         """End the watch, and tell whether there was a move, such a change or a new push."""
-        store = self._entities.store
-        calm = (
-            store.calm and not self.ledger.passes and pushes_before.issuperset(self._state.pushes)
-        )
+        store = self._store
+        changed = not store.calm
         store.calm = False
-        return not calm
+        pushed = not pushes_before.issuperset(self._state.pushes)
+        return changed or pushed or bool(self._ticker.ledger.passes)
+
+    def quiet_ticks_for_rest(self) -> int:
+        """Return how many quiet ticks in a row the last tick's mover needs to be at rest."""
+        return self._ticker.ledger.quiet_ticks_for_rest

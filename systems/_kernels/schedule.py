@@ -1,6 +1,7 @@
 """Gather a tick's forces from components, pushes and fields, grouped by way."""
 
 from ...engine._kernels.bodies import is_movable
+from ...engine._kernels.hints import four_zeros
 from ...engine._kernels.jit import entry, kernel, outlined
 from ...engine._kernels.layout import Array
 from ...engine._kernels.packing import effort_of, span_of
@@ -11,13 +12,14 @@ PUSH_WIDTH = 3  # a pending push comes as its row, its way and its strength
 
 @entry
 def collect(
-    rows: Array, forces: Array, pushes: Array, fields: tuple[Array, Array], out: Array, ends: Array
+    rows: Array, forces: Array, pushes: Array, fields: tuple[Array, Array], out: Array
 ) -> tuple[int, ...]:
     """Write every force to `out`, by a counting sort on its way. Return the spans of the ways.
 
-    `fields` is the tiles, and (tile, row) for those that are covered. `ends` is four zeros.
+    `fields` is the tiles, and (tile, row) for those that are covered.
     """
     tiles, covered = fields
+    ends = four_zeros()
     for i in range(len(forces)):
         ends[forces[i].way] += 1
     for i in range(0, len(pushes), PUSH_WIDTH):
@@ -40,7 +42,7 @@ def collect(
 
 
 @kernel
-def _add(out: Array, ends: Array, way: int, entity: int, row: int, effort: int) -> None:
+def _add(out: Array, ends: list[int], way: int, entity: int, row: int, effort: int) -> None:
     if row and effort:
         push = out[ends[way]]
         push.entity = entity
