@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
-from typing import Self
+from typing import Self, overload
 
 from . import _checks as check
 from ._checks import MAX_CELL, Cell
@@ -62,7 +62,8 @@ def checked_direction(name: str, value: object) -> Direction:
 class Position:
     """`Position` is the cell that an entity is in. On its own it blocks nothing.
 
-    It unpacks as, and equals, the pair `(x, y)`. `position + Direction.UP` is the cell above.
+    It unpacks as, indexes as and equals the pair `(x, y)`. `position + Direction.UP` is the cell
+    above, and `position - other` is the pair `(dx, dy)` that leads from the other to it.
     """
 
     x: int
@@ -77,9 +78,35 @@ class Position:
     def __iter__(self) -> Iterator[int]:
         return iter((self.x, self.y))
 
+    def __len__(self) -> int:
+        return 2
+
+    @overload
+    def __getitem__(self, index: int) -> int: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[int, ...]: ...
+    def __getitem__(self, index: int | slice) -> int | tuple[int, ...]:
+        return (self.x, self.y)[index]
+
     def __add__(self, step: Iterable[int]) -> "Position":
         dx, dy = check.pair("what is added to a position", step)
         return Position(self.x + dx, self.y + dy)
+
+    __radd__ = __add__
+
+    @overload
+    def __sub__(self, other: "Position") -> Cell: ...  # type: ignore[overload-overlap]
+    @overload
+    def __sub__(self, other: Iterable[int]) -> "Position": ...
+    def __sub__(self, other: Iterable[int]) -> "Position | Cell":
+        x, y = check.pair("what is taken from a position", other)
+        offset = self.x - x, self.y - y
+        # Two cells can be further apart than any cell is from the origin.
+        return offset if isinstance(other, Position) else Position(*offset)
+
+    def __rsub__(self, cell: Iterable[int]) -> Cell:
+        x, y = check.pair("what a position is taken from", cell)
+        return x - self.x, y - self.y
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Position):

@@ -13,10 +13,11 @@ Rule = Literal["alternate", "sum", "flow"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Body:
-    """`Body` fills the entity's cells, one body to a cell.
+    """A body fills its entity's cells, and there is one body to a cell.
 
     A `static` body never moves. `resistance` counts against every push. `weight` counts only under
-    gravity, and a body of weight 0 does not fall. Rays meet its cells if `layer & mask`.
+    gravity: a body of weight 0 does not fall by itself, but does under a load. Rays meet its cells
+    if `layer & mask`.
     """
 
     static: bool = False

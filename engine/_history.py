@@ -1,11 +1,12 @@
 """Undo, redo and restart."""
 
-from collections import Counter, deque
+from collections import deque
 
 from ..components import _checks as check
 from ._errors import InvalidType
-from ._state.snapshots import Snapshot, pieces_of
-from ._world import World
+from ._state.footprint import Footprint
+from ._state.snapshots import Snapshot
+from ._world import World, internals_of
 
 
 class History:
@@ -24,8 +25,9 @@ class History:
         self._start = world.snapshot()
         self._past: deque[Snapshot] = deque()
         self._future: deque[Snapshot] = deque()
-        self._holders = Counter(id(piece) for piece, _ in pieces_of(self._start))
-        self._nbytes = 0
+        self._footprint = Footprint()
+        self._footprint.add(self._start)
+        self._start_bytes = self._footprint.nbytes
 
     @property
     def undos(self) -> int:
@@ -40,7 +42,7 @@ class History:
     @property
     def nbytes(self) -> int:
         """The estimate that `max_bytes` bounds."""
-        return self._nbytes
+        return self._footprint.nbytes - self._start_bytes
 
     def checkpoint(self, snapshot: Snapshot | None = None) -> None:
         """Remember the present, and forget what could be redone.
@@ -50,9 +52,11 @@ class History:
         if snapshot is not None and not isinstance(snapshot, Snapshot):
             raise InvalidType(f"checkpoint takes a snapshot or nothing, not {snapshot!r}")
         kept = snapshot or self._world.snapshot()
+        self._footprint.add(kept)
+        self._past.append(kept)
         while self._future:
-            self._release(self._future.pop())
-        self._keep(kept, self._past)
+            self._footprint.drop(self._future.pop())
+        self._trim(self._past)
 
     def undo(self) -> bool:
         """Return to the last checkpoint. False if there is none."""
@@ -64,36 +68,35 @@ class History:
 
     def restart(self) -> None:
         """Return to the state in which the history began. It can be undone like a move."""
-        present = self._world.snapshot()
+        present = self._present()
         self._world.restore(self._start)
-        self.checkpoint(present)
+        if present:
+            self.checkpoint(present)
+
+    def _present(self) -> Snapshot | None:
+        """A world whose change was interrupted has no present, but can still go back."""
+        return None if internals_of(self._world).state.entities.torn else self._world.snapshot()
 
     def _travel(self, source: deque[Snapshot], other: deque[Snapshot]) -> bool:
         if not source:
             return False
-        present = self._world.snapshot()
+        present = self._present()
         self._world.restore(source[-1])
-        self._release(source.pop())
-        self._keep(present, other)
+        left = source.pop()
+        if present:
+            self._footprint.add(present)  # first, so that what the two share is not measured again
+            other.append(present)
+        self._footprint.drop(left)
+        self._trim(other)
         return True
 
-    def _keep(self, snapshot: Snapshot, stack: deque[Snapshot]) -> None:
-        stack.append(snapshot)
-        for piece, size in pieces_of(snapshot):
-            self._holders[id(piece)] += 1
-            self._nbytes += size if self._holders[id(piece)] == 1 else 0
-        while self._nbytes > self._max_bytes and len(self._past) + len(self._future) > 1:
+    def _trim(self, newest: deque[Snapshot]) -> None:
+        """Forget the states that are furthest away, but not the last one in `newest`."""
+        while self.nbytes > self._max_bytes and len(self._past) + len(self._future) > 1:
             furthest = self._past if len(self._past) >= len(self._future) else self._future
-            if furthest is stack and len(stack) == 1:
-                furthest = self._future if stack is self._past else self._past
-            self._release(furthest.popleft())
-
-    def _release(self, snapshot: Snapshot) -> None:
-        for piece, size in pieces_of(snapshot):
-            self._holders[id(piece)] -= 1
-            if not self._holders[id(piece)]:
-                del self._holders[id(piece)]
-                self._nbytes -= size
+            if furthest is newest and len(newest) == 1:
+                furthest = self._future if newest is self._past else self._past
+            self._footprint.drop(furthest.popleft())
 
     def __repr__(self) -> str:
         return f"<History with {self.undos} undos and {self.redos} redos>"

@@ -16,7 +16,8 @@ class System(WorldProcessor):
     name: str = "System"
     """How `world.systems` finds it: the class's name unless you set another."""
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         cls.name = vars(cls).get("name", cls.__name__)
 
     def update(self, world: World) -> None:

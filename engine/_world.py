@@ -16,10 +16,12 @@ from ._entities import bulk, queries
 from ._entities.parts import cells_of
 from ._entities.state import State
 from ._entities.treatment import StateOwner
+from ._entities.values import attributes_of
 from ._errors import InvalidType, NotFound, StateError
 from ._space import rays
 from ._space.rays import Hit, Hits
 from ._state import snapshots
+from ._state.copying import copy_or_share
 from ._state.hashing import hash_state
 from ._state.pages import Pages
 from ._state.snapshots import Snapshot
@@ -34,6 +36,7 @@ A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
+_World = TypeVar("_World", bound="World")
 _Without = Iterable[type] | type
 
 
@@ -213,7 +216,11 @@ class World(StateOwner):
         ignore: Iterable[int] = (),
         mask: int = ALL,
     ) -> Hit | None:
-        """Return the first line or body that a ray touches within `max_distance` cells, or None."""
+        """Return the first line or body that a ray touches within `max_distance` cells, or None.
+
+        A `Position` as the origin is the point `(x, y)`, the top-left corner of its cell. The
+        functions of `sight` take it as the centre.
+        """
         only = rays.ray_filter(ignore, mask)
         return rays.cast(self._entities.store, origin, direction, max_distance, only)
 
@@ -246,16 +253,31 @@ class World(StateOwner):
         return snapshots.take(self._internals.state, self._internals.pages)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Return to a snapshot, from this world or another. Ids are kept."""
+        """Return to a snapshot, from this world or another. Ids are kept.
+
+        It also mends a world that raises `StateError` because Ctrl-C cut a change short.
+        """
         contents, internals = snapshots.contents_of(snapshot), self._internals
         if internals.ticker.running:
             raise StateError("a system cannot restore the world in mid-tick: do it after the step")
-        snapshots.restore(internals.state, internals.pages, contents)
-        internals.ticker.forget()
+        snapshots.restore(internals.state, internals.pages, contents, internals.ticker.forget)
 
-    def fork(self) -> "World":
-        """Return an independent world in the same state, with the same system objects."""
-        return _rebuilt(list(self.systems), self.snapshot())
+    def fork(self) -> Self:
+        """Return an independent world in the same state, with the same system objects.
+
+        It is of the same class, whose `__init__` does not run again. Attributes that you have added
+        are copied, or else shared if they cannot be.
+        """
+        fork = _rebuilt(list(self.systems), self.snapshot(), type(self))
+        same: dict[int, Any] = {
+            id(self): fork,
+            id(self.resources): fork.resources,
+            id(self.systems): fork.systems,
+        }
+        same |= {id(system): system for system in self.systems}
+        for name, value in _added_attributes(self).items():
+            object.__setattr__(fork, name, copy_or_share(value, same))
+        return fork
 
     def state_hash(self, *, tick: bool = True) -> str:
         """Return a digest of the state that is the same in every process.
@@ -266,7 +288,11 @@ class World(StateOwner):
         return hash_state(state, pages) if tick else hash_state(state, pages, tick=None)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (list(self.systems), self.snapshot())
+        return (
+            _rebuilt,
+            (list(self.systems), self.snapshot(), type(self)),
+            (None, _added_attributes(self)),
+        )
 
     # Plain esper
 
@@ -278,7 +304,7 @@ class World(StateOwner):
         self._entities.context.leave()
 
     def __repr__(self) -> str:
-        count = len(self._entities.context.entities)
+        count = len(self._entities.journal.entities)
         return f"<World of {count} entities at tick {self.tick}, running {self.systems.names}>"
 
 
@@ -292,7 +318,14 @@ def workbench_of(world: World) -> Workbench:
     return world._internals.workbench
 
 
-def _rebuilt(systems: list[esper.Processor], snapshot: Snapshot) -> World:
-    world = World(systems)
-    world.restore(snapshot)
+def _rebuilt(systems: list[esper.Processor], snapshot: Snapshot, kind: type[_World]) -> _World:
+    world = object.__new__(kind)
+    World.__init__(world, systems)
+    World.restore(world, snapshot)
     return world
+
+
+def _added_attributes(world: World) -> dict[str, Any]:
+    """Return what a subclass or a game has set on a world."""
+    own = "systems", "_internals", "_entities"
+    return {name: value for name, value in attributes_of(world).items() if name not in own}

@@ -71,12 +71,12 @@ class Intersections:
     @property
     def t(self) -> NDArray[np.float64]:
         """Each point's place along the first line or segment."""
-        return self._values[:, 0]
+        return self._values[:, 0].copy()
 
     @property
     def u(self) -> NDArray[np.float64]:
         """Each point's place along the second."""
-        return self._values[:, 1]
+        return self._values[:, 1].copy()
 
     @property
     def ends(self) -> NDArray[np.float64]:

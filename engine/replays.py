@@ -9,10 +9,11 @@ import esper
 
 from ._entities.state import PendingPush, loaded_pushes, saved_pushes
 from ._errors import FileError, InvalidType, InvalidValue, StateError
+from ._files.decoder import Decoder, Upgrade
 from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
-from ._files.save_codec import Decoder, Encoder, Upgrade
-from ._files.save_state import decode_state, encode_state
-from ._state.hashing import hash_state
+from ._files.encoder import Encoder
+from ._files.save_state import decode_state, encode_state, encoded
+from ._state.hashing import hash_state, literal_hash
 from ._state.snapshots import Snapshot
 from ._tick.report import Report
 from ._world import World, internals_of
@@ -115,9 +116,19 @@ def replay(
     for frame in recording._frames:
         internals_of(world).state.pushes = list(frame.pushes)
         report = _play(world, handle, copy.deepcopy(frame.args))
-        if world.state_hash() != frame.state_hash:
+        if not _has_hash(world, frame.state_hash):
             return Replay(world, report.tick)
     return Replay(world, None)
+
+
+def _has_hash(world: World, digest: str) -> bool:
+    if world.state_hash() == digest:
+        return True
+    internals = internals_of(world)
+    try:
+        return literal_hash(internals.state, internals.pages) == digest
+    except StateError:  # then the first release could not have recorded this state
+        return False
 
 
 def _hash_without_pushes(world: World) -> str:
@@ -136,27 +147,29 @@ def save(recording: Recording, path: FilePath) -> None:
     """Write a recording, as `saves.save` writes a world."""
     if not isinstance(recording, Recording):
         raise InvalidType(f"save takes `recorder.recording` and then the path, not {recording!r}")
-    start, encoder = World(), Encoder()
+    start = World()
     start.restore(recording.start)
+    state = internals_of(start).state
+    encoder = Encoder(state.entities)
 
     def encode() -> dict[str, Any]:
-        state = encode_state(internals_of(start).state, encoder)
-        return state | {
+        return encode_state(state, encoder) | {
             "ticks": [
                 {
                     "pushes": saved_pushes(pushes),
-                    "args": encoder.encode(list(args)),
+                    "args": encoded(encoder, list(args), f"the arguments of tick {tick}"),
                     "hash": digest,
                 }
-                for pushes, args, digest in recording._frames
+                for tick, (pushes, args, digest) in enumerate(recording._frames, state.tick)
             ]
         }
 
     try:
         body = encoder.twice(encode)
-    except (InvalidValue, TypeError) as error:
+    except InvalidValue as error:
         raise FileError(path, str(error)) from error
-    write_document(path, "replay", _VERSION, body)
+    decoder = Decoder(encoder.types.values(), {}, {})
+    write_document(path, "replay", _VERSION, body, lambda written, _: _decoded(written, decoder))
 
 
 def load(
@@ -169,11 +182,16 @@ def load(
     verify: bool = True,
 ) -> Recording:
     """Read a recording. The arguments are those of `saves.load`."""
-    start, decoder = World(), Decoder(components, renamed or {}, upgrades or {})
+    decoder = Decoder(components, renamed or {}, upgrades or {})
     with read_document(path, "replay", _VERSION, max_bytes, verify) as body:
-        decode_state(body, internals_of(start).state, decoder)
-        frames = [
-            _Frame(loaded_pushes(tick["pushes"]), tuple(decoder.decode(tick["args"])), tick["hash"])
-            for tick in body["ticks"]
-        ]
-    return Recording(start.snapshot(), tuple(frames))
+        start, frames = _decoded(body, decoder)
+    return Recording(start.snapshot(), frames)
+
+
+def _decoded(body: dict[str, Any], decoder: Decoder) -> tuple[World, tuple[_Frame, ...]]:
+    start = World()
+    decode_state(body, internals_of(start).state, decoder)
+    return start, tuple(
+        _Frame(loaded_pushes(tick["pushes"]), tuple(decoder.decode(tick["args"])), tick["hash"])
+        for tick in body["ticks"]
+    )

@@ -1,12 +1,15 @@
 """Save a world as readable JSON, and load it again."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import esper
 
+from ._entities.state import State
 from ._errors import FileError, InvalidType, InvalidValue
+from ._files.decoder import Decoder, Upgrade
 from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
-from ._files.save_codec import Decoder, Encoder, Upgrade
+from ._files.encoder import Encoder
 from ._files.save_state import decode_state, encode_state
 from ._world import World, internals_of
 
@@ -15,18 +18,29 @@ __all__ = ["load", "save"]
 _VERSION = 1
 
 
-def save(world: World, path: FilePath) -> None:
-    """Write the world's state. Whatever happens, `path` holds the old save or the new, whole."""
+def save(world: World, path: FilePath, *, components: Iterable[type] | None = None) -> None:
+    """Write the world's state. Whatever happens, `path` holds the old save or the new, whole.
+
+    The new one is loaded in memory before it replaces anything. Given `components`, it must load
+    with just those types and within the default `max_bytes`. A refusal raises `FileError`.
+    """
     if not isinstance(world, World):
         raise InvalidType(f"save takes the world and then the path, but got {world!r} first")
     state = internals_of(world).state
     state.entities.sync()  # an error of esper's changes is no fault of the file
-    encoder = Encoder()
+    encoder = Encoder(state.entities)
     try:
         body = encoder.twice(lambda: encode_state(state, encoder))
     except InvalidValue as error:
         raise FileError(path, str(error)) from error
-    write_document(path, "save", _VERSION, body)
+    decoder = Decoder(encoder.types.values() if components is None else components, {}, {})
+
+    def rehearse(written: dict[str, Any], size: int) -> None:
+        if components is not None and size > MAX_BYTES:
+            raise InvalidValue(f"it is too large: {size:,} bytes, over max_bytes={MAX_BYTES}")
+        decode_state(written, State(), decoder)
+
+    write_document(path, "save", _VERSION, body, rehearse)
 
 
 def load(

@@ -19,6 +19,7 @@ from ._entities.parts import cells_of
 from ._errors import InvalidValue, NotFound
 from ._kernels.cast import Filter, see_many
 from ._kernels.layout import Array
+from ._space.lit_cells import Light
 from ._space.nearby import EVERYWHERE
 from ._space.rays import ray_filter
 from ._space.visibility import FULL_VIEW, Seen, outline_from, polygon_of, view_of
@@ -37,7 +38,8 @@ def line_of_sight(
 ) -> bool:
     """Tell whether the segment from `a` to `b`, ends included, touches nothing.
 
-    It is exactly symmetric.
+    It is exactly symmetric. A `Position` stands for the centre of its cell here, but for the
+    top-left corner in `World.raycast`.
     """
     (from_point, first), (to_point, second) = _viewpoint(world, "a", a), _viewpoint(world, "b", b)
     pairs = np.array([from_point]), np.array([to_point]), np.array([(first, second)], np.int64)
@@ -92,10 +94,11 @@ def visible_cells(
     ignore: Iterable[int] = (),
     mask: int = ALL,
 ) -> NDArray[np.int64]:
-    """Return the cells in sight, as a sorted (n, 2) array, for fog of war: `fog[*cells.T] = False`.
+    """Return the cells in sight, as a sorted (n, 2) array, for fog: `fog[*cells.T] = False`.
 
     A cell is in sight if its centre is, or if it holds a body and some of that body's side or line
-    is. The origin's own cell counts. The arguments are those of `visibility`.
+    is, even where another's line coats it. The origin's own cell counts. The arguments are those
+    of `visibility`.
     """
     look = _Look(world, origin, radius, facing, fov, ignore, mask)
     if not (seen := look.outline()):
@@ -119,7 +122,8 @@ class _Look:
         ignore: Iterable[int],
         mask: int,
     ) -> None:
-        self.store = internals_of(world).state.store
+        self.entities = internals_of(world).state.entities
+        self.store = self.entities.store
         self.eye, own = _viewpoint(world, "origin", origin)
         self.only = ray_filter(
             [own, *ray_filter(ignore, mask).ignore.tolist()] if own else ignore, mask
@@ -150,32 +154,30 @@ class _Look:
             shown = f"radius {self.radius:g} shows {width} by {height} cells"
             raise InvalidValue(f"{shown}: the limit is {_MOST_CELLS:,}")
         cells = np.add(np.indices((width, height)).reshape(2, -1).T, (left, top))
-        dx, dy = (cells + 0.5 - self.eye).T
-        turn = np.degrees(np.arctan2(dy, dx) - math.atan2(self.facing[1], self.facing[0]))
-        within = np.abs((turn + 180) % 360 - 180) <= self.fov / 2 + 1e-9
-        cells = cells[within & (np.sqrt(dx * dx + dy * dy) <= self.radius)]
-        return cells[self._reaches(np.ascontiguousarray(cells + 0.5))]  # type: ignore[no-any-return]
+        cells = cells[self._is_in_view(cells + 0.5)]
+        return cells[self._reaches(np.ascontiguousarray(cells + 0.5))]
 
     def lit_cells(self, seen: Seen) -> Array:
-        """Return the cell behind the middle of each lit stretch, if its owner fills it."""
-        lit = []
-        for (x0, y0, _), (x1, y1, wall) in zip(
-            seen.corners.tolist(), seen.corners[1:].tolist(), strict=False
-        ):
-            x, y = (x0 + x1) / 2, (y0 + y1) / 2
-            owner = seen.owners.item(wall) if wall >= 0 else 0
-            if owner and max(abs(x), abs(y)) <= check.MAX_CELL + 1:
-                cell = _cell_past(x, self.eye[0]), _cell_past(y, self.eye[1])
-                lit += [cell] if self.store.occupancy.body_at(*cell) == owner else []
-        return np.array(lit).reshape(-1, 2)
+        """Return the cells of bodies of which a side or a line is in sight."""
+        if not self.store.occupancy.has_cells:
+            return np.zeros((0, 2))
+        light = Light(self.entities, self.eye, self.only)
+        light.add_outline(seen)
+        furthest = np.hypot(seen.corners["x"] - self.eye[0], seen.corners["y"] - self.eye[1]).max()
+        ends = light.edge_on_ends(float(furthest))
+        for x, y in ends[self._is_in_view(ends)].tolist():
+            light.add_ray((x, y), self.radius)
+        return light.cells()
+
+    def _is_in_view(self, points: Array) -> Array:
+        dx, dy = (points - self.eye).T
+        turn = np.degrees(np.arctan2(dy, dx) - math.atan2(self.facing[1], self.facing[0]))
+        within = np.abs((turn + 180) % 360 - 180) <= self.fov / 2 + 1e-9
+        return within & (np.sqrt(dx * dx + dy * dy) <= self.radius)  # type: ignore[no-any-return]
 
     def _reaches(self, points: Array) -> Array:
         eyes = np.tile(self.eye, (len(points), 1))
         return _clear(self.store, (eyes, points, np.zeros(points.shape, np.int64)), self.only, None)
-
-
-def _cell_past(at: float, eye: float) -> int:
-    return math.floor(at) if at >= eye else math.ceil(at) - 1
 
 
 def _viewpoint(world: World, name: str, where: Viewpoint) -> tuple[Point, int]:
@@ -199,6 +201,8 @@ def _viewpoints(world: World, name: str, where: ArrayLike) -> tuple[Array, Array
     ):
         points = [_viewpoint(world, name, entity)[0] for entity in where]
         return np.array(points), np.array(where, np.int64)
+    if isinstance(where, list | tuple):
+        where = [_viewpoint(world, name, p)[0] if isinstance(p, Position) else p for p in where]
     array = point_array(name, where)
     return array, np.zeros(len(array), np.int64)
 

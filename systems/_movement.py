@@ -7,7 +7,7 @@ from ..components._grid import checked_direction
 from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
 from ..engine._kernels.packing import NO_WAY, opposite_of
-from ..engine._seams.for_systems import WAY_OF, without_esper, workbench_of
+from ..engine._seams.for_systems import WAY_OF, Schedule, Workbench, without_esper, workbench_of
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, SUM
 from ._passes import Passes
 
@@ -32,9 +32,16 @@ class MovementClaim(System):
     def update(self, world: World) -> None:
         """Make this tick's moves."""
         bench = workbench_of(world)
-        schedule = bench.begin().schedule
+        schedule = bench.begin(moves=True).schedule
         if schedule is None:
             raise StateError("MovementClaim has no schedule: a ForceScheduler must run before it")
+        try:
+            self._run_passes(bench, schedule)
+        except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
+            bench.tear()
+            raise
+
+    def _run_passes(self, bench: Workbench, schedule: Schedule) -> None:
         agenda = bench.apply(schedule)
         passes = Passes(bench, agenda, self._uphill)
         if self._down != NO_WAY:

@@ -4,12 +4,23 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault(
     "JOSTLE_CHECK_KERNELS", "1"
 )  # a kernel given other types would return garbage
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+
+# Every run tries the same examples, however slow the machine.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
 
 TESTS = Path(__file__).parent
 

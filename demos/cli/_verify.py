@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from ...engine.levels import Level
+from ...engine.levels import Level, MalformedSolution
 from ..base import Player
 from ..catalog import game_for
 from ._files import compile_kernels, read
@@ -19,7 +19,7 @@ def verify(options: Namespace) -> int:
         say_json({"levels": results})
     else:
         say(*(_line(number, result) for number, result in enumerate(results, 1)), _sum(results))
-    malformed = any("invalid solution" in error.cause for error in file.errors)
+    malformed = any(isinstance(error, MalformedSolution) for error in file.errors)
     return int(malformed or any(result["solved"] is False for result in results))
 
 

@@ -12,23 +12,42 @@ class Whereabouts(Protocol):
     def position(self, entity: int) -> Position:
         """Return the entity's cell."""
 
-    def move(self, entity: int, axis: str, value: int) -> None:
-        """Set the entity's `"x"` or its `"y"`."""
+    def sync_quietly(self) -> None:
+        """Take in pending changes, which may hand the view to another source."""
+
+    def move(self, entity: int, to: Position) -> None:
+        """Put the entity on a cell."""
 
 
-class LastSeen:
-    """This answers for an entity that has lost its position, with the last one that it had."""
+class Adrift:
+    """This answers for a position that esper has and the world does not, yet or any more.
 
-    __slots__ = ("_last",)
+    It can be set like any other component in esper.
+    """
 
-    def __init__(self, last: Position) -> None:
-        self._last = last
+    __slots__ = ("_cell",)
+
+    def __init__(self, cell: Position) -> None:
+        self._cell = cell
 
     def position(self, entity: int) -> Position:
-        """Return the last cell."""
-        return self._last
+        """Return the cell that it holds."""
+        return self._cell
 
-    def move(self, entity: int, axis: str, value: int) -> None:
+    def sync_quietly(self) -> None:
+        """Do nothing, since no world has a say."""
+
+    def move(self, entity: int, to: Position) -> None:
+        """Hold another cell."""
+        self._cell = to
+
+
+class LastSeen(Adrift):
+    """This answers for a position that one of the world's own calls has taken away."""
+
+    __slots__ = ()
+
+    def move(self, entity: int, to: Position) -> None:
         """Refuse, since there is nothing to move."""
         raise NotFound(f"entity {entity} no longer has this position")
 
@@ -55,6 +74,10 @@ class LivePosition(Position):
         """Return the present cell, as a value that does not change."""
         return self._source.position(self._entity)
 
+    def shows(self) -> tuple[Whereabouts, int]:
+        """Return the source that it asks, and the entity that it asks about."""
+        return self._source, self._entity
+
     def follow(self, source: Whereabouts) -> None:
         """Ask this source from now on."""
         _set_source(self, source)
@@ -72,18 +95,15 @@ class LivePosition(Position):
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in ("x", "y"):
             raise AttributeError(f"a position has only x and y, not {name!r}")
-        self._source.move(self._entity, name, value)
+        self._source.sync_quietly()
+        x, y = self.now()
+        self._source.move(self._entity, Position(value, y) if name == "x" else Position(x, value))
 
     def __repr__(self) -> str:
         return repr(self.now())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Position, tuple(self)
-
-
-def moved(position: Position, axis: str, value: int) -> Position:
-    """Return a position with its `"x"` or its `"y"` replaced."""
-    return Position(value, position.y) if axis == "x" else Position(position.x, value)
 
 
 _set_source = vars(LivePosition)["_source"].__set__

@@ -22,7 +22,7 @@ def query(
         if not isinstance(kind, type):
             raise InvalidType(f"a query takes component classes, not {kind!r}")
     entities.sync()
-    members, none = entities.context.members, set[int]()
+    members, none = entities.journal.members, set[int]()
     wanted = [members.get(kind, none) for kind in types] or [set(entities.parts)]
     smallest, *others = sorted(wanted, key=len)
     found = set.intersection(smallest, *others)

@@ -1,6 +1,7 @@
 """How a snapshot treats a user's own object: it is copied, shared or skipped."""
 
 import dataclasses
+from collections.abc import Iterable
 from enum import Enum
 from functools import cache
 from types import BuiltinFunctionType, FunctionType, ModuleType
@@ -10,6 +11,7 @@ import numpy as np
 
 from .._errors import InvalidType, InvalidValue, StateError
 from .._storage.built_ins import BUILT_IN_TYPES
+from .values import without_notes
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -85,8 +87,11 @@ def is_skipped(value: object) -> bool:
     return treatment(kind) is Treatment.SKIPPED
 
 
-def needs_copy(value: object) -> bool:
-    """Tell whether a snapshot must copy a value: it can change, and is not shared or skipped."""
+def needs_copy(value: object, count_notes: bool = False) -> bool:
+    """Tell whether a snapshot must copy a value: it can change, and is not shared or skipped.
+
+    What a frozen object has cached makes no difference, unless `count_notes`.
+    """
     kind: type = type(value)
     if (
         kind in _ATOMS
@@ -97,16 +102,14 @@ def needs_copy(value: object) -> bool:
     if treatment(kind) is not Treatment.COPIED:
         return False
     if isinstance(value, tuple | frozenset) and not hasattr(value, "__dict__"):
-        return any(map(_is_loose, value))
-    if (names := _frozen_fields(kind)) is None:
+        parts: Iterable[object] = value
+    elif (names := _frozen_fields(kind)) is None:
         return True
-    return any(
-        _is_loose(getattr(value, name, None)) for name in {*names, *getattr(value, "__dict__", ())}
-    )
-
-
-def _is_loose(value: object) -> bool:
-    return needs_copy(value) or is_skipped(value)
+    else:
+        attributes = getattr(value, "__dict__", {})
+        others = attributes if count_notes else without_notes(value, attributes)
+        parts = (getattr(value, name, None) for name in {*names, *others})
+    return any(needs_copy(part, count_notes) or is_skipped(part) for part in parts)
 
 
 def refuse_world(kind: type) -> None:

@@ -27,14 +27,25 @@ def refusals(occupancy: Occupancy, changes: list[Change]) -> dict[int, JostleErr
     staying = {
         e: cells for e, cells in wanted.items() if cells and occupancy.body_at(*cells[0]) == e
     }
-    wanted = staying | wanted  # those already there come first
-    while clashes := _clashes(occupancy, wanted):
-        refused |= clashes
-        wanted = {entity: cells for entity, cells in wanted.items() if entity not in clashes}
+    promised, clashes = _first_clashes(
+        occupancy, staying | wanted
+    )  # those already there come first
+    refused |= clashes
+    had = {entity: old for entity, old, _ in changes}
+    stuck = list(clashes)
+    for entity in stuck:  # it grows as it is read
+        old = had[entity] or NOTHING
+        for cell in cells_of(old) if Body in old else ():
+            if (other := promised.get(cell)) and other not in refused:
+                refused[other] = CellTaken(cell, entity)
+                stuck.append(other)
     return refused
 
 
-def _clashes(occupancy: Occupancy, wanted: dict[int, list[Cell]]) -> dict[int, JostleError]:
+def _first_clashes(
+    occupancy: Occupancy, wanted: dict[int, list[Cell]]
+) -> tuple[dict[Cell, int], dict[int, JostleError]]:
+    """Return who is promised each cell if all that change do leave theirs, and who cannot be."""
     clashes: dict[int, JostleError] = {}
     promised: dict[Cell, int] = {}
     for entity, cells in wanted.items():
@@ -45,7 +56,7 @@ def _clashes(occupancy: Occupancy, wanted: dict[int, list[Cell]]) -> dict[int, J
                 break
         else:
             promised |= dict.fromkeys(cells, entity)
-    return clashes
+    return promised, clashes
 
 
 def _misfiled(parts: Parts) -> InvalidType | None:

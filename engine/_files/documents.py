@@ -7,7 +7,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._errors import FileError
@@ -17,11 +17,31 @@ FilePath = str | os.PathLike[str]
 MAX_BYTES = 256 << 20
 
 
-def write_document(path: FilePath, kind: str, version: int, body: dict[str, Any]) -> None:
+def write_document(
+    path: FilePath,
+    kind: str,
+    version: int,
+    body: dict[str, Any],
+    rehearse: Callable[[dict[str, Any], int], object],
+) -> None:
     """Write a body with its format, version and checksum, or raise `FileError`.
 
-    Each item of a list gets a line of its own, so that the file reads and diffs well.
+    First `rehearse` gets the body as it will be read, and the size in bytes. If it raises, nothing
+    is written.
     """
+    try:
+        data = _serialised(kind, version, body)
+        rehearse(json.loads(data), len(data))
+    except Exception as error:
+        raise FileError(path, f"the {kind} would not load again: {str(error)[:500]}") from error
+    try:
+        _replace(os.path.realpath(path), data)
+    except OSError as error:
+        raise FileError(path, f"cannot write the {kind}: {error.strerror or error}") from error
+
+
+def _serialised(kind: str, version: int, body: dict[str, Any]) -> bytes:
+    """Each item of a list gets a line of its own, so that the file reads and diffs well."""
     document = {"format": f"jostle {kind}", "version": version, "checksum": _checksum(body), **body}
     fields = (
         f'"{key}": [\n' + ",\n".join(f"  {json.dumps(item)}" for item in value) + "\n]"
@@ -29,10 +49,7 @@ def write_document(path: FilePath, kind: str, version: int, body: dict[str, Any]
         else f'"{key}": {json.dumps(value)}'
         for key, value in document.items()
     )
-    try:
-        _replace(os.path.realpath(path), ("{\n" + ",\n".join(fields) + "\n}\n").encode())
-    except OSError as error:
-        raise FileError(path, f"cannot write the {kind}: {error.strerror or error}") from error
+    return ("{\n" + ",\n".join(fields) + "\n}\n").encode()
 
 
 def _replace(target: str, data: bytes) -> None:

@@ -9,7 +9,8 @@ from .._entities.state import FACTS, State
 from .._entities.treatment import is_skipped
 from .._errors import InvalidValue, JostleError
 from .._storage.built_ins import BUILT_IN_TYPES, Parts, name_order
-from .save_codec import Decoder, Encoder
+from .decoder import Decoder
+from .encoder import Encoder
 
 
 def encode_state(state: State, encoder: Encoder) -> dict[str, Any]:
@@ -17,7 +18,7 @@ def encode_state(state: State, encoder: Encoder) -> dict[str, Any]:
     return {
         **{fact.name: fact.saved(getattr(state, fact.name)) for fact in FACTS},
         "resources": [
-            _encoded(encoder, [key, value], f"resources[{key!r}]")
+            encoded(encoder, [key, value], f"resources[{key!r}]")
             for key, value in state.kept_resources().items()
         ],
         "entities": [
@@ -31,13 +32,15 @@ def _encode_parts(encoder: Encoder, entity: int, parts: Parts) -> list[Any]:
     made = []
     for kind, value in sorted(parts.items(), key=lambda part: name_order(part[0])):
         if not is_skipped(value):
-            data = _encoded(encoder, value, f"the {kind.__name__} of entity {entity}")
-            aliased = type(value) is not kind and kind is not Position  # by esper's type_alias
+            value = value.now() if kind is Position else value
+            data = encoded(encoder, value, f"the {kind.__name__} of entity {entity}")
+            aliased = type(value) is not kind  # by esper's type_alias
             made.append({"$as": encoder.name_of(kind), "value": data} if aliased else data)
     return made
 
 
-def _encoded(encoder: Encoder, value: object, what: str) -> Any:
+def encoded(encoder: Encoder, value: object, what: str) -> Any:
+    """Return a value as JSON values, or raise an error that says `what` cannot be saved."""
     try:
         return encoder.encode(value)
     except (JostleError, RecursionError, AttributeError) as error:
@@ -47,13 +50,19 @@ def _encoded(encoder: Encoder, value: object, what: str) -> Any:
 def decode_state(body: dict[str, Any], state: State, decoder: Decoder) -> None:
     """Fill an empty state from JSON values, checking them as it goes."""
     decoder.check_types(body)
-    state.resources.update(decoder.decode(body["resources"]))
+    for saved in body["resources"]:
+        try:
+            state.resources.update([decoder.decode(saved)])
+        except (JostleError, TypeError, AttributeError) as error:
+            raise InvalidValue(f"resources[{saved[0]!r:.100}]: {error}") from error
     for saved in body["entities"]:
         state.next_id = check.whole("an id", saved["id"], state.next_id, check.MAX_ID - 1)
         try:
             state.entities.create(_decode_parts(decoder, saved["components"]))
-        except (JostleError, TypeError) as error:
+        except (JostleError, TypeError, AttributeError) as error:
             raise InvalidValue(f"entity {saved['id']}: {error}") from error
+    for entity, view in decoder.views.items():
+        state.entities.attach(entity, view)
     check.whole("next_id", body["next_id"], state.next_id, check.MAX_ID)
     for fact in FACTS:
         setattr(state, fact.name, fact.loaded(body[fact.name]))

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from .._errors import InvalidValue
 
@@ -51,28 +52,52 @@ def _generator_parts(generator: Any) -> list[Any]:
     return [generator.bit_generator.state, {k: v for k, v in seeds.items() if k != "pool_size"}]
 
 
-def _generator(parts: list[Any]) -> np.random.Generator:
-    seeds = {
-        k: parts[1][k] for k in ("entropy", "spawn_key", "n_children_spawned") if k in parts[1]
-    }
-    bits = _GENERATORS[parts[0]["bit_generator"]](np.random.SeedSequence(**seeds))
-    bits.state = parts[0]
-    return np.random.Generator(bits)
+def _bit_generator(state: dict[str, Any], seeds: dict[str, Any]) -> Any:
+    known = {k: seeds[k] for k in ("entropy", "spawn_key", "n_children_spawned") if k in seeds}
+    bits = _GENERATORS[state["bit_generator"]](np.random.SeedSequence(**known))
+    bits.state = state
+    return bits
+
+
+def _random_state_parts(generator: Any) -> list[Any]:
+    """One that was seeded with a number has no sequence of seeds, and the hash can tell."""
+    _, (bits,), state = generator.__reduce__()
+    return [state, None if bits.seed_seq is None else bits.seed_seq.state]
+
+
+def _random_state(parts: list[Any]) -> np.random.RandomState:
+    state, seeds = parts
+    made = np.random.RandomState(0 if seeds is None else _bit_generator(state, seeds))
+    made.set_state(state)
+    return made
 
 
 def _array_parts(array: Any) -> list[Any]:
-    if array.dtype.kind not in "biuf":
-        raise InvalidValue(f"an array must hold real numbers or booleans, not {array.dtype}")
-    return [array.dtype.name, list(array.shape), array.ravel().tolist()]
+    """Numbers and objects are written out. All else is kept as its bytes."""
+    array = np.asarray(array)
+    dtype, shape = array.dtype, list(array.shape)
+    if _is_written_out(dtype):
+        return [dtype.name if dtype.isnative else dtype.str, shape, array.ravel().tolist()]
+    if dtype.hasobject:
+        raise InvalidValue(f"an array of {dtype} cannot be saved: use one of str or of objects")
+    return [dtype_to_descr(dtype), shape, array.tobytes()]
 
 
 def _array(parts: list[Any]) -> Any:
-    name, shape, values = parts
-    if np.dtype(name).kind not in "biuf":
-        raise InvalidValue(f"an array must hold real numbers or booleans, not {name}")
-    return np.array(values, name).reshape(shape)
+    description, shape, values = parts
+    dtype = descr_to_dtype(description)
+    if _is_written_out(dtype):
+        return np.fromiter(values, dtype).reshape(shape)
+    if dtype.hasobject or not dtype.itemsize:  # the file's bytes must never become pointers
+        raise InvalidValue(f"an array cannot hold {dtype}")
+    return np.frombuffer(values, dtype).reshape(shape).copy()
 
 
+def _is_written_out(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind in "biufO" and dtype.itemsize <= 8
+
+
+# A new tag must have a space in it, so that it cannot be the name of a game's class.
 FORMS = {
     "float": Form(float, lambda x: [repr(x)], lambda parts: float(parts[0])),
     "complex": Form(complex, lambda z: [z.real, z.imag], lambda parts: complex(*parts)),
@@ -94,7 +119,10 @@ FORMS = {
     ),
     "deque": Form(deque, lambda d: [list(d), d.maxlen], lambda parts: deque(*parts)),
     "random": Form(random.Random, lambda r: list(r.getstate()), _random),
-    "generator": Form(np.random.Generator, _generator_parts, _generator),
+    "generator": Form(
+        np.random.Generator, _generator_parts, lambda p: np.random.Generator(_bit_generator(*p))
+    ),
+    "random state": Form(np.random.RandomState, _random_state_parts, _random_state),
     "array": Form(np.ndarray, _array_parts, _array),
     "scalar": Form(np.generic, _array_parts, lambda parts: _array(parts)[()]),
 }

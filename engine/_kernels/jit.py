@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -55,7 +56,9 @@ def _prepare(function: Callable[..., Any], args: tuple[Any, ...]) -> Callable[..
     if COMPILED:
         from .compiler import compile_entry
 
-        return compile_entry(function, args)
+        # Ctrl-C comes to the main thread, and would leave numba broken if it found it there.
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(compile_entry, function, args).result()
     quiet = np.errstate(over="ignore", under="ignore")(function)
     return lambda *args: _plain(quiet(*args))
 

@@ -98,11 +98,11 @@ class Logs(NamedTuple):
     counts: Array
 
 
-TILE = record(entity="i8", value="i8", x="i4", y="i4", next="i4", way="i4")
+TILE = record(entity="i8", value="u4", x="i4", y="i4", next="i4", previous="i4", way="i4")
 
 
 class Tiles(NamedTuple):
-    """`Tiles` holds what lies under bodies, any number to a cell, in a hash table with chains."""
+    """`Tiles` holds what lies under bodies, any number to a cell, in a chained hash table."""
 
     heads: Array
     tiles: Array

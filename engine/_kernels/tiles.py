@@ -17,6 +17,8 @@ def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
         tile = tiles.tiles[i]
         bucket = scatter(tile.x, tile.y, len(tiles.heads))
         tile.next = tiles.heads[bucket]
+        tile.previous = 0
+        tiles.tiles[tile.next].previous = i  # at the end of a chain, this is the blank tile's
         tiles.heads[bucket] = i
 
 
@@ -25,14 +27,11 @@ def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
     """Take a run of tiles out of the hash table, and blank them."""
     for i in range(start, stop):
         tile = tiles.tiles[i]
-        bucket = scatter(tile.x, tile.y, len(tiles.heads))
-        earlier = tiles.heads[bucket]
-        if earlier == i:
-            tiles.heads[bucket] = tile.next
+        tiles.tiles[tile.next].previous = tile.previous
+        if tile.previous:
+            tiles.tiles[tile.previous].next = tile.next
         else:
-            while tiles.tiles[earlier].next != i:
-                earlier = tiles.tiles[earlier].next
-            tiles.tiles[earlier].next = tile.next
+            tiles.heads[scatter(tile.x, tile.y, len(tiles.heads))] = tile.next
         tile.entity = 0
 
 

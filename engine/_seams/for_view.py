@@ -15,6 +15,7 @@ from .._kernels.layout import Array, Arrow
 from .._kernels.packing import STEP_X, STEP_Y, entity_of_move, way_of_move
 from .._space import nearby
 from .._space.rays import ray_filter
+from .._state.hashing import hash_state
 from .._storage.tables import gathered
 from .._world import World, internals_of
 
@@ -104,3 +105,9 @@ def moves(world: World, first_pass: int = 0) -> tuple[Array, Array]:
 def pass_sizes(world: World) -> list[tuple[str, int]]:
     """Return the name of each pass of the last tick that moved bodies, and how many it moved."""
     return [(name, len(moves)) for name, moves in internals_of(world).ticker.ledger.passes]
+
+
+def likeness(world: World) -> str:
+    """Return a hash of the state without its bookkeeping, which a player cannot see change."""
+    internals = internals_of(world)
+    return hash_state(internals.state, internals.pages, tick=None, next_id=None, contacts=None)

@@ -16,7 +16,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...components import Position
-from .._entities.treatment import BY_REFERENCE, Treatment, is_plain_class, refuse_world, treatment
+from .._entities.entities import Entities
+from .._entities.live import LivePosition
+from .._entities.treatment import (
+    BY_REFERENCE,
+    Treatment,
+    is_plain_class,
+    is_skipped,
+    needs_copy,
+    refuse_world,
+    treatment,
+)
+from .._entities.values import (
+    COPY_HOOKS,
+    attributes_of,
+    cache_names,
+    is_run_of_values,
+    run_of_values,
+    set_attributes,
+)
 from .._errors import StateError
 
 _new_object = vars(copyreg)["__newobj__"]
@@ -30,24 +48,36 @@ class Copies(NamedTuple):
 
 
 def _kept(number: int, copied: bool) -> Any:
-    """Stands in the bytes for `_Thawer.kept`."""
+    """This stands in the bytes for `_Thawer.kept`."""
     raise StateError("the bytes of a snapshot can be read only through the snapshot")
+
+
+def _live(entity: int, x: int, y: int) -> Any:
+    """This stands in the bytes for `_Thawer.live`."""
+    raise StateError("the bytes of a snapshot can be read only through the snapshot")
+
+
+_PICKLE_HOOKS = COPY_HOOKS | {"__getnewargs__", "__getnewargs_ex__"}
+
+
+@cache
+def _has_none_of(kind: type, names: frozenset[str]) -> bool:
+    return all(names.isdisjoint(vars(base)) for base in kind.__mro__[:-1])
 
 
 @cache
 def _is_bare(kind: type) -> bool:
-    """Whether an instance is nothing but its `__dict__`, with no say in how it is copied."""
-    hooks = {"__reduce__", "__reduce_ex__", "__getstate__", "__slots__"}
-    hooks |= {"__getnewargs__", "__getnewargs_ex__", "__deepcopy__"}
-    return is_plain_class(kind) and all(hooks.isdisjoint(vars(b)) for b in kind.__mro__[:-1])
+    """Tell whether an instance is nothing but its `__dict__`, with no say in how it is copied."""
+    return is_plain_class(kind) and _has_none_of(kind, _PICKLE_HOOKS | {"__slots__"})
 
 
 class _Freezer(pickle.Pickler):
     """This pickler keeps aside whatever is not to be copied, or knows how to copy itself."""
 
-    def __init__(self, file: io.BytesIO) -> None:
+    def __init__(self, file: io.BytesIO, entities: Entities | None) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.kept: list[Any] = []
+        self._entities = entities
         self._plain: set[type] = set()
         self._bare: set[type] = set()
 
@@ -55,47 +85,95 @@ class _Freezer(pickle.Pickler):
         kind: type = type(value)
         if kind in self._bare:  # what pickle would work out for itself, in a fifth of the time
             return _new_object, (kind,), value.__dict__ or None
-        if kind in self._plain or value is _kept:
+        if kind in self._plain or value is _kept or value is _live:
             return NotImplemented
         if treatment(kind) is Treatment.SKIPPED:
             return self._keep(None, False)
         if treatment(kind) is Treatment.SHARED or isinstance(value, BY_REFERENCE):
             return self._keep(value, False)
         refuse_world(kind)
-        if hasattr(kind, "__deepcopy__") and not isinstance(
-            value, np.ndarray | np.generic | Position
-        ):
+        if kind is LivePosition:
+            return self._reduce_view(value)
+        if hasattr(kind, "__deepcopy__") and not isinstance(value, np.ndarray | np.generic):
             return self._keep(copy.deepcopy(value), True)
+        if is_run_of_values(kind):
+            # Pickle would fail on a colour, drop a vector's attributes or call a user's `__new__`.
+            state = _copyable_attributes(value) or None
+            return run_of_values, (kind, tuple(value)), state, None, None, set_attributes
+        if cache_names(kind) and is_plain_class(kind) and _has_none_of(kind, _PICKLE_HOOKS):
+            state = _copyable_attributes(value) or None
+            return _new_object, (kind,), state, None, None, set_attributes
         (self._bare if _is_bare(kind) else self._plain).add(kind)
         return NotImplemented
+
+    def _reduce_view(self, view: LivePosition) -> Any:
+        """A view of this world's entity becomes one of the same entity, wherever it is thawed."""
+        source, entity = view.shows()
+        if source is self._entities:
+            return _live, (entity, *view)
+        return self._keep(view, False) if isinstance(source, Entities) else NotImplemented
 
     def _keep(self, value: Any, copied: bool) -> Any:
         self.kept.append(value)
         return _kept, (len(self.kept) - 1, copied)
 
 
+def _copyable_attributes(value: object) -> dict[str, Any]:
+    """Leave out what is cached and would not come back, since it can be worked out again."""
+    attributes = attributes_of(value)
+    kind: type = type(value)
+    for name in cache_names(kind).intersection(attributes):
+        if is_skipped(attributes[name]) or not _can_be_pickled(attributes[name]):
+            del attributes[name]
+    return attributes
+
+
+def _can_be_pickled(cached: object) -> bool:
+    """What is cached may lead back to its owner, so this probe does not look into caches."""
+    try:
+        _Probe(io.BytesIO(), None).dump(cached)
+    except Exception:
+        return False
+    return True
+
+
+class _Probe(_Freezer):
+    """This pickler only finds out whether an object can be copied."""
+
+    def reducer_override(self, value: Any) -> Any:
+        kind: type = type(value)
+        return self._keep(None, False) if cache_names(kind) else super().reducer_override(value)
+
+
 class _Thawer(pickle.Unpickler):
     """This unpickler finds again what the freezer kept aside."""
 
-    def __init__(self, copies: Copies) -> None:
+    def __init__(self, copies: Copies, entities: Entities) -> None:
         super().__init__(io.BytesIO(b"".join(copies.batches)))
+        self.views: dict[int, LivePosition] = {}
         self._kept = copies.kept
+        self._entities = entities
 
     def find_class(self, module: str, name: str) -> Any:
-        return (
-            self.kept if (module, name) == (__name__, "_kept") else super().find_class(module, name)
-        )
+        if module == __name__:
+            return self.kept if name == _kept.__name__ else self.live
+        return super().find_class(module, name)
 
     def kept(self, number: int, copied: bool) -> Any:
         return copy.deepcopy(self._kept[number]) if copied else self._kept[number]
 
+    def live(self, entity: int, x: int, y: int) -> LivePosition:
+        return self.views.setdefault(entity, self._entities.view_for(entity, Position(x, y)))
 
-def freeze(batches: Iterable[list[Any]], earlier: Sequence[bytes]) -> Copies:
+
+def freeze(
+    batches: Iterable[list[Any]], earlier: Sequence[bytes], entities: Entities | None
+) -> Copies:
     """Copy batches of objects. Those that come out as an `earlier` one did share its bytes."""
     file = io.BytesIO()
     known = {batch: batch for batch in earlier}
     frozen = []
-    freezer = _Freezer(file)
+    freezer = _Freezer(file, entities)
     for batch in batches:
         freezer.dump(batch)
         frozen.append(known.get(made := file.getvalue(), made))
@@ -104,16 +182,27 @@ def freeze(batches: Iterable[list[Any]], earlier: Sequence[bytes]) -> Copies:
     return Copies(tuple(frozen), tuple(freezer.kept))
 
 
-def thaw(copies: Copies) -> list[list[Any]]:
-    """Return new objects, batch by batch, as they were when they were frozen."""
-    thawer = _Thawer(copies)
-    return [thawer.load() for _ in copies.batches]
+def thaw(copies: Copies, entities: Entities) -> tuple[list[list[Any]], dict[int, LivePosition]]:
+    """Return new objects, batch by batch, and the live views among them for `Entities.attach`."""
+    thawer = _Thawer(copies, entities)
+    return [thawer.load() for _ in copies.batches], thawer.views
+
+
+def copy_or_share(value: object, memo: dict[int, Any]) -> Any:
+    """Return a deep copy, or the value itself if it is declared not to be copied or cannot be."""
+    finished = len(memo)
+    try:
+        return copy.deepcopy(value, memo) if needs_copy(value) else value
+    except Exception:
+        for unfinished in list(memo)[finished:]:
+            del memo[unfinished]
+        return value
 
 
 def check_copyable(value: object, where: str) -> None:
     """Raise a `StateError` that names a value and where it is, if it cannot be copied."""
     try:
-        freeze([[value]], ())
+        freeze([[value]], (), None)
     except Exception as error:
         name = type(value).__name__
         raise StateError(

@@ -11,6 +11,7 @@ from .._entities.parts import Change
 from .._entities.treatment import declared, is_skipped, needs_copy
 from .._kernels.layout import Array
 from .._storage.built_ins import BUILT_IN_TYPES, Parts
+from .mending import Salvage
 
 PAGE_BITS = 8
 
@@ -25,7 +26,6 @@ class Roster:
     parts: dict[int, Parts]
     placed: list[int]  # those with a position, in id order
     loose: list[tuple[int, type]]  # mutable components, which each snapshot copies anew
-    renewed: int  # how many of its entities it does not share with the roster before
     digest: bytes = b""
 
 
@@ -45,7 +45,7 @@ class Page:
         return dict(zip(self.roster.placed, self.cells().tolist(), strict=True))
 
 
-_BLANK = Page(Roster({}, [], [], 0), b"")
+_BLANK = Page(Roster({}, [], []), b"")
 
 
 class Pages:
@@ -56,11 +56,23 @@ class Pages:
         self._pages: dict[int, Page] = {}  # never changed in place: snapshots hold it
         self._declarations = 0
         self.batches: tuple[bytes, ...] = ()
+        self.salvage = Salvage(entities)
 
     def current(self) -> dict[int, Page]:
         """Return the pages as the world is now. It costs those on which something has changed."""
         entities = self._entities
         entities.sync()
+        try:
+            self._catch_up()
+        except BaseException:
+            # This may be Ctrl-C. The pages follow from the entities, so nothing is lost.
+            entities.edited = None
+            entities.store.rows.take_moved()
+            raise
+        return self._pages
+
+    def _catch_up(self) -> None:
+        entities = self._entities
         if entities.edited is None or self._declarations != len(declared):
             self._pages = {}
             self._declarations = len(declared)
@@ -77,11 +89,11 @@ class Pages:
                 pages if pages.keys() <= self._pages.keys() else dict(sorted(pages.items()))
             )
             entities.edited.clear()
-        return self._pages
 
     def become(self, target: dict[int, Page], loose: dict[int, Parts]) -> None:
         """Change the entities to match. `loose` has the mutable components to give them."""
         entities, now = self._entities, self.current()
+        entities.journal.complete_deletions()  # their ids may come back
         changes: list[Change] = []
         jumps: list[Page] = []
         for number in now.keys() | target.keys() if now is not target else ():
@@ -94,45 +106,26 @@ class Pages:
         live = entities.parts
         for entity, parts in loose.items():
             live[entity].update(parts)
-        entities.context.drop_caches()
+        entities.journal.drop_caches()
         self._moved_pages()
         self._pages = target
         entities.edited = set()
 
     def _moved_pages(self) -> set[int]:
-        """Empties the log of moves."""
+        """Empty the log of moves, and return the numbers of the pages that it touches."""
         moved = self._entities.store.rows.take_moved()
         return set() if moved is None else set((moved >> PAGE_BITS).tolist())
 
     def _renewed(self, number: int, edited: list[int]) -> Page:
         store, before = self._entities.store, self._pages.get(number, _BLANK)
-        roster = self._edited(before.roster, edited) if edited else before.roster
+        roster = (
+            edited_roster(before.roster, edited, self._entities.parts) if edited else before.roster
+        )
         row_of = store.rows.row_of
         rows = np.array([row_of[entity] for entity in roster.placed], np.intp)
         cells = np.empty((len(rows), 2), np.int32)
         cells[:, 0], cells[:, 1] = store.bundles.xs[rows], store.bundles.ys[rows]
         return Page(roster, cells.tobytes())
-
-    def _edited(self, before: Roster, edited: list[int]) -> Roster:
-        live = self._entities.parts
-        parts = dict(before.parts)
-        touched = set(edited)
-        loose = [pair for pair in before.loose if pair[0] not in touched]
-        for entity in edited:
-            if entity not in live:
-                parts.pop(entity, None)
-                continue
-            kept = parts[entity] = {}
-            for kind, value in live[entity].items():
-                if kind in BUILT_IN_TYPES:
-                    kept[kind] = None if kind is Position else value
-                elif needs_copy(value):
-                    kept[kind] = None
-                    loose.append((entity, kind))
-                elif not is_skipped(value):
-                    kept[kind] = value
-        placed = sorted(entity for entity, kept in parts.items() if Position in kept)
-        return Roster(parts, placed, sorted(loose, key=lambda pair: pair[0]), len(edited))
 
     def _differences(self, old: Page, new: Page, loose: dict[int, Parts]) -> list[Change]:
         live = self._entities.parts
@@ -161,3 +154,27 @@ class Pages:
             placed = [entity for page in pages for entity in page.roster.placed]
             cells = np.concatenate([page.cells() for page in pages])
             self._entities.store.occupancy.jump(placed, cells)
+
+
+def edited_roster(
+    before: Roster, edited: list[int], live: dict[int, Parts], count_notes: bool = False
+) -> Roster:
+    """Return a roster with these entities as they now are. `count_notes` is for `needs_copy`."""
+    parts = dict(before.parts)
+    touched = set(edited)
+    loose = [pair for pair in before.loose if pair[0] not in touched]
+    for entity in edited:
+        if entity not in live:
+            parts.pop(entity, None)
+            continue
+        kept = parts[entity] = {}
+        for kind, value in live[entity].items():
+            if kind in BUILT_IN_TYPES:
+                kept[kind] = None if kind is Position else value
+            elif needs_copy(value, count_notes):
+                kept[kind] = None
+                loose.append((entity, kind))
+            elif not is_skipped(value):
+                kept[kind] = value
+    placed = sorted(entity for entity, kept in parts.items() if Position in kept)
+    return Roster(parts, placed, sorted(loose, key=lambda pair: pair[0]))

@@ -1,6 +1,6 @@
 """Take a world's whole state, and put it back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,10 +10,6 @@ from .._errors import InvalidType, StateError
 from .._storage.built_ins import Parts
 from .copying import Copies, check_copyable, freeze, thaw
 from .pages import Page, Pages
-
-_BYTES_PER_ENTITY = 400  # its dict of components, and one new value
-_BYTES_PER_ITEM = 64  # of a dict, and of a list beside it
-_BYTES_PER_OBJECT = 120
 
 
 class Contents(NamedTuple):
@@ -31,6 +27,9 @@ class Snapshot:
     tick: int
     _contents: Contents
 
+    def __deepcopy__(self, memo: object) -> "Snapshot":
+        return self
+
     def __repr__(self) -> str:
         count = sum(len(page.roster.parts) for page in self._contents.pages.values())
         return f"<Snapshot of {count} entities at tick {self.tick}>"
@@ -43,27 +42,13 @@ def contents_of(snapshot: Snapshot) -> Contents:
     return snapshot._contents
 
 
-def pieces_of(snapshot: Snapshot) -> Iterator[tuple[object, int]]:
-    """Yield what a snapshot holds and others may share, each with an estimate of its size."""
-    pages, copies, facts = contents_of(snapshot)
-    yield snapshot, 4 * _BYTES_PER_OBJECT + 8 * len(copies.batches) + 72 * len(facts["pushes"])
-    yield pages, _BYTES_PER_OBJECT + _BYTES_PER_ITEM * len(pages)
-    yield facts["contacts"], facts["contacts"].nbytes
-    for page in pages.values():
-        yield page, _BYTES_PER_OBJECT + len(page.positions)
-        roster = page.roster
-        yield roster, _BYTES_PER_ITEM * len(roster.parts) + _BYTES_PER_ENTITY * roster.renewed
-    for batch in copies.batches:
-        yield batch, _BYTES_PER_OBJECT + len(batch)
-
-
 def take(state: State, pages: Pages) -> Snapshot:
     """Return a snapshot of the state, which shares what it can with the one before."""
     current, live = pages.current(), state.entities.parts
     lists = _loose_lists(current)
     batches = [[live[entity][kind] for entity, kind in loose] for loose in lists]
     try:
-        copies = freeze([*batches, [state.kept_resources()]], pages.batches)
+        copies = freeze([*batches, [state.kept_resources()]], pages.batches, state.entities)
     except Exception as error:
         for entity, kind in (pair for loose in lists for pair in loose):
             check_copyable(live[entity][kind], f"of entity {entity}")
@@ -75,23 +60,41 @@ def take(state: State, pages: Pages) -> Snapshot:
     return Snapshot(state.tick, Contents(current, copies, facts))
 
 
-def restore(state: State, pages: Pages, contents: Contents) -> None:
-    """Make the state that of a snapshot. If its objects cannot be rebuilt, nothing changes."""
+def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], None]) -> None:
+    """Make the state that of a snapshot, even if it is torn, and call `then` as part of the change.
+
+    If the snapshot's objects cannot be rebuilt, nothing changes.
+    """
+    entities = state.entities
+    if entities.context.lost or not entities.torn:
+        entities.sync()
     try:  # users' code runs only here, before anything has changed
-        *batches, (resources,) = thaw(contents.copies)
+        (*batches, (resources,)), views = thaw(contents.copies, entities)
     except Exception as error:
         raise StateError(f"the snapshot's components cannot be rebuilt: {error!r}") from error
     loose: dict[int, Parts] = {}
     for pairs, batch in zip(_loose_lists(contents.pages), batches, strict=True):
         for (entity, kind), value in zip(pairs, batch, strict=True):
             loose.setdefault(entity, {})[kind] = value
-    pages.become(contents.pages, loose)
-    pages.batches = contents.copies.batches
-    resources |= {key: value for key, value in state.resources.items() if is_skipped(value)}
-    state.resources.clear()
-    state.resources.update(resources)
-    for fact in FACTS:
-        setattr(state, fact.name, fact.copied(contents.facts[fact.name]))
+    skipped = {key: value for key, value in state.resources.items() if is_skipped(value)}
+    try:
+        if mending := entities.torn:
+            pages.salvage.take_and_wipe()
+        pages.become(contents.pages, loose)
+        pages.batches = contents.copies.batches
+        if mending:
+            pages.salvage.put_back()
+        for entity, view in views.items():
+            entities.attach(entity, view)
+        state.resources.clear()  # a game may hold on to the dict itself
+        state.resources.update(resources | skipped)
+        for fact in FACTS:
+            setattr(state, fact.name, fact.copied(contents.facts[fact.name]))
+        then()
+    except BaseException:
+        entities.tear()
+        state.resources.update(skipped)
+        raise
 
 
 def _loose_lists(pages: dict[int, Page]) -> list[list[tuple[int, type]]]:

@@ -55,6 +55,7 @@ class InTable(NamedTuple):
 
     fields: dict[str, str]
     pack: Callable[[Any], tuple[float, ...]]
+    needs_body: bool = False  # the row is then 0 while the target is not a body
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -108,7 +109,9 @@ class BuiltIn(NamedTuple):
 _FIELD_TILES = InTiles(lambda field: (field.strength, WAY_OF[field.direction]))
 _SENSOR_TILES = InTiles(lambda sensor: (sensor.mask, 0))
 _FORCES = InTable(
-    {"strength": "i4", "way": "i4"}, lambda force: (force.strength, WAY_OF[force.direction])
+    {"strength": "i4", "way": "i4"},
+    lambda force: (force.strength, WAY_OF[force.direction]),
+    needs_body=True,
 )
 _RAYS = InTable(
     {"bounces": "i4", "mask": "i8", "x": "f8", "y": "f8", "dx": "f8", "dy": "f8", "reach": "f8"},

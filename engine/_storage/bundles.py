@@ -42,6 +42,7 @@ class Bundles:
 
     def _bundle(self) -> None:
         self.bodies = Bodies(self.rows, self.offsets, self.weld_ends, self.grid)
-        # Taking a field of a record array is slow, and these two are read one entity at a time.
+        # Taking a field of a record array is slow, and these are read one entity at a time.
         self.xs: Array = self.rows["x"]
         self.ys: Array = self.rows["y"]
+        self.traits: Array = self.rows["traits"]

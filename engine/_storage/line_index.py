@@ -11,6 +11,8 @@ import numpy as np
 
 from ...components import LineCollider
 from .._kernels.layout import (
+    HAS_LINES,
+    IN_LINES_LOG,
     INDEX_ENTRY,
     INDEX_NODE,
     LINES_LOG,
@@ -90,6 +92,24 @@ class LineIndex:
 
     def refresh(self, rows: Array, logs: Logs) -> None:
         """Take in the rows of the lines log, and empty it."""
+        try:
+            self._refresh(rows, logs)
+        except BaseException:  # as on Ctrl-C. The index follows from the rows, so nothing is lost
+            self._start_again(rows, logs)
+            raise
+
+    def _start_again(self, rows: Array, logs: Logs) -> None:
+        self.lines = _NO_LINES
+        self._tiers = [_Tier(0, 0, 0, 0)]
+        self._retired = 0
+        self._polylines["indexed"] = 0
+        lined = np.flatnonzero(rows["traits"] & HAS_LINES)
+        rows["traits"] &= ~IN_LINES_LOG
+        rows["traits"][lined] |= IN_LINES_LOG
+        logs.rows[LINES_LOG, : len(lined)] = lined
+        logs.counts[LINES_LOG] = len(lined)
+
+    def _refresh(self, rows: Array, logs: Logs) -> None:
         changed = logs.rows[LINES_LOG, : logs.counts[LINES_LOG]]
         retired, due = retire_segments(self.lines.segments, rows, self._polylines, changed)
         self._retired += retired

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from .._kernels.layout import Array
+from .._kernels.layout import BODY, Array
 from .built_ins import BUILT_INS, InTable, InWelds, homes
 from .bundles import Bundles
 from .rows import Rows
 from .tables import Table
 from .welds import Welds
 
-_DTYPES = {kind: home.dtype for kind, home in homes(InTable).items()}
+_TABLED = homes(InTable)
+_DTYPES = {kind: home.dtype for kind, home in _TABLED.items()}
 
 
 class Links:
@@ -21,6 +22,7 @@ class Links:
     def __init__(self, bundles: Bundles, rows: Rows) -> None:
         self.tables = {kind: Table(dtype) for kind, dtype in _DTYPES.items()}
         self.welds = Welds(bundles)
+        self._bundles = bundles
         self._rows = rows
         # For each entity, the components that name it, by their owners and types.
         self._naming: dict[int, dict[tuple[int, type], Any]] = {}
@@ -47,21 +49,22 @@ class Links:
         for name, column in zip(home.fields, columns, strict=True):
             records[name] = column
 
-    def row_changed(self, entity: int) -> None:
-        """Point the records at an entity's row, after it has gained or lost one."""
-        for table in self.tables.values():
+    def row_changed(self, entity: int, is_body: bool) -> None:
+        """Point the records at an entity's row, after it has gained or lost one, or a body."""
+        for kind, table in self.tables.items():
             if entity in table.slot_of:
                 slot = table.slot_of[entity]
                 if table.array["target"].item(slot) == entity:
-                    table.array["row"][slot] = self._rows.row_of.get(entity, 0)
+                    counts = is_body or not _TABLED[kind].needs_body
+                    table.array["row"][slot] = self._rows.row_of.get(entity, 0) if counts else 0
         if entity in self._naming:
             for (owner, kind), component in self._naming[entity].items():
                 self._write(owner, kind, component, BUILT_INS[kind].named_by(component))
 
     def rows_added(self, entities: list[int]) -> None:
-        """Do as `row_changed` for new entities whose own records are right already."""
+        """Do as `row_changed` for new bodies whose own records are right already."""
         for entity in self._naming.keys() & entities if self._naming else ():
-            self.row_changed(entity)
+            self.row_changed(entity, True)
 
     def renumber(self, new_row: Array) -> None:
         """Follow the rows to their new numbers."""
@@ -80,4 +83,7 @@ class Links:
             self.tables[kind].drop(owner)
         else:
             target = named[0] if named else owner
-            self.tables[kind].put(owner, target, row_of.get(target, 0), *home.pack(component))
+            row = row_of.get(target, 0)
+            if home.needs_body and not self._bundles.traits.item(row) & BODY:
+                row = 0
+            self.tables[kind].put(owner, target, row, *home.pack(component))

@@ -47,15 +47,16 @@ class Placer:
             records = self._bundles.rows
             start, size = records["shape_start"].item(row), records["shape_size"].item(row)
         position = parts.get(Position)
-        x, y = (position.x, position.y) if position else (0, 0)
-        body = parts.get(Body) if position else None
+        x, y = (position.x, position.y) if position is not None else (0, 0)
+        body = parts.get(Body) if position is not None else None
         self._occupancy.write_row(row, (x, y, start, size), _row_fields(entity, parts, body))
         if is_new:
             self._rows.assign(entity)
-            self._links.row_changed(entity)
         else:
             self._ground.drop(entity)
-        if position and not body:
+        if is_new or Body in changed or (Position in changed and LineCollider in parts):
+            self._links.row_changed(entity, body is not None)
+        if position is not None and not body:
             self._ground.put(entity, x, y, self._bundles.offsets[start : start + size], parts)
         line = parts.get(LineCollider)
         if LineCollider in changed:
@@ -68,9 +69,9 @@ class Placer:
     def remove(self, entity: int, had: Parts) -> None:
         """Blank the row of an entity that no longer has a position or a line."""
         row = self._rows.row_of[entity]
-        self._occupancy.write_row(row, _NOWHERE, _NOBODY)
         self._rows.release(entity)
-        self._links.row_changed(entity)
+        self._occupancy.write_row(row, _NOWHERE, _NOBODY)
+        self._links.row_changed(entity, False)
         self._ground.drop(entity)
         if LineCollider in had:
             self._index.set_line(row, None)

@@ -19,6 +19,10 @@ class Rows:
         """How many rows have ever been handed out, with row 0."""
         self.disorder = 0.0
         """Roughly how many rows are out of spatial order."""
+        self.lost_claims: dict[int, int] | None = None
+        """During a tick, the claim of each entity that lost its row, in case it gets another."""
+        self.regained = 0
+        """How often that has happened. A schedule that was made before may name the wrong rows."""
         self._bundles = bundles
         self._free: list[int] = []
 
@@ -37,12 +41,18 @@ class Rows:
         return self._free[-1]
 
     def assign(self, entity: int) -> None:
-        """Give the spare row to an entity."""
-        self.row_of[entity] = self._free.pop()
+        """Give the spare row to an entity, with the claim that it had earlier in this tick."""
+        row = self.row_of[entity] = self._free.pop()
+        if self.lost_claims and entity in self.lost_claims:
+            self._bundles.rows["claim"][row] = self.lost_claims[entity]
+            self.regained += 1
 
     def release(self, entity: int) -> None:
-        """Take back an entity's row, which must have been blanked."""
-        self._free.append(self.row_of.pop(entity))
+        """Take back an entity's row, which must then be blanked."""
+        row = self.row_of.pop(entity)
+        self._free.append(row)
+        if self.lost_claims is not None:
+            self.lost_claims[entity] = self._bundles.rows["claim"].item(row)
 
     def take(self, count: int) -> Array:
         """Return rows for a batch. Enter them in `row_of`, or else `give_back` them."""

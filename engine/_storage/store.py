@@ -19,6 +19,10 @@ class Store:
     """The store hands each change of a built-in component to the part that holds it."""
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        """Begin again with new and empty arrays."""
         self.bundles = bundles = Bundles()
         self.rows = rows = Rows(bundles)
         self.occupancy = Occupancy(bundles, rows)
@@ -39,10 +43,10 @@ class Store:
         bundles, scene = self.bundles, self._scene
         if bundles.logs.counts.item(LINES_LOG):
             self.index.refresh(bundles.rows, bundles.logs)
-        elif scene.rows is bundles.rows and scene.grid is bundles.grid:
-            return scene
-        self._scene = RayScene(bundles.rows, bundles.grid, self.index.lines)
-        return self._scene
+        lines = self.index.lines
+        if not (scene.rows is bundles.rows and scene.grid is bundles.grid and scene.lines is lines):
+            self._scene = scene = RayScene(bundles.rows, bundles.grid, lines)
+        return scene
 
     def change(self, entity: int, old: Parts, new: Parts, kinds: Collection[type]) -> None:
         """Follow a change to these kinds of component. If it raises, nothing has changed."""

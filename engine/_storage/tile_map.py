@@ -29,10 +29,10 @@ class TileMap:
         start, stop = self._used, self._used + size
         if size == 1:
             dx, dy = offsets.item(0), offsets.item(1)
-            self.tiles.tiles[start] = entity, value, x + dx, y + dy, 0, way
+            self.tiles.tiles[start] = entity, value, x + dx, y + dy, 0, 0, way
         else:
             new = self.tiles.tiles[start:stop]
-            new[:] = entity, value, 0, 0, 0, way
+            new[:] = entity, value, 0, 0, 0, 0, way
             new["x"], new["y"] = offsets[:, 0] + x, offsets[:, 1] + y
         chain_tiles(self.tiles, start, stop)
         self.spans[entity] = start, stop

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ...components import Body, Direction, Position
+from ...components import _checks as check
 from ...components._checks import MAX_CELL
 from ...components._grid import checked_direction
 from .._entities.entities import Entities
@@ -50,6 +51,7 @@ class Claims:
             if parts[Body].static or entity in self:
                 why = "already claimed in this tick" if entity in self else "static"
                 raise InvalidValue(f"entity {entity} cannot move: it is {why}")
+            check.cell("position", direction + parts[Position])  # it need not be among the cells
             for x, y in cells_of(parts):
                 x, y = x + direction[0], y + direction[1]
                 by = store.occupancy.body_at(x, y)

@@ -27,6 +27,8 @@ class Ledger:
     contacts_after: Array = NO_CONTACTS
     quiet_ticks_for_rest = 1
     """How many ticks in a row must move nothing before the world is known to be at rest."""
+    is_between_ticks = False
+    """Whether it was begun outside any step, by a call of a system on its own."""
     _claimed: set[int] | None = None
 
     def __init__(self, entities: Entities | None, serial: int) -> None:
@@ -44,12 +46,17 @@ class Ledger:
 
     def commit(self, name: str, rows: Array, count: int) -> None:
         """Move the first `count` rows as their claims say, and note that as a pass."""
-        store = self.open_entities().store
-        moves = store.occupancy.step_claimed(rows, count)
-        store.rows.disorder += count / _MOVES_TO_UNSORT_A_ROW
-        self.passes.append((name, moves))
-        if self._claimed is not None:
-            self._claimed.update(entity_of_move(moves).tolist())
+        entities = self.open_entities()
+        store = entities.store
+        try:
+            moves = store.occupancy.step_claimed(rows, count)
+            store.rows.disorder += count / _MOVES_TO_UNSORT_A_ROW
+            self.passes.append((name, moves))
+            if self._claimed is not None:
+                self._claimed.update(entity_of_move(moves).tolist())
+        except BaseException:
+            entities.tear()
+            raise
 
     def moves(self, first_pass: int = 0) -> Array:
         """Return the packed moves from this pass on, in id order."""

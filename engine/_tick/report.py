@@ -64,7 +64,8 @@ _CAUSES = dict(enumerate(Cause, 1))
 class Report:
     """A report says what happened in one tick.
 
-    `world.step()` returns it, and systems fill and read it as `world.report`.
+    `world.step()` returns it, and systems fill and read it as `world.report`. Each list or dict of
+    events is made anew when you read it, and is yours: read it once, outside any loop.
     """
 
     schedule: Schedule | None = None
@@ -96,7 +97,7 @@ class Report:
         passes = len(self._ledger.passes)
         if self._moved[0] != passes:
             self._moved = passes, entity_of_move(self._ledger.moves()).tolist()
-        return self._moved[1] if passes else []
+        return self._moved[1].copy()
 
     @property
     def moves(self) -> dict[int, Direction]:
@@ -104,7 +105,7 @@ class Report:
         passes = len(self._ledger.passes)
         if self._moves[0] != passes:
             self._moves = passes, _by_entity(self._ledger.moves())
-        return self._moves[1] if passes else {}
+        return self._moves[1].copy()
 
     @property
     def passes(self) -> list[Pass]:

@@ -32,7 +32,7 @@ class Agenda(NamedTuple):
 
     pushes: Array
     spans: tuple[int, ...]  # see `span_of`
-    serial: int  # of the tick for which the pushes name their rows, or 0
+    made_for: tuple[int, int]  # the tick's serial and `Rows.regained`, when the rows were looked up
 
     def by_way(self) -> Iterator[tuple[int, Array]]:
         """Yield each way with its pushes."""
@@ -58,7 +58,9 @@ class Schedule:
                 records.append((check.entity_id("entity", entity), 0, 0, effort))
         stops = np.cumsum([0, *map(len, by_way)]).tolist()
         spans = tuple(bound for span in pairwise(stops) for bound in span)
-        self._agenda = Agenda(np.array([push for each in by_way for push in each], PUSH), spans, 0)
+        self._agenda = Agenda(
+            np.array([push for each in by_way for push in each], PUSH), spans, (0, 0)
+        )
 
     def __iter__(self) -> Iterator[Push]:
         pushes = (
@@ -84,15 +86,15 @@ def schedule_of(agenda: Agenda, order: tuple[Direction, ...]) -> Schedule:
     return schedule
 
 
-def agenda_for(schedule: Schedule, serial: int, row_of: dict[int, int]) -> Agenda:
-    """Return a schedule's forces for the tick with this serial, in which they name their rows."""
+def agenda_for(schedule: Schedule, now: tuple[int, int], row_of: dict[int, int]) -> Agenda:
+    """Return a schedule's forces with the rows that their entities have now."""
     agenda = schedule._agenda
-    if agenda.serial == serial:
+    if agenda.made_for == now:
         return agenda
     pushes = agenda.pushes.copy()
     pushes["row"] = [row_of.get(entity, 0) for entity in pushes["entity"].tolist()]
     pushes["blame"] = 0
-    return Agenda(pushes, agenda.spans, serial)
+    return Agenda(pushes, agenda.spans, now)
 
 
 def checked_order(order: Iterable[Direction]) -> tuple[Direction, ...]:

@@ -9,6 +9,7 @@ import esper
 from .._entities.state import State
 from .._errors import StateError
 from .._storage.sorting import ROWS_THAT_FIT_IN_CACHE, sort_rows_if_due
+from .._storage.store import Store
 from .ledger import Ledger, serials
 from .report import Report
 from .systems import WITHOUT_ESPER, WorldProcessor
@@ -17,66 +18,111 @@ from .systems import WITHOUT_ESPER, WorldProcessor
 class Ticker:
     """`Ticker` runs the ticks of one state, and keeps the report and the ledger of the latest."""
 
-    __slots__ = ("_state", "ledger", "report", "running")
+    __slots__ = ("_in_users_code", "_rows", "_state", "ledger", "report", "running")
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self.running = False
+        self._in_users_code = False
         self.ledger = Ledger(None, 0)
-        self.report = Report(state.tick - 1, self.ledger)
+        self.forget()
 
     def forget(self) -> None:
         """Leave an empty report, after the state has been replaced."""
-        self.ledger.entities = None
+        self._rows = self._state.store.rows
+        self._close()
         self.ledger = Ledger(None, 0)
         self.report = Report(self._state.tick - 1, self.ledger)
 
-    def open(self) -> Report:
-        """Close the last report, and begin a new one."""
-        self.ledger.entities = None
-        self.ledger = ledger = Ledger(self._state.entities, next(serials))
-        self.report = Report(self._state.tick, ledger)
-        return self.report
+    def continue_between_ticks(self, anew: bool, with_claims: bool) -> None:
+        """Have a report for a system that is called outside any step, as a test may do."""
+        if anew or not self.ledger.is_between_ticks:
+            self._open()
+            self._close()
+            self.ledger.is_between_ticks = True
+        if with_claims and self.ledger.entities is None:
+            self.ledger.entities = self._state.entities
+            self._rows.lost_claims = {}
 
     def run(self, systems: Iterable[Any], world: object, args: tuple[Any, ...]) -> Report:
         """Run one tick. `world` is only handed to the systems, and `args` to plain processors."""
         if self.running:
             raise StateError("a system cannot step the world whose tick it is running in")
+        entities = self._state.entities
+        store = entities.store
+        try:
+            self._in_users_code = False
+            self._run(store, systems, world, args)
+        except BaseException as error:
+            self._close()
+            # A system's error leaves the world whole. Ctrl-C does only if the game's code got it.
+            if not (self._in_users_code or isinstance(error, Exception)):
+                entities.tear()
+            raise
+        return self.report
+
+    def _run(
+        self, store: Store, systems: Iterable[Any], world: object, args: tuple[Any, ...]
+    ) -> None:
         state = self._state
-        store = state.entities.store
+        journal = state.entities.journal
         if store.rows.disorder > ROWS_THAT_FIT_IN_CACHE:
-            sort_rows_if_due(store)
-        report = self.open()
+            self._sort_rows(store)
+        spared = self._spared_deletions() if journal.buried else ()
+        seconds = self._open().seconds
         pushes = state.pushes
         due = len(pushes)
         self.running = True
-        try:
-            then = perf_counter()
-            for system in systems:
-                if type(system) in WITHOUT_ESPER:
-                    system.update(world)
-                else:
-                    self._run_with_esper(system, world, args)
-                now = perf_counter()
-                report.seconds.append(now - then)
-                then = now
-        finally:
-            self.running = False
-            self.ledger.entities = None
+        then = perf_counter()
+        for system in systems:
+            if type(system) in WITHOUT_ESPER:
+                system.update(world)
+            else:
+                self._run_with_esper(system, world, args)
+            now = perf_counter()
+            seconds.append(now - then)
+            then = now
+        if journal.buried:
+            journal.complete_deletions(spared)
         del pushes[:due]  # they were for this tick, even if no scheduler took them
         state.tick += 1
-        return report
+        self._close()
+
+    def _open(self) -> Report:
+        self.ledger.entities = None
+        self._rows.lost_claims = {}
+        self.ledger = ledger = Ledger(self._state.entities, next(serials))
+        self.report = Report(self._state.tick, ledger)
+        return self.report
+
+    def _close(self) -> None:
+        self.running = False
+        self.ledger.entities = self._rows.lost_claims = None
+
+    def _sort_rows(self, store: Store) -> None:
+        try:
+            sort_rows_if_due(store)
+        except BaseException:
+            self._state.entities.tear()
+            raise
+
+    def _spared_deletions(self) -> set[int]:
+        """Return the deferred deletions that are left to the game's next `esper.process`.
+
+        If the game has no such frames, the tick is its frame, and begins by completing them.
+        """
+        entities = self._state.entities
+        if not entities.context.has_frames:
+            entities.journal.complete_deletions()
+        return set(entities.journal.buried)
 
     def _run_with_esper(
         self, system: esper.Processor, world: object, args: tuple[Any, ...]
     ) -> None:
         entities = self._state.entities
-        entities.context.enter()
-        try:
-            if isinstance(system, WorldProcessor):
-                system.update(world)
-            else:
-                system.process(*args)
-        finally:
-            entities.context.leave()
+        self._in_users_code = True
+        if isinstance(system, WorldProcessor):
+            entities.context.run(system.update, (world,))
+        else:
+            entities.context.run(system.process, args)
+        self._in_users_code = False
         entities.sync()

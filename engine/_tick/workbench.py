@@ -25,26 +25,35 @@ class Workbench:
     A system calls `begin` first, which brings all the rest up to date.
     """
 
-    __slots__ = ("_state", "_store", "_ticker", "bundles", "ledger")
+    __slots__ = ("_state", "_store", "_ticker", "_unsynced", "bundles", "ledger")
 
     def __init__(self, state: State, ticker: Ticker) -> None:
         self._state = state
         self._ticker = ticker
         self._store = state.store
+        self._unsynced = state.entities.journal.before
         self.bundles = self._store.bundles
         """The bodies' arrays. Read them anew after each pass, which may replace the grid."""
         self.ledger = ticker.ledger
         """The ledger of the report that `begin` returned."""
 
-    def begin(self, first: bool = False) -> Report:
-        """Return the report to fill. If a test calls a system outside any step, this opens one."""
+    def begin(self, first: bool = False, moves: bool = False) -> Report:
+        """Return the report to fill. If a test calls a system outside any step, this begins one.
+
+        Bodies can then be claimed only after the `first` system, or for one that `moves` them.
+        """
         ticker = self._ticker
-        if not ticker.running:  # or else the ticker has just synced
+        if self._unsynced:  # a game's system may call one of ours after plain esper calls
             self._state.entities.sync()
-            if first or ticker.ledger.entities is None:
-                ticker.open()
+        if not ticker.running:
+            ticker.continue_between_ticks(anew=first, with_claims=first or moves)
         self.ledger = ticker.ledger
+        self.bundles = self._store.bundles
         return ticker.report
+
+    def tear(self) -> None:
+        """Have the world raise from now on, because a system's work was cut short."""
+        self._state.entities.tear()
 
     # For the scheduler
 
@@ -63,8 +72,9 @@ class Workbench:
     def schedule(self, pushes: Array, spans: tuple[int, ...], order: tuple[Direction, ...]) -> None:
         """Put these forces in the report, in place of the pending pushes."""
         ticker = self._ticker
+        made_for = ticker.ledger.serial, self._store.rows.regained
         # This spares the call of a named tuple's constructor, which is written in Python.
-        agenda = tuple.__new__(Agenda, (pushes, spans, ticker.ledger.serial))
+        agenda = tuple.__new__(Agenda, (pushes, spans, made_for))
         ticker.report.schedule = schedule_of(agenda, order)
         self._state.pushes = []
 
@@ -73,7 +83,8 @@ class Workbench:
     def apply(self, schedule: Schedule) -> Agenda:
         """Return a schedule's forces. The report will read the blames that are written on them."""
         ledger = self.ledger
-        agenda = agenda_for(schedule, ledger.serial, self._store.rows.row_of)
+        rows = self._store.rows
+        agenda = agenda_for(schedule, (ledger.serial, rows.regained), rows.row_of)
         ledger.applied += (agenda,)
         return agenda
 

@@ -4,7 +4,7 @@ from ._formats import Level, read_levels
 from ._legend import Piece
 from ._level_file import LevelFile
 from ._named_components import UserComponent
-from ._sokoban.reader import SokobanLevel, read_sokoban
+from ._sokoban.reader import MalformedSolution, SokobanLevel, read_sokoban
 from ._spawn import spawn_level
 from ._text.level import TextLevel
 from ._text.reader import read_toml
@@ -14,6 +14,7 @@ from ._tiled.reader import read_tiled
 __all__ = [
     "Level",
     "LevelFile",
+    "MalformedSolution",
     "ObjectLayer",
     "Piece",
     "SokobanLevel",

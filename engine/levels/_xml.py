@@ -85,7 +85,7 @@ class _Builder:
 
     def characters(self, text: str) -> None:
         element = self.open[-1]
-        if element.tag in ("L", "property") or not text.isspace():
+        if element.tag in ("L", "property", "item") or not text.isspace():
             element.pieces.append(text)
 
     def refuse(self, *declaration: object) -> None:

@@ -5,7 +5,7 @@ from ...engine._kernels.exact import side
 from ...engine._kernels.hints import seldom
 from ...engine._kernels.intersect import shared_box
 from ...engine._kernels.jit import kernel, outlined
-from ...engine._kernels.layout import Arrow, Lines
+from ...engine._kernels.layout import Arrow, Lines, Record
 from ...engine._kernels.line_grid import bands_near, ends_of, entries_near, next_grid
 from ...engine._kernels.packing import BLAMELESS, EDGE, LINE, NO_CULPRIT, STEP_X, STEP_Y, blame_of
 
@@ -18,6 +18,16 @@ def barred(lines: Lines, fenced: bool, x: int, y: int, way: int) -> int:
     if fenced:
         return min(blame, _first_fence(lines, (x + 0.5, y + 0.5, to_x + 0.5, to_y + 0.5)))
     return blame
+
+
+@kernel
+def leaves_grid(body: Record, way: int) -> int:
+    """Return the blame if a step takes the body's position off the grid, or else BLAMELESS.
+
+    The position need not be one of the body's cells.
+    """
+    beyond = off_grid(body.x + STEP_X[way], body.y + STEP_Y[way])
+    return blame_of(EDGE, NO_CULPRIT) if beyond else BLAMELESS
 
 
 @outlined

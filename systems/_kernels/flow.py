@@ -18,7 +18,7 @@ from ...engine._kernels.packing import (
     span_of,
     strength_of,
 )
-from .fences import barred
+from .fences import barred, leaves_grid
 from .graph import Graph, add_arc, flood_back, list_front_first, new_node
 from .work import (
     MOVING,
@@ -161,6 +161,8 @@ def _follow(
     way = units.wishes[index].way
     row = graph.nodes[index].row
     while row:
+        if bodies.rows[row].shape_start and leaves_grid(bodies.rows[row], way) != BLAMELESS:
+            return False
         for k in range(bodies.rows[row].shape_size):
             x, y = cell_of(bodies, bodies.rows[row], k)
             if barred(lines, setup.fenced, x, y, way) != BLAMELESS:

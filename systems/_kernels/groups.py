@@ -4,7 +4,7 @@ from ...engine._kernels.bodies import cell_of
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import BODY, Array, Bodies, Lines
 from ...engine._kernels.packing import BLAMELESS
-from .fences import barred
+from .fences import barred, leaves_grid
 from .graph import Graph, add_arc, flood_back, new_node
 from .work import (
     BEFORE_PASS,
@@ -66,7 +66,10 @@ def _include(work: Work, graph: Graph, at: int, end: int) -> int:
 def _stopped(bodies: Bodies, lines: Lines, row: int, setup: PassSetup) -> int:
     body = bodies.rows[row]
     blame = pinned(body, setup)
-    for k in range(body.shape_size if blame == BLAMELESS else 0):
+    if blame != BLAMELESS:
+        return blame
+    blame = leaves_grid(body, setup.way)
+    for k in range(body.shape_size):
         x, y = cell_of(bodies, body, k)
         blame = min(blame, barred(lines, setup.fenced, x, y, setup.way))
     return blame

@@ -3,7 +3,7 @@
 from ...engine._kernels.bodies import is_movable
 from ...engine._kernels.hints import four_zeros
 from ...engine._kernels.jit import entry, kernel, outlined
-from ...engine._kernels.layout import Array
+from ...engine._kernels.layout import BODY, Array
 from ...engine._kernels.packing import effort_of, span_of
 from .work import Forces, went
 
@@ -33,7 +33,8 @@ def collect(
         _add(out, ends, force.way, force.target, force.row, effort_of(force.strength, False))
     for i in range(0, len(pushes), PUSH_WIDTH):
         row, way, strength = pushes[i], pushes[i + 1], pushes[i + 2]
-        _add(out, ends, way, rows[row].entity, row, effort_of(strength, False))
+        if rows[row].traits & BODY:
+            _add(out, ends, way, rows[row].entity, row, effort_of(strength, False))
     for i in range(len(covered)):
         tile, row = tiles[covered[i, 0]], covered[i, 1]
         if is_movable(rows[row]):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...components import Direction
-from ...engine import History, InvalidType, InvalidValue, Report, World, saves
+from ...engine import History, InvalidType, InvalidValue, Report, Snapshot, World, saves
 from ...engine._seams import for_view as probe
 from ._game import Game, ticks_of_turn
 
@@ -28,7 +28,8 @@ class Playthrough:
         self.game, self.world = game, game.start()
         if not isinstance(self.world, World):
             raise InvalidType(f"{type(game).__name__}.start must return a World, not {self.world}")
-        self.history = History(self.world)
+        self._history = History(self.world)
+        self._turn_began: tuple[Snapshot, str] | None = None
         self.outcome = game.outcome(self.world)
         self.paused = False
         self.alpha = 1.0
@@ -36,6 +37,20 @@ class Playthrough:
         """How many of the last tick's passes are shown, while they are being stepped through."""
         self.buffer: deque[Action] = deque()
         self._turn: Iterator[Report] | None = None  # the rest of a turn, in a game that settles
+
+    @property
+    def history(self) -> History:
+        """The history, with the turn so far entered in it."""
+        self._enter_turn()
+        return self._history
+
+    def _enter_turn(self) -> None:
+        """A turn takes an undo only if it has left the world other than it found it."""
+        if self._turn_began:
+            before, likeness = self._turn_began
+            self._turn_began = None
+            if probe.likeness(self.world) != likeness:
+                self._history.checkpoint(before)
 
     def ask(self, action: Action) -> None:
         """Queue an action for a tick of its own."""
@@ -64,6 +79,7 @@ class Playthrough:
             return
         if not (self._turn and next(self._turn, None)):
             self._turn = None
+            self._enter_turn()
             if self.buffer or self.game.rate or self.paused:
                 self._begin_turn(self.buffer.popleft() if self.buffer else None)
             else:
@@ -77,14 +93,13 @@ class Playthrough:
                 self.history.checkpoint()
             self.game.turn(world, action)
             return
-        before, digest = world.snapshot(), world.state_hash(tick=False)
+        self._turn_began = world.snapshot(), probe.likeness(world)
         if self.game.settles:
             self._turn = ticks_of_turn(self.game, world, action)
             next(self._turn)
         else:
             self.game.turn(world, action)
-        if world.state_hash(tick=False) != digest:
-            self.history.checkpoint(before)
+            self._enter_turn()
 
     def step_pass(self) -> None:
         """Show one more pass of the last tick, or begin the next with none shown."""
@@ -113,15 +128,12 @@ class Playthrough:
         return Path(folder, f"{name}-{number}.save.json")
 
     def save(self, path: Path) -> None:
-        """Read it back at once, so that a type missing from `Game.components` shows now."""
-        saves.save(self.world, path)
-        saves.load(path, (), self.game.components)
+        """Save the world, unless the file could not be loaded with `Game.components`."""
+        saves.save(self.world, path, components=self.game.components)
 
     def load(self, path: Path) -> None:
         """Load a save into the world. It can be undone like a move."""
-        loaded, before = (
-            saves.load(path, (), self.game.components).snapshot(),
-            self.world.snapshot(),
-        )
+        loaded = saves.load(path, (), self.game.components).snapshot()
+        history, before = self.history, self.world.snapshot()
         self.world.restore(loaded)
-        self.history.checkpoint(before)
+        history.checkpoint(before)

@@ -182,3 +182,10 @@ def test_only_the_view_imports_pygame():
     sources = [path for folder in folders for path in folder.rglob("*.py")]
     users = {path.parent for path in sources if "import pygame" in path.read_text("utf-8")}
     assert users == {root / "systems" / "view"}
+
+
+def test_verify_tells_a_malformed_solution_from_a_board_that_is_named_like_one(jostle, write):
+    broken = "\ninvalid solution\n\n####\n#@$#\n####\n"
+    good = CORRIDOR + "\nMy first try\nr\n\nSolution\nRR\n"
+    assert jostle("verify", write("a.sok", good + broken)).status == 0
+    assert jostle("verify", write("b.sok", good + "\nSolution\n2(R\n")).status == 1

@@ -3,10 +3,12 @@ import random
 
 import numpy as np
 import pytest
-from models.exact import Colliders
-from models.scenes import Clutter
+from hypothesis import given
+from hypothesis import strategies as st
+from models.exact import Colliders, lines_of
+from models.scenes import SHAPES, Clutter
 
-from jostle.components import Body, Direction, LineCollider, Position
+from jostle.components import Body, Direction, LineCollider, Position, Shape
 from jostle.engine import InvalidValue, NotFound, World
 from jostle.engine.sight import line_of_sight, line_of_sight_many, visibility, visible_cells
 from jostle.systems.testing import Scene
@@ -129,6 +131,76 @@ def test_an_empty_cell_is_visible_just_when_its_centre_is(lattice):
                 assert (cell in seen) == (
                     math.dist(eye, centre) <= 4.2 and model.clear(eye, centre)
                 )
+
+
+def seen_cells(world, origin, radius=20, **options):
+    return {tuple(cell) for cell in visible_cells(world, origin, radius, **options).tolist()}
+
+
+@given(st.integers(0, 10**6))
+def test_a_line_that_coats_walls_changes_nothing_that_is_seen(seed):
+    rng, world = random.Random(seed), World()
+    walls = rng.sample([(x, y) for x in range(-4, 5) for y in range(-4, 5) if x or y], 15)
+    world.spawn_many(walls, Body(static=True))
+    eye = rng.choice([(0.5, 0.5), (rng.random(), rng.random())])
+    bare = seen_cells(world, eye, 7)
+    for wall in rng.sample(walls, 8):
+        corners = [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)][rng.randrange(3) :]
+        world.spawn(Position(*wall), LineCollider(corners))
+    assert seen_cells(world, eye, 7) == bare
+
+
+def test_one_long_line_shows_each_wall_that_it_coats_but_none_that_is_hidden_or_ignored():
+    scene = Scene("...#/.o.#/...#/...A/...#")
+    scene.world.spawn(LineCollider([(3, 0), (3, 5)]))
+    seen = seen_cells(scene.world, (0.9, 1.5), ignore=[scene["A"]])
+    assert {cell for cell in seen if cell[0] == 3 and 0 <= cell[1] < 5} == set()
+    seen = seen_cells(scene.world, (0.1, 1.5), ignore=[scene["A"]])
+    assert {cell for cell in seen if cell[0] == 3 and 0 <= cell[1] < 5} == {(3, 4)}
+
+
+@given(st.integers(0, 10**6))
+def test_a_bodys_cell_is_visible_if_its_line_shows_there_and_not_if_all_of_it_is_hidden(seed):
+    rng = random.Random(seed)
+    scene = Clutter(rng, lattice=False, count=8)
+    world, eye = scene.world, scene.point()
+    seen, shares = seen_cells(world, eye), np.linspace(0.01, 0.99, 50)
+    for body, _ in world.query(Body, LineCollider):
+        ends = lines_of(world, body)
+        points = np.concatenate([np.outer(1 - shares, a) + np.outer(shares, b) for a, b in ends])
+        hits = world.raycast_many(np.tile(eye, (len(points), 1)), points - eye)
+        lit = {tuple(cell) for cell in np.floor(hits.point[hits.entity == body]).tolist()}
+        own = set(world.cells(body))
+        assert lit & own <= seen
+        assert own & seen or not lit
+    for wall in [(x, y) for x in range(-8, 9) for y in range(-8, 9) if max(abs(x), abs(y)) == 8]:
+        world.spawn(Position(*wall), Body())
+    hidden = world.spawn(Position(9, 0), Shape(SHAPES[1]), Body(), LineCollider([(0, 0), (1, 2)]))
+    assert not seen_cells(world, eye) & set(world.cells(hidden))
+
+
+@pytest.mark.parametrize(
+    ("points", "expected"),
+    [
+        ([(0.5, 0), (0.5, 3)], [0, 1, 2]),
+        ([(1, 0), (1, 3)], [0, 1, 2]),
+        ([(0, 0), (0, 3)], [0, 1, 2]),
+        ([(0, 1.5), (1, 1.5)], [0, 1, 2]),  # seen edge-on, in front of its cell's centre
+        ([(-1, -9), (-1, 9)], None),
+    ],
+)
+def test_the_cells_of_a_body_that_carries_a_line(points, expected):
+    world = World()
+    world.spawn(Position(4, 0), Shape.rectangle(1, 3), Body(), LineCollider(points))
+    seen = sorted(y for x, y in seen_cells(world, Position(0, 1)) if x == 4 and 0 <= y < 3)
+    assert seen == expected if expected else len(seen) == 1
+
+
+def test_a_position_is_a_centre_to_sight_and_a_corner_to_a_ray():
+    world = Scene("..#../.....").world
+    a, b = Position(0, 1), Position(4, 1)
+    assert line_of_sight(world, a, b) and line_of_sight_many(world, [a], [b]).all()
+    assert world.raycast(a, Direction.RIGHT).point == (2, 1)
 
 
 def test_glass_stops_bodies_but_not_light_and_smoke_the_reverse():

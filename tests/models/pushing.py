@@ -36,6 +36,7 @@ class Tick:
     def __init__(self, world, rule, gravity=None, pushes=()):
         self.rule, self.gravity, self.moves = rule, gravity, {}
         self.body = {e: body for e, (body, _) in world.query(Body, Position)}
+        self.position = {e: tuple(at) for e, (_, at) in world.query(Body, Position)}
         self.cells = {e: set(world.cells(e)) for e in self.body}
         forces = [(f.on or e, f.direction, f.strength) for e, (f,) in world.query(Force)]
         self.forces = [(*force, False) for force in [*forces, *pushes]] + [
@@ -96,7 +97,8 @@ class Tick:
             for owner, fence in self.fences:
                 if shared_points(start, end, *fence) not in ([], [exact(start)]):
                     found.add((Cause.LINE, owner))
-            if max(abs(x + way[0]), abs(y + way[1])) > MAX_CELL:
+        for x, y in shifted([*self.cells[e], self.position[e]], way):
+            if max(abs(x), abs(y)) > MAX_CELL:
                 found.add((Cause.EDGE, None))
         return found
 

@@ -45,7 +45,7 @@ def test_blocked_gives_the_first_cause_and_then_the_lowest_id(rule):
     for seed in range(2000, 2300):
         rng = random.Random(seed)
         plan, gravity = crowd_plan(rng), rng.choice([None, None, Direction.DOWN])
-        offset = rng.choice([(0, 0), (2**30 - 8, 2**30 - 8)])
+        offset = rng.choice([(0, 0), (2**30 - 8, 2**30 - 8), (-(2**30), -(2**30))])
         world, _ = build(plan, rule, gravity, rng.sample(range(len(plan)), len(plan)), offset)
         for _ in range(3):
             expected = Tick(world, rule, gravity).blocked

@@ -81,3 +81,24 @@ def is_enclosed(rows: Sequence[str]) -> bool:
         for shift in (-stride, stride):
             waiting += [run.start() for run in _FLOOR.finditer(grid, start + shift, end + shift)]
     return True
+
+
+def solves(rows: Sequence[str], moves: str) -> bool:
+    """Tell whether these moves leave every box on a goal. One that is blocked does nothing."""
+    stride = max(map(len, rows)) + 1
+    border = "#" * stride
+    squares = border + "".join(row.ljust(stride - 1) + "#" for row in rows) + border
+    steps = {"l": -1, "r": 1, "u": -stride, "d": stride}
+    boxes = {at.start() for at in re.finditer(r"[$*]", squares)}
+    player = max(squares.find("@"), squares.find("+"))
+    for move in moves.lower():
+        ahead = player + steps[move]
+        if ahead in boxes:
+            beyond = ahead + steps[move]
+            if squares[beyond] == "#" or beyond in boxes:
+                continue
+            boxes.remove(ahead)
+            boxes.add(beyond)
+        if squares[ahead] != "#":
+            player = ahead
+    return all(squares[box] in ".*+" for box in boxes)

@@ -6,12 +6,15 @@ from itertools import groupby
 
 from ..._errors import FileError
 from .. import _limits as limits
-from .board import FOREIGN
+from .board import FOREIGN, board_rows, board_text, is_enclosed
 
 _QUOTE = re.compile(r"^(?: ?>)++")
 _RULE = re.compile(r"[-=_*;~#\s]*")
 _IDLE_COUNT = re.compile(r"[0-9](?:$|[)|])")  # as in the titles "#1" and "(2)"
 _WALLED = re.compile(r"[-_\s0-9(]*+(?:\*|[WB](?=..))")
+_EDGES = ("#", "W", "*", "B")
+_LETTER_OR_DIGIT, _DIGIT = re.compile(r"[^\W_]"), re.compile(r"[0-9]")
+_NOT_PLAIN = re.compile(r"[^#@+$*.\-_ \t\n]")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _COMMENT_START = re.compile(r"\s*comments?\s*:", re.IGNORECASE)
 _COMMENT_END = re.compile(r"\s*comments?[-_ ]?end\s*:?", re.IGNORECASE)
@@ -83,11 +86,29 @@ def _board_within(lines: list[str], start: int, end: int) -> range | None:
     walled = [i for i in range(start, end) if "#" in lines[i] or _WALLED.match(lines[i])]
     if not walled:
         return None
+    if len(walled) > 1 and _is_title(lines[walled[0]], lines[walled[1] : walled[-1] + 1]):
+        del walled[0]
     rows = range(walled[0], walled[-1] + 1)
     squares = set("".join(_squares(lines[row]) for row in rows))
     has_pieces = not squares.isdisjoint("@+$*.pPbB")
     has_walls = not squares.isdisjoint("#W")
     has_player = not squares.isdisjoint("@+pP")
-    if has_player or (has_walls and has_pieces and (len(rows) > 1 or "|" in squares)):
-        return rows
-    return None
+    if len(rows) == 1 and "|" not in squares:  # it is a broken board or else a title, such as "#2p"
+        return rows if has_player and not _LETTER_OR_DIGIT.search(lines[rows[0]]) else None
+    return rows if has_player or (has_walls and has_pieces) else None
+
+
+def _is_title(line: str, below: list[str]) -> bool:
+    """Tell whether the first line of a board is its title, though made of squares, as "#3b" is."""
+    row = _squares(line).strip(" \t-_")
+    if "|" in row or not _LETTER_OR_DIGIT.search(row):
+        return False
+    if not row.rstrip(")").endswith(_EDGES):  # as the specification asks of every row
+        return True
+    text = "\n".join(map(_squares, below))
+    if not (_DIGIT.search(row) or FOREIGN.search(row)) or _NOT_PLAIN.search(text):
+        return False
+    try:  # the rest is spelt another way, and may be whole without it
+        return "@" in text.replace("+", "@") and is_enclosed(board_rows(board_text([text]), 8))
+    except ValueError:
+        return False

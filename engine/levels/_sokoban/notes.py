@@ -1,7 +1,7 @@
 """The text between boards: solutions, and the three places where a title can stand."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -12,6 +12,10 @@ from .layout import Span
 _MOVES = re.compile(r"[lurdLURD0-9()\[\]{}*\s]+")
 _STEP = re.compile(r"[lurdLURD]")
 _HEADING = re.compile(r"(?:best |own )?solution\b[^:]*+:?\s*", re.IGNORECASE)
+_SOLUTION = re.compile(r"\bsolution", re.IGNORECASE)
+_BARE_HEADING = re.compile(
+    r"(?:(?:best|own|solution|saved? ?game|snapshot|moves|pushes)\b[\W\d]*+)++", re.IGNORECASE
+)
 _SAVED = re.compile(r"saved? ?game|snapshot", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:level|puzzle|maze|no\.?|#)?\s*[0-9]+\b", re.IGNORECASE)
 # Only well-known keys, since a title may have a colon too.
@@ -20,6 +24,9 @@ _KEY = re.compile(
     r"|comments?|notes?|description|difficulty|solution|solver|optimizer)\s*:(.*)",
     re.IGNORECASE,
 )
+_KEYS_THAT_COUNT = ("title", "author", "authors", "collection")
+_MOVES_WERE_HERE = "Solution:"  # a key, and so never a title
+_LONGEST_TITLE_OF_MOVES = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +35,11 @@ class Moves:
 
     heading: str
     span: Span
+
+    @property
+    def is_called_solution(self) -> bool:
+        """Whether its heading says so. Other moves may be a saved game, which is unfinished."""
+        return bool(_SOLUTION.search(self.heading))
 
 
 @dataclass(slots=True)
@@ -40,23 +52,37 @@ class Notes:
     title_line: str = ""  # last before the board below
     title_is_apart: bool = False  # a blank line parts it from whatever is above
     ends_blank: bool = False
+    keyed_line: str = ""  # where a title line would be, but it reads like "Key: value"
 
 
-def read_notes(gaps: Sequence[Span]) -> list[Notes]:
-    """Return the notes of each gap. The first gap is the file's header, and holds no moves."""
+def read_notes(gaps: Sequence[Span], solves: Callable[[int, Moves], bool]) -> list[Notes]:
+    """Return the notes of each gap. The first gap is the file's header, and holds no moves.
+
+    `solves` tells whether some moves solve the board with a given index.
+    """
     notes = [_notes(["", *gaps[0].lines], [])]
     if not notes[0].title_is_apart:
         notes[0].title_line = ""
     for index, gap in enumerate(gaps[1:], 2):
         moves = list(find_moves(gap))
         expects_title = index < len(gaps) and bool(notes[-1].title_line)
-        if expects_title and moves and _is_rather_a_title(moves[-1], gap):
+        if (
+            expects_title
+            and moves
+            and _could_be_a_title(moves[-1], gap)
+            and not solves(index - 2, moves[-1])
+        ):
             moves.pop()
         lines = list(gap.lines)
         for found in moves:
             start = found.span.line - gap.line
-            lines[start : start + len(found.span.lines)] = ["Solution:"] * len(found.span.lines)
-        notes.append(_notes(lines, [found for found in moves if is_solution(found)]))
+            lines[start : start + len(found.span.lines)] = [_MOVES_WERE_HERE] * len(
+                found.span.lines
+            )
+            above = next((k for k in range(start - 1, -1, -1) if lines[k]), None)
+            if above is not None and _is_heading(lines[above]):
+                lines[above] = _MOVES_WERE_HERE
+        notes.append(_notes(lines, [found for found in moves if may_be_solution(found)]))
     return notes
 
 
@@ -80,8 +106,8 @@ def find_moves(gap: Span) -> Iterator[Moves]:
         heading = ""
 
 
-def is_solution(moves: Moves) -> bool:
-    """Tell whether moves are meant as a solution.
+def may_be_solution(moves: Moves) -> bool:
+    """Tell whether moves can be meant as a solution.
 
     Saved games are unfinished, and games in reverse mode start with a jump.
     """
@@ -95,10 +121,13 @@ def titles(notes: Sequence[Notes]) -> list[str]:
     and some put `Title:` above the board, so the habit of the whole file decides.
     """
     keys_lead, captions = _keys_lead(notes), _uses_captions(notes)
+    titled = sum(bool(each.title_line) for each in notes[:-1])
+    mostly_lines = not captions and 2 * titled >= len(notes) - 1
     found = []
     for before, after in pairwise(notes):
         own_line = before.title_line if before.title_is_apart or not captions else ""
         line = (after.caption or own_line) if captions else own_line
+        line = line or (before.keyed_line if mostly_lines else "")
         found.append((before if keys_lead else after).keys.get("title") or line)
     if len(found) == 1 and not found[0]:
         return [notes[0].keys.get("title", "")]
@@ -132,7 +161,7 @@ def _notes(lines: list[str], solutions: list[Moves]) -> Notes:
     for text in texts:
         if key := _KEY.match(text):
             notes.keys.setdefault(key[1].lower(), key[2].strip())
-    if texts and _could_be_title(texts[0]):
+    if texts and _could_be_title(texts[0]) and not _BARE_HEADING.fullmatch(texts[0]):
         notes.caption = texts[0]
     while texts and not texts[-1]:
         texts.pop()
@@ -140,7 +169,11 @@ def _notes(lines: list[str], solutions: list[Moves]) -> Notes:
     while start and texts[start - 1]:
         start -= 1
     if _opens_with_title(texts[start:]):
-        notes.title_line, notes.title_is_apart = texts[start], start > 0
+        notes.title_line = texts[start]
+        notes.title_is_apart = start > 0
+    elif start == len(texts) - 1 > 0 and (key := _KEY.match(texts[start])):
+        is_special = key[1].lower() in _KEYS_THAT_COUNT or not key[2]
+        notes.keyed_line = "" if is_special else texts[start]
     return notes
 
 
@@ -149,22 +182,26 @@ def _opens_with_title(paragraph: list[str]) -> bool:
     if not paragraph or not _could_be_title(paragraph[0]):
         return False
     numbered = len(paragraph) <= 3 and _NUMBERED.fullmatch(paragraph[0])
-    return bool(numbered) or all(_KEY.match(s) and s != "Solution:" for s in paragraph[1:])
+    return bool(numbered) or all(_KEY.match(s) and s != _MOVES_WERE_HERE for s in paragraph[1:])
 
 
 def _could_be_title(text: str) -> bool:
-    return bool(text) and not _KEY.match(text) and not _is_heading(text)
+    return bool(text) and not _KEY.match(text)
 
 
 def _is_heading(text: str) -> bool:
     return bool(_HEADING.fullmatch(text) or _SAVED.match(text))
 
 
-def _is_rather_a_title(moves: Moves, gap: Span) -> bool:
+def _could_be_a_title(moves: Moves, gap: Span) -> bool:
     """A level may be called "Dull" or "3D"."""
     start = moves.span.line - gap.line
-    alone = start > 0 and not gap.lines[start - 1] and not any(gap.lines[start + 1 :])
-    return alone and len(gap.lines[start]) <= 8 and not _is_heading(moves.heading)
+    alone = not (start and gap.lines[start - 1]) and not any(gap.lines[start + 1 :])
+    return (
+        alone
+        and len(gap.lines[start]) <= _LONGEST_TITLE_OF_MOVES
+        and not _is_heading(moves.heading)
+    )
 
 
 def _text(line: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..._errors import FileError
 from .. import _limits as limits
@@ -12,10 +13,14 @@ from .._source import FilePath, path_name, printable, quoted, read_text, stem
 from .._xml import parse_xml
 from . import board
 from .layout import Span, split_boards
-from .notes import Moves, collection_title, find_moves, is_solution, read_notes, titles
+from .notes import Moves, collection_title, find_moves, may_be_solution, read_notes, titles
 
 _XML = re.compile(r"\s*<(?:\?xml|!|SokobanLevels)")
 _NOT_A_MOVE = re.compile(r"[^lurdLURD0-9()]")
+
+
+class MalformedSolution(FileError):
+    """A solution in a Sokoban file cannot be read as moves. It is listed in the file's `errors`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +29,8 @@ class SokobanLevel:
 
     `rows` use `#` wall, `@` player, `$` box, `.` goal, `+` player on a goal, `*` box on a goal and
     spaces, with none at the end. `line` is where the board starts in its file. `solutions` are
-    expanded to one letter of `lurdLURD` a move, in the case written, and have not been replayed.
+    expanded to one letter of `lurdLURD` a move, in the case written. Those that the file calls a
+    solution have not been replayed, and other moves count only if they solve the board.
     `title` is empty if the file gives none.
     """
 
@@ -46,21 +52,29 @@ def read_sokoban(path: FilePath) -> LevelFile[SokobanLevel]:
     return parse_sokoban(name, read_text(name))
 
 
+class _Written(NamedTuple):
+    """These are moves as written, with their file, and whether that says they are a solution."""
+
+    path: str
+    span: Span
+    claimed: bool
+
+
 @dataclass(slots=True)
 class _Draft:
-    """`_Draft` is a level as written. Each solution comes with the path of its file."""
+    """`_Draft` is a level as written. Its solutions may yet prove to be saved games."""
 
     title: str
     board: Span
-    solutions: list[tuple[str, Span]] = field(default_factory=list)
+    solutions: list[_Written] = field(default_factory=list)
 
 
 def parse_sokoban(path: str, text: str) -> LevelFile[SokobanLevel]:
     """Do as `read_sokoban`, given the file's text."""
-    title, drafts = _slc(path, text) if _XML.match(text) else _sok(path, text)
+    checker = _Checker(path)
+    title, drafts = _slc(path, text) if _XML.match(text) else _sok(path, text, checker)
     if not drafts:
         raise FileError(path, "the file has no levels: no Sokoban board was found")
-    checker = _Checker(path)
     try:
         _add_solution_file(path, drafts)
     except FileError as error:
@@ -71,11 +85,11 @@ def parse_sokoban(path: str, text: str) -> LevelFile[SokobanLevel]:
     return LevelFile(path, title or stem(path), levels, tuple(checker.errors))
 
 
-def _sok(path: str, text: str) -> tuple[str, list[_Draft]]:
+def _sok(path: str, text: str, checker: "_Checker") -> tuple[str, list[_Draft]]:
     boards, gaps = split_boards(path, text)
-    notes = read_notes(gaps)
+    notes = read_notes(gaps, lambda index, moves: checker.is_solved_by(boards[index], moves.span))
     return collection_title(notes), [
-        _Draft(title, span, [(path, moves.span) for moves in after.solutions])
+        _Draft(title, span, [_Written(path, m.span, m.is_called_solution) for m in after.solutions])
         for title, span, after in zip(titles(notes), boards, notes[1:], strict=True)
     ]
 
@@ -103,13 +117,15 @@ def _add_solution_file(collection: str, drafts: list[_Draft]) -> None:
     boards, gaps = split_boards(path, read_text(path))
     if boards:
         by_board = {_outline(draft.board): draft for draft in drafts}
-        for span, notes in zip(boards, read_notes(gaps)[1:], strict=True):
+        for span, notes in zip(
+            boards, read_notes(gaps, lambda index, moves: True)[1:], strict=True
+        ):
             if draft := by_board.get(_outline(span)):
-                draft.solutions += [(path, moves.span) for moves in notes.solutions]
+                draft.solutions += [_Written(path, moves.span, True) for moves in notes.solutions]
         return
-    found = list(filter(is_solution, find_moves(gaps[0])))
+    found = list(filter(may_be_solution, find_moves(gaps[0])))
     for draft, moves in zip(_owners(path, found, drafts), found, strict=True):
-        draft.solutions.append((path, moves.span))
+        draft.solutions.append(_Written(path, moves.span, True))
 
 
 def _outline(span: Span) -> tuple[str, ...]:
@@ -144,50 +160,73 @@ class _Checker:
         self.path = path
         self.errors: list[FileError] = []
         self.cells = limits.Budget(path, limits.FILE_CELLS, "cells")
+        self.replayed = limits.Budget(path, 10 * limits.FILE_CELLS, "cells in saved games")
         self.moves = limits.Budget(path, limits.FILE_MOVES, "moves")
 
     def level(self, draft: _Draft) -> SokobanLevel | None:
         line = draft.board.line
         for offset, row in enumerate(draft.board.lines):
             if foreign := board.FOREIGN.search(row):
-                self.note(self.path, draft, f"{foreign[0]!r} is not a square", line + offset)
+                self.note(
+                    FileError, self.path, draft, f"{foreign[0]!r} is not a square", line + offset
+                )
                 return None
         try:
-            rows = self.rows(draft.board)
+            rows = self.rows(draft.board, self.cells)
         except FileError:
             raise
         except ValueError as error:
-            self.note(self.path, draft, str(error), line)
+            self.note(FileError, self.path, draft, str(error), line)
             return None
-        solutions = tuple(filter(None, (self.solution(draft, *each) for each in draft.solutions)))
+        solutions = tuple(
+            filter(None, (self.solution(draft, rows, each) for each in draft.solutions))
+        )
         return SokobanLevel(draft.title, rows, max(map(len, rows)), len(rows), line, solutions)
 
-    def rows(self, span: Span) -> tuple[str, ...]:
+    def rows(self, span: Span, cells: limits.Budget) -> tuple[str, ...]:
         length = board.board_length(span.lines)
-        self.cells.spend(length, span.line)
+        cells.spend(length, span.line)
         text = board.board_text(span.lines)
         # A file does not say how wide its tabs are, but at a wrong width the walls do not meet.
         for tab in (8, 4, 2) if "\t" in text else (8,):
             rows = board.board_rows(text, tab)
             board.check_pieces(text)
-            self.cells.spend(max(0, len(rows) * max(map(len, rows)) - length), span.line)
+            cells.spend(max(0, len(rows) * max(map(len, rows)) - length), span.line)
             if board.is_enclosed(rows):
                 return rows
         raise ValueError("the walls do not enclose the player")
 
-    def solution(self, draft: _Draft, path: str, span: Span) -> str | None:
+    def solution(self, draft: _Draft, rows: tuple[str, ...], written: _Written) -> str | None:
+        path, span, claimed = written
+        try:
+            moves = self.expanded(span, span.line if path == self.path else None)
+        except FileError:
+            raise
+        except ValueError as error:
+            if claimed:
+                self.note(MalformedSolution, path, draft, f"invalid solution: {error}", span.line)
+            return None
+        if claimed:
+            return moves
+        self.replayed.spend(len(rows) * max(map(len, rows)), span.line)
+        return moves if board.solves(rows, moves) else None
+
+    def is_solved_by(self, drawn: Span, moves: Span) -> bool:
+        try:
+            return board.solves(self.rows(drawn, self.replayed), self.expanded(moves, moves.line))
+        except FileError:
+            raise
+        except ValueError:
+            return False
+
+    def expanded(self, span: Span, line: int | None) -> str:
         # Lines are joined first, since programs wrap them even in the middle of a count.
         code = re.sub(r"[\s*]|\{\}", "", "".join(span.lines))
-        try:
-            if foreign := _NOT_A_MOVE.search(code):
-                raise ValueError(f"{foreign[0]!r} is not a move")
-            length = expanded_length(code, limits.MOVES, "moves")
-        except ValueError as error:
-            self.note(path, draft, f"invalid solution: {error}", span.line)
-            return None
-        self.moves.spend(length, span.line if path == self.path else None)
+        if foreign := _NOT_A_MOVE.search(code):
+            raise ValueError(f"{foreign[0]!r} is not a move")
+        self.moves.spend(expanded_length(code, limits.MOVES, "moves"), line)
         return expand(code)
 
-    def note(self, path: str, draft: _Draft, cause: str, line: int) -> None:
+    def note(self, kind: type[FileError], path: str, draft: _Draft, cause: str, line: int) -> None:
         prefix = f"level {quoted(draft.title)}: " if draft.title else ""
-        self.errors.append(FileError(path, prefix + cause, line))
+        self.errors.append(kind(path, prefix + cause, line))

@@ -71,27 +71,13 @@ class Node:
             raise self.error(f"{key} must be a list, not {quoted(values)}")
         return [self._wrap(key, value) for value in values]
 
-    def properties(self) -> dict[str, Any]:
-        """Return the custom properties by name, each as its stated type."""
-        if isinstance(old := self.fields.get("properties"), dict):  # before Tiled 1.2
-            return dict(old)
-        return {each.text("name", None): each.value() for each in self.children("properties")}
+    def integer(self, key: str) -> int:
+        """Return a field as an int of any size."""
+        return self._read(key, 0, "a whole number", _integer)
 
-    def value(self) -> Any:
-        """Return the value of a property, as its stated type."""
-        match self.fields.get("type"):
-            case "int" | "object":
-                return self._read("value", 0, "a whole number", _integer)
-            case "float":
-                return self._read("value", 0.0, "a number", float)
-            case "bool":
-                return self.flag("value", False)
-            case "class":
-                return self.properties() or dict(self.child("value").fields)
-            case "list":
-                return [item.value() for item in self.children("value")]
-        value = self.fields.get("value", "")
-        return value if self.line is None else self.text("value")
+    def real(self, key: str) -> float:
+        """Return a field as a float of any size."""
+        return self._read(key, 0.0, "a number", float)
 
     def _wrap(self, key: str, value: object) -> "Node":
         if isinstance(value, Node):
@@ -175,7 +161,7 @@ def _from_xml(path: str, element: Element) -> Node:
         fields["type"] = "tilelayer" if element.tag == "layer" else element.tag
     elif element.tag in ("data", "chunk"):
         fields["data"] = element.text
-    elif element.tag == "property" and fields.get("type") not in ("class", "list"):
+    elif element.tag in ("property", "item") and fields.get("type") not in ("class", "list"):
         fields.setdefault("value", element.text)  # where text of several lines goes
     return Node(path, fields | lists, element.line)
 

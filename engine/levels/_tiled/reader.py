@@ -12,20 +12,25 @@ from .._source import FilePath, path_name, printable, quoted, read_text, stem
 from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 from .grid import TILE_ID, placed_tiles, stated_cells
 from .node import Node, parse_node
+from .project import read_classes
+from .properties import Classes
 from .shapes import Outline, shape_of
 from .tileset import Library, Template, TileUse, class_of, tile_object
 
 
-def read_tiled(path: FilePath) -> TiledMap:
+def read_tiled(path: FilePath, *, project: FilePath | None = None) -> TiledMap:
     """Read an orthogonal Tiled map, XML or JSON, with its tilesets and templates.
+
+    Properties include the defaults of their classes, from `project` or else from the nearest
+    `.tiled-project` in or above the map's folder. A `file` property is relative to the map.
 
     Images are not opened. It raises `FileError` for a wrong file or another orientation.
     """
     name = path_name(path)
-    return parse_tiled(name, read_text(name))
+    return parse_tiled(name, read_text(name), None if project is None else path_name(project))
 
 
-def parse_tiled(path: str, text: str) -> TiledMap:
+def parse_tiled(path: str, text: str, project: str | None = None) -> TiledMap:
     """Do as `read_tiled`, given the map's text."""
     root = parse_node(path, text, "map")
     if "orientation" not in root and "tilewidth" not in root:
@@ -34,8 +39,8 @@ def parse_tiled(path: str, text: str) -> TiledMap:
         raise root.error(f"the map is {quoted(orientation)}, but only orthogonal maps can be read")
     width, height = root.whole("width", None), root.whole("height", None)
     limits.Budget(path, limits.FILE_CELLS, "cells").spend(stated_cells(root))
-    reader = _Reader(root)
-    properties = root.properties()
+    reader = _Reader(root, read_classes(path, project))
+    properties = reader.properties(root, "map")
     title = printable(str(properties.get("title") or properties.get("name") or "")) or stem(path)
     layers = tuple(reader.layers(root, (0.0, 0.0), True))
     return TiledMap(title, width, height, reader.cell_size, properties, layers, path)
@@ -44,14 +49,18 @@ def parse_tiled(path: str, text: str) -> TiledMap:
 class _Reader:
     """The reader turns one map's layers into plain data, with its tilesets at hand."""
 
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, classes: Classes) -> None:
         self.cell_size = root.whole("tilewidth", None, low=1), root.whole("tileheight", None, low=1)
         self.infinite = root.flag("infinite", False)
-        self.library = Library(root.path)
+        self.library = Library(root.path, classes)
         self.tilesets = self.library.tilesets(root.children("tilesets"))
         self.library.details.spend(self.tilesets.entry_count())
         self.described = np.array([*self.tilesets.described(), 1 << 40])  # the last ends a search
         self.tiles: dict[int, Tile] = {}
+
+    def properties(self, node: Node, use: str) -> dict[str, Any]:
+        reader = self.library.properties
+        return reader.merged(node.label("class"), use, reader.own(node))
 
     def layers(self, group: Node, origin: Point, shown: bool) -> Iterator[TileLayer | ObjectLayer]:
         for layer in group.children("layers"):
@@ -64,7 +73,9 @@ class _Reader:
                     yield self.tile_layer(layer, offset, visible)
                 case "objectgroup":
                     objects = tuple(self.object(each, offset) for each in layer.children("objects"))
-                    yield ObjectLayer(layer.label("name"), visible, layer.properties(), objects)
+                    yield ObjectLayer(
+                        layer.label("name"), visible, self.properties(layer, "layer"), objects
+                    )
                 case "imagelayer":
                     pass
                 case other:
@@ -82,7 +93,7 @@ class _Reader:
         self.library.details.spend(len(used), layer.line)
         tiles = {gid: self.tile(gid, layer) for gid in used.tolist()}
         (shift,) = self.in_cells([offset], layer)
-        properties = layer.properties()
+        properties = self.properties(layer, "layer")
         return TileLayer(name, shift, visible, properties, tiles, cells.tobytes(), gids.tobytes())
 
     def tile(self, gid: int, layer: Node) -> Tile:
@@ -93,7 +104,9 @@ class _Reader:
             rise = self.cell_size[1] - size[1]
             shapes = (use.fitted(shape, size).moved(0, rise) for shape in use.source.shapes)
             colliders = self.colliders(shapes, layer)
-            self.tiles[gid] = Tile(use.source.class_name, use.source.properties, colliders)
+            name = use.source.class_name
+            properties = self.library.properties.merged(name, "tile", use.source.properties)
+            self.tiles[gid] = Tile(name, properties, colliders)
         return self.tiles[gid]
 
     def object(self, own: Node, offset: Point) -> TiledObject:
@@ -105,16 +118,19 @@ class _Reader:
         else:
             (kind, outline), shapes = shape_of(thing), []
         outline, *shapes = (shape.placed(thing).moved(*offset) for shape in (outline, *shapes))
-        properties: dict[str, Any] = {
-            **(use.source.properties if use else {}),
-            **(template.properties if template else {}),
-            **own.properties(),
-        }
-        self.library.details.spend(len(properties), own.line)
+        stated_class = class_of(own) or class_of(thing)
+        class_name = stated_class or (use.source.class_name if use else "")
+        properties = self.library.properties.merged(
+            class_name,
+            "object" if stated_class else "tile",
+            use.source.properties if use else {},
+            template.properties if template else {},
+            self.library.properties.own(own),
+        )
         return TiledObject(
             id=own.whole("id"),
             name=thing.label("name"),
-            class_name=class_of(own) or class_of(thing) or (use.source.class_name if use else ""),
+            class_name=class_name,
             shape=kind,
             visible=thing.flag("visible", True),
             properties=properties,

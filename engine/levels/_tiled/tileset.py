@@ -12,6 +12,7 @@ from .. import _limits as limits
 from .._source import quoted, read_text
 from .grid import TILE_ID
 from .node import Node, parse_node
+from .properties import Classes, PropertyReader
 from .shapes import Outline, box, shape_of
 
 T = TypeVar("T")
@@ -124,9 +125,10 @@ class Library:
     Each is read once, and together they share the limits.
     """
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, classes: Classes) -> None:
         self.characters = limits.Budget(path, limits.FILE_BYTES, "characters in linked files")
         self.details = limits.Budget(path, limits.DETAILS, "points and properties")
+        self.properties = PropertyReader(path, classes, self.details)
         self.loaded: dict[tuple[str, str], Any] = {}
         self.real_paths: dict[str, str] = {}
 
@@ -138,7 +140,7 @@ class Library:
         """Return an object's template, or None if it has none."""
         if not thing.text("template"):
             return None
-        return self._load(thing, "template", "template", _template)
+        return self._load(thing, "template", "template", self._template)
 
     def template_tilesets(self, template: Template, user: Node) -> Tilesets:
         """Return the tileset in which a template's own gid counts."""
@@ -146,6 +148,10 @@ class Library:
         if "source" not in entry:
             raise user.error(f"template {user.text('template')[-200:]} names no tileset file")
         return self.tilesets([entry])
+
+    def _template(self, root: Node) -> Template:
+        thing = _template_object(root)
+        return Template(root, thing, self.properties.own(thing))
 
     def _entry(self, entry: Node) -> Tileset:
         if "source" not in entry:
@@ -202,7 +208,7 @@ class Library:
             self.details.spend(len(shape.points))
             if kind not in ("point", "text") and "gid" not in thing:
                 shapes.append(shape.placed(thing).moved(dx, dy))
-        return TileSource((width, height), class_of(tile), tile.properties(), tuple(shapes))
+        return TileSource((width, height), class_of(tile), self.properties.own(tile), tuple(shapes))
 
 
 def class_of(node: Node) -> str:
@@ -222,7 +228,7 @@ def tile_object(thing: Node, use: TileUse) -> tuple[Outline, list[Outline]]:
     return outline, shapes
 
 
-def _template(root: Node) -> Template:
+def _template_object(root: Node) -> Node:
     if "object" not in root:
         raise root.error("object is missing")
     thing = root.child("object")
@@ -230,7 +236,7 @@ def _template(root: Node) -> Template:
     size = sum(10 + len(each) if isinstance(each, str) else 10 for each in thing.fields.values())
     if size > 4 * limits.LABEL:
         raise thing.error(f"the object is over the limit of {4 * limits.LABEL:,} characters")
-    return Template(root, thing, thing.properties())
+    return thing
 
 
 def _tile_entries(tileset: Node) -> list[Node]:
@@ -238,10 +244,16 @@ def _tile_entries(tileset: Node) -> list[Node]:
         return tileset.children("tiles")
     # Before Tiled 1.2, JSON had tiles and their properties in two tables, by id.
     tiles, properties = tileset.child("tiles"), tileset.child("tileproperties")
+    types = tileset.child("tilepropertytypes").fields
     return [
         Node(
             tileset.path,
-            tiles.child(key).fields | {"id": key, "properties": properties.fields.get(key)},
+            tiles.child(key).fields
+            | {
+                "id": key,
+                "properties": properties.fields.get(key),
+                "propertytypes": types.get(key),
+            },
         )
         for key in tiles.fields | properties.fields
     ]

@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from jostle.engine.levels import SokobanLevel, read_sokoban
+from jostle.engine.levels import MalformedSolution, SokobanLevel, read_sokoban
 
 BOARD = "#####\n#@$.#\n#####\n"
 ROWS = ("#####", "#@$.#", "#####")
@@ -85,6 +87,28 @@ def test_titles(read, text, titles):
     assert [level.title for level in read(text).levels] == titles
 
 
+AWKWARD = ["Solution in sight", "Solution", "Snapshot", "Saved game 2", "#3b", "#2p", "# 3 #", "#1"]
+AWKWARD += ["# Go #", "Dull", "Lull dull 2", "3D", "Note: hard", "$$$", "...", "42", "Web", "(2)"]
+
+
+@given(
+    st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=3),
+    st.sampled_from(["", "\n"]),
+    st.sampled_from(["", "\nSolution\nR\n", "\nA try\nl\n", "Author: X\n"]),
+)
+def test_a_title_may_be_any_text(read, awkward, gap, notes):
+    titles = [title for each in awkward for title in ("Plain", each)] + ["Plain"]
+    collection = read("".join(f"{title}\n{gap}{BOARD}{notes}\n" for title in titles))
+    assert ([level.title for level in collection.levels], collection.errors) == (titles, ())
+    solutions = ("R",) if "Solution" in notes else ()
+    assert {(level.rows, level.solutions) for level in collection.levels} == {(ROWS, solutions)}
+
+
+@pytest.mark.parametrize("title", [title for title in AWKWARD if ":" not in title])
+def test_the_first_and_only_title_may_be_any_text(read, title):
+    assert [level.title for level in read(f"{title}\n{BOARD}").levels] == [title]
+
+
 @pytest.mark.parametrize(
     ("notes", "solutions"),
     [
@@ -96,6 +120,10 @@ def test_titles(read, text, titles):
         ("Best Solution 1/1\nR\n\nSolver: X\n\nSolution/Pushes\nlR", ("R", "lR")),
         ("Saved game 1\nl\n\nReversed\n[r]L\n\nSolution\nR", ("R",)),
         ("Solution 12/3\nnot written down yet", ()),
+        ("\nMy first try\nl\n\nSolution\nR", ("R",)),
+        ("\nlu\n\nl*R\n\n2(l", ("lR",)),
+        ("\nStuck\nlud\n\nAt last\nR", ("R",)),
+        ("\nMy solution\nl", ("l",)),
     ],
 )
 def test_solutions(read, notes, solutions):
@@ -107,7 +135,7 @@ def test_solutions(read, notes, solutions):
 def test_a_bad_solution_does_not_cost_its_level(read, moves):
     collection = read("{}\nSolution\n" + moves)
     assert collection.levels[0].solutions == ()
-    assert [error.line for error in collection.errors] == [5]
+    assert [(type(error), error.line) for error in collection.errors] == [(MalformedSolution, 5)]
 
 
 @pytest.mark.parametrize(

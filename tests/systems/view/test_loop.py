@@ -1,7 +1,7 @@
 import pytest
 
-from jostle.components import Body, Direction, Force, Look, Position
-from jostle.engine import FileError, InvalidType, InvalidValue, World
+from jostle.components import Body, Direction, Force, ForceField, Look, Position, Sensor
+from jostle.engine import FileError, InvalidType, InvalidValue, System, Systems, World
 from jostle.systems import physics, view
 from jostle.systems.view import Game
 
@@ -277,3 +277,75 @@ def test_a_turn_settles_with_no_window_and_refuses_an_unknown_key():
     assert world.cells(1) == [(1, 4)]
     with pytest.raises(InvalidValue, match="'up' is neither"):
         game.turn(world, "up")
+
+
+class Belted(Walk):
+    """A belt below the cell on the player's right carries it back up."""
+
+    settles = True
+
+    def start(self):
+        world = super().start()
+        world.spawn(Position(1, 1), ForceField(Direction.UP))
+        world.spawn(Position(0, 0), Sensor())
+        return world
+
+
+def played(pygame, game, *keys, **options):
+    player = Player(pygame, game, **options)
+    for key in keys:
+        player.key(pygame.KEYDOWN, key)
+        player.key(pygame.KEYUP, key)
+        player.wait(0.6)
+    return player.loop
+
+
+@pytest.mark.parametrize(
+    ("keys", "cell"),
+    [
+        ("RIGHT DOWN z", (0, 0)),
+        ("RIGHT RIGHT z DOWN y", (2, 0)),
+        ("LEFT RIGHT z z y", (1, 0)),
+        ("RIGHT p DOWN PERIOD z", (1, 0)),
+    ],
+)
+def test_a_turn_takes_an_undo_only_if_it_ends_elsewhere_than_it_began(pygame, keys, cell):
+    assert played(pygame, Belted(), *keys.split()).world.get(1, Position) == cell
+
+
+def test_a_turn_that_changes_nothing_in_its_first_tick_can_be_undone(pygame):
+    class Fuse(System):
+        def update(self, world):
+            if world.tick == 1:
+                world.despawn(2)
+
+    class Slow(Walk):
+        settles = True
+
+        def start(self):
+            world = super().start()
+            world.systems = Systems([*physics("flow"), Fuse()])
+            return world
+
+    assert [2 in played(pygame, Slow(), *keys).world for keys in (["LEFT"], ["LEFT", "z"])] == [
+        False,
+        True,
+    ]
+
+
+def test_a_save_that_the_game_could_not_load_leaves_the_last_one(pygame, tmp_path):
+    class Picks(Walk):
+        def press(self, world, key):
+            world.add(1, type("Key", (), {})())
+
+    loop = played(pygame, Picks(), "RIGHT", "F5", "f", "RIGHT", "F5", "F9", save_folder=tmp_path)
+    assert (loop.world.get(1, Position), len(loop.world.components(1))) == ((1, 0), 3)
+
+
+def test_a_game_may_keep_a_pygame_colour_in_its_state(pygame, tmp_path):
+    class Tinted(Walk):
+        def press(self, world, key):
+            world.add(1, pygame.Color("red"))
+
+    loop = played(pygame, Tinted(), "f", "RIGHT", "F5", "r", "F9", save_folder=tmp_path)
+    assert loop.world.query(pygame.Color, Position) == [(1, (pygame.Color("red"), (1, 0)))]

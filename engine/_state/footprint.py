@@ -1,0 +1,134 @@
+"""Estimate the memory that a set of snapshots keeps alive, counting what they share once."""
+
+import dataclasses
+import gc
+from collections.abc import Callable, Iterable
+from sys import getsizeof
+from typing import Any
+
+import numpy as np
+
+from ...components import LineCollider, Shape
+from .._entities.entities import Entities
+from .._entities.treatment import BY_REFERENCE, StateOwner, Treatment, treatment
+from .pages import Page, Roster
+from .snapshots import Snapshot, contents_of
+
+_BYTES_PER_PAIR = 120  # a tuple of two numbers, and its place in another
+_BOOKKEEPING = 150  # what a footprint itself keeps for each piece
+_SLIGHT = frozenset({float, complex, bool, type(None)})
+_BYTES_PER_NUMBER = 24
+
+_Piece = tuple[Any, Callable[[Any], "_Contents"]]
+"""An object, and the function that opens it."""
+_Contents = tuple[int, list[_Piece]]
+"""The size of a piece itself, and the pieces that it holds."""
+
+
+class Footprint:
+    """A footprint counts who holds each piece of its snapshots, as Python counts references.
+
+    So adding or dropping a snapshot costs only the pieces that no other has.
+    """
+
+    def __init__(self) -> None:
+        self.nbytes = 0
+        self._holders: dict[int, int] = {}
+        self._sizes: dict[int, int] = {}
+
+    def add(self, snapshot: Snapshot) -> None:
+        """Count a snapshot, which the caller must keep until it drops it."""
+        holders = self._holders
+        pending: list[_Piece] = [(snapshot, _open_snapshot)]
+        while pending:
+            piece, opener = pending.pop()
+            if (key := id(piece)) in holders:
+                holders[key] += 1
+            else:
+                size, held = opener(piece)
+                holders[key] = 1
+                self._sizes[key] = size + _BOOKKEEPING
+                self.nbytes += size + _BOOKKEEPING
+                pending += held
+
+    def drop(self, snapshot: Snapshot) -> None:
+        """Stop counting a snapshot."""
+        holders = self._holders
+        pending: list[_Piece] = [(snapshot, _open_snapshot)]
+        while pending:
+            piece, opener = pending.pop()
+            if holders.get(key := id(piece), 0) > 1:
+                holders[key] -= 1
+            elif holders.pop(key, 0):
+                self.nbytes -= self._sizes.pop(key, 0)
+                pending += opener(piece)[1]
+
+
+def _open_snapshot(snapshot: Snapshot) -> _Contents:
+    pages, copies, facts = contents_of(snapshot)
+    held: list[_Piece] = [(pages, _open_pages)]
+    held += [(batch, _open_value) for batch in copies.batches]
+    held += [(whole, _open_whole) for whole in (*copies.kept, *facts.values())]
+    return getsizeof(facts) + getsizeof(copies.batches) + getsizeof(copies.kept), held
+
+
+def _open_pages(pages: dict[int, Page]) -> _Contents:
+    return getsizeof(pages), [(page, _open_page) for page in pages.values()]
+
+
+def _open_page(page: Page) -> _Contents:
+    return getsizeof(page.positions), [(page.roster, _open_roster)]
+
+
+def _open_roster(roster: Roster) -> _Contents:
+    size = getsizeof(roster.parts) + getsizeof(roster.placed) + getsizeof(roster.loose)
+    return size, [(parts, _open_parts) for parts in roster.parts.values()]
+
+
+def _open_parts(parts: dict[type, Any]) -> _Contents:
+    held: list[_Piece] = [(part, _open_value) for part in parts.values() if part is not None]
+    return getsizeof(parts), held
+
+
+def _open_value(value: Any) -> _Contents:
+    """Open a value that never changes, whose parts other such values may share."""
+    kind: type = type(value)
+    if kind is Shape or kind is LineCollider:
+        return _BYTES_PER_PAIR * len(value.cells if kind is Shape else value.points), []
+    if isinstance(value, BY_REFERENCE):
+        return 0, []
+    parts: Iterable[Any] = ()
+    if treatment(kind) is Treatment.COPIED:
+        if isinstance(value, tuple | frozenset):
+            parts = value
+        elif dataclasses.is_dataclass(value):
+            parts = [getattr(value, field.name, None) for field in dataclasses.fields(value)]
+    size = getsizeof(value)
+    held: list[_Piece] = []
+    for part in parts:
+        if type(part) in _SLIGHT or (type(part) is int and part.bit_length() <= 64):
+            size += _BYTES_PER_NUMBER
+        else:
+            held.append((part, _open_value))
+    return size, held
+
+
+def _open_whole(whole: Any) -> _Contents:
+    """Measure an object that may have cycles, such as one that copied itself, as one piece."""
+    size = 0
+    seen = {id(whole)}
+    pending = [whole]
+    while pending:
+        value = pending.pop()
+        kind: type = type(value)
+        if isinstance(value, (*BY_REFERENCE, StateOwner, Entities)):
+            continue
+        size += getsizeof(value)
+        parts = gc.get_referents(value) if treatment(kind) is Treatment.COPIED else []
+        if isinstance(value, np.ndarray) and value.base is not None:
+            parts.append(value.base)  # which is where a view's memory is counted
+        for part in parts:
+            if id(part) not in seen:
+                seen.add(id(part))
+                pending.append(part)
+    return size, []

@@ -1,0 +1,193 @@
+"""Code that was written for plain esper does the same in a world's context."""
+
+import sys
+from dataclasses import dataclass
+
+import esper
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jostle.components import Body, Position
+from jostle.engine import CellTaken, FixedStep, StateError, System, World
+from jostle.engine._storage.occupancy import Occupancy
+
+
+@dataclass
+class Plain:
+    x: int
+    y: int
+
+
+@dataclass
+class Life:
+    left: int
+
+
+@pytest.fixture(autouse=True)
+def tidy_contexts():
+    yield
+    esper.switch_world("default")
+    for name in {"plain", "adopted"}.intersection(esper.list_worlds()):
+        esper.delete_world(name)
+
+
+def play(place, script):
+    """Apply each (action, number) to the entities of an earlier query, and note what is seen."""
+    seen, loop = [], []
+    for action, number in script:
+        entity, (position, life) = loop[number % len(loop)] if loop else (None, (None, None))
+        if action == "create":
+            esper.create_entity(place(number, 0), Life(number))
+        elif action == "create bare":
+            esper.add_component(esper.create_entity(Life(number)), place(number, 1))
+        elif action == "process":
+            esper.process()
+            loop = []
+        elif action == "query":
+            loop = sorted(esper.get_components(place, Life), key=lambda found: found[0])
+            seen.append([(e, at.x, at.y) for e, (at, _) in loop])
+        elif action == "move" and entity:
+            position.x += 1
+            seen.append(position.x)
+        elif action == "read" and entity:
+            seen += esper.try_component(entity, Life) is life, esper.entity_exists(entity)
+        elif entity and esper.try_component(entity, Life):
+            seen.append(esper.component_for_entity(entity, place).x)
+            if action == "delete" or esper.entity_exists(entity):  # esper cannot do both
+                esper.delete_entity(entity, immediate=action == "delete now")
+    return seen
+
+
+ACTIONS = ["create", "create bare", "process", "query", "query", "move", "move", "read", "delete"]
+ACTIONS += ["delete", "delete now"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 5)), min_size=20, max_size=60))
+def test_positions_behave_as_any_other_component(script):
+    script = [*script, ("process", 0), ("query", 0)]
+    for name in ("plain", "adopted"):
+        esper.switch_world(name)
+        esper.clear_database()
+    world = World(context="adopted")
+    ours = play(Position, script)
+    assert [(e, *at) for e, (at,) in world.query(Position)] == ours[-1]
+    esper.switch_world("plain")
+    assert ours == play(Plain, script)
+
+
+def test_a_deleted_entity_can_be_read_for_the_rest_of_the_tick_but_is_gone_for_the_world():
+    class Shoot(System):
+        def update(self, world):
+            esper.delete_entity(1)
+            seen.extend([world.body_at((0, 0)), esper.component_for_entity(1, Life)])
+
+    class Score(esper.Processor):
+        def process(self):
+            seen.extend([esper.component_for_entity(1, Life), esper.get_component(Life)])
+
+    seen, world = [], World([Shoot(), Score()])
+    world.spawn(Position(0, 0), Body(), Life(3))
+    world.step()
+    assert seen == [None, Life(3), Life(3), []]
+    with world:
+        assert esper.try_component(1, Life) is None
+
+
+def test_a_tick_leaves_the_frames_own_deletions_to_the_next_frame():
+    esper.switch_world("adopted")
+    victim = esper.create_entity(Life(1))
+    stepper = FixedStep(World(context="adopted"), rate=1)
+    esper.add_processor(stepper)
+    esper.delete_entity(victim)
+    stepper.process(2)
+    assert (victim in stepper.world, esper.try_component(victim, Life)) == (False, Life(1))
+    esper.process(0)
+    assert esper.try_component(victim, Life) is None
+
+
+def test_a_restore_brings_back_an_entity_that_awaited_deletion():
+    world = World()
+    world.spawn(Position(0, 0), Life(1))
+    before = world.snapshot()
+    with world:
+        esper.delete_entity(1)
+        world.restore(before)
+        esper.process()
+        assert esper.get_components(Position, Life) == world.query(Position, Life) != []
+
+
+class Listener:
+    def __init__(self, heard):
+        self.heard = heard
+
+    def hear(self):
+        self.heard.append(1)
+
+
+@pytest.mark.parametrize("home", ["own", "adopted", "plain"])
+@pytest.mark.parametrize("active", ["own", "adopted", "plain"])
+def test_a_handler_may_die_whichever_context_is_active(home, active, monkeypatch):
+    def within(name, call):
+        esper.switch_world("default" if name == "own" else name)
+        if name != "own":
+            return call()
+        with own:
+            return call()
+
+    complaints, heard = [], []
+    monkeypatch.setattr(sys, "unraisablehook", complaints.append)
+    own, listeners = World(), [Listener(heard) for _ in range(3)]
+    within(home, lambda: [esper.set_handler("hit", each.hear) for each in listeners[:2]])
+    World(context="adopted")
+    within(home, lambda: esper.set_handler("hit", listeners[2].hear))
+    within(active, lambda: listeners.__delitem__(slice(0, 3, 2)))
+    within(home, lambda: esper.dispatch_event("hit"))
+    assert heard == [1]
+    assert complaints == []
+
+
+def test_a_handler_may_despawn_another_or_be_removed():
+    class Bomb:
+        def go_off(self):
+            for entity, _ in world.query(Bomb):
+                world.despawn(entity)
+            heard.append("bomb")
+
+    def plain():
+        heard.append("plain")
+
+    heard, world = [], World()
+    with world:
+        for _ in range(3):
+            esper.set_handler("hit", world.get(world.spawn(Bomb()), Bomb).go_off)
+        esper.set_handler("hit", plain)
+        esper.remove_handler("hit", plain)
+        esper.dispatch_event("hit")
+    assert heard == ["bomb"]
+
+
+def test_deleting_an_adopted_context_retires_its_world():
+    world = World(context="adopted")
+    before = world.snapshot()
+    esper.delete_world("adopted")
+    for call in (world.step, world.query, world.spawn, lambda: world.restore(before)):
+        with pytest.raises(StateError, match="'adopted' has been deleted"):
+            call()
+    esper.switch_world("adopted")
+    entity = esper.create_entity(Position(9, 9), Body())
+    assert World(context="adopted").body_at((9, 9)) == entity
+
+
+def test_a_chain_of_refusals_costs_a_few_look_ups_for_each_body(monkeypatch):
+    world, asked = World(), []
+    ids = world.spawn_many([(x, 0) for x in range(300)], Body())
+    with world:
+        for x, entity in enumerate(ids[:-1]):
+            esper.add_component(entity, Position(x + 1, 0))
+    body_at = Occupancy.body_at
+    monkeypatch.setattr(Occupancy, "body_at", lambda *args: asked.append(1) or body_at(*args))
+    with pytest.raises(CellTaken, match="taken by entity 300"):
+        world.query()
+    assert 300 < len(asked) < 900
+    assert [world.body_at((x, 0)) for x in range(300)] == ids
