@@ -15,7 +15,7 @@ def floats(name: str, values: Any) -> Array:
     try:
         array = np.asarray(values)
         if array.dtype.kind in "biufO":
-            return np.asarray(array, np.float64, order="C")
+            return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED"])
     except (TypeError, ValueError, OverflowError) as error:
         raise InvalidValue(f"{name} is not an array of numbers of one shape: {error}") from None
     raise InvalidType(f"{name} must hold real numbers, not {array.dtype.name} values")

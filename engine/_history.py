@@ -1,6 +1,7 @@
 """Undo, redo and restart."""
 
 from collections import deque
+from typing import Any
 
 from ..components import _checks as check
 from ._errors import InvalidType
@@ -25,9 +26,7 @@ class History:
         self._start = world.snapshot()
         self._past: deque[Snapshot] = deque()
         self._future: deque[Snapshot] = deque()
-        self._footprint = Footprint()
-        self._footprint.add(self._start)
-        self._start_bytes = self._footprint.nbytes
+        self._count_anew()
 
     @property
     def undos(self) -> int:
@@ -97,6 +96,18 @@ class History:
             if furthest is newest and len(newest) == 1:
                 furthest = self._future if newest is self._past else self._past
             self._footprint.drop(furthest.popleft())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A footprint knows its pieces by address, so a copy of the history counts anew."""
+        vars(self).update(state)
+        self._count_anew()
+
+    def _count_anew(self) -> None:
+        self._footprint = Footprint()
+        self._footprint.add(self._start)
+        self._start_bytes = self._footprint.nbytes
+        for snapshot in (*self._past, *self._future):
+            self._footprint.add(snapshot)
 
     def __repr__(self) -> str:
         return f"<History with {self.undos} undos and {self.redos} redos>"

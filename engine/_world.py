@@ -1,5 +1,6 @@
 """`World`: the one front to the engine. Each of its methods is another module's work."""
 
+import copy
 import inspect
 import math
 from collections.abc import Iterable
@@ -16,12 +17,11 @@ from ._entities import bulk, queries
 from ._entities.parts import cells_of
 from ._entities.state import State
 from ._entities.treatment import StateOwner
-from ._entities.values import attributes_of
 from ._errors import InvalidType, NotFound, StateError
 from ._space import rays
 from ._space.rays import Hit, Hits
 from ._state import snapshots
-from ._state.copying import copy_or_share
+from ._state.attributes import copy_attributes, what_can_be_pickled
 from ._state.hashing import hash_state
 from ._state.pages import Pages
 from ._state.snapshots import Snapshot
@@ -268,16 +268,13 @@ class World(StateOwner):
         It is of the same class, whose `__init__` does not run again. Attributes that you have added
         are copied, or else shared if they cannot be.
         """
-        fork = _rebuilt(list(self.systems), self.snapshot(), type(self))
-        same: dict[int, Any] = {
-            id(self): fork,
-            id(self.resources): fork.resources,
-            id(self.systems): fork.systems,
-        }
-        same |= {id(system): system for system in self.systems}
-        for name, value in _added_attributes(self).items():
-            object.__setattr__(fork, name, copy_or_share(value, same))
-        return fork
+        return self._copy_with(list(self.systems), {id(system): system for system in self.systems})
+
+    def _copy_with(self, systems: list[esper.Processor], memo: dict[int, Any]) -> Self:
+        other = memo[id(self)] = _rebuilt(systems, self.snapshot(), type(self))
+        memo[id(self.systems)] = other.systems
+        copy_attributes(self, other, self._internals.state, internals_of(other).state, memo)
+        return other
 
     def state_hash(self, *, tick: bool = True) -> str:
         """Return a digest of the state that is the same in every process.
@@ -287,21 +284,33 @@ class World(StateOwner):
         state, pages = self._internals.state, self._internals.pages
         return hash_state(state, pages) if tick else hash_state(state, pages, tick=None)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self._copy_with([copy.deepcopy(system, memo) for system in self.systems], memo)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return (
-            _rebuilt,
-            (list(self.systems), self.snapshot(), type(self)),
-            (None, _added_attributes(self)),
-        )
+        kind, attributes = what_can_be_pickled(self)
+        return _rebuilt, (list(self.systems), self.snapshot(), kind), (None, attributes)
 
     # Plain esper
 
     def __enter__(self) -> Self:
-        self._entities.context.enter()
+        context = self._entities.context
+        depth = len(context.entered)
+        try:
+            context.enter()
+        except BaseException:
+            context.unwind(depth)
+            raise
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._entities.context.leave()
+        context = self._entities.context
+        depth = len(context.entered) - 1
+        try:
+            context.leave()
+        except BaseException:
+            context.unwind(depth)
+            raise
 
     def __repr__(self) -> str:
         count = len(self._entities.journal.entities)
@@ -323,9 +332,3 @@ def _rebuilt(systems: list[esper.Processor], snapshot: Snapshot, kind: type[_Wor
     World.__init__(world, systems)
     World.restore(world, snapshot)
     return world
-
-
-def _added_attributes(world: World) -> dict[str, Any]:
-    """Return what a subclass or a game has set on a world."""
-    own = "systems", "_internals", "_entities"
-    return {name: value for name, value in attributes_of(world).items() if name not in own}

@@ -18,12 +18,14 @@ from .journal import Journal
 _private: Any = esper
 _names = itertools.count(1)
 _lock = threading.RLock()  # esper's active context is global, so threads take turns
+_holders: set["Context"] = set()  # those that the thread with the lock has entered
 
 
 def _renew_lock() -> None:
     global _lock
     if not _lock.acquire(blocking=False):  # its holder did not come along through the fork
         _lock = threading.RLock()
+        _holders.clear()
     else:
         _lock.release()
 
@@ -60,7 +62,8 @@ class Context:
         containers = journal.members, journal.entities, journal.dead, *journal.caches
         self._state = _EsperState(self, *containers, [], {}, True, {}, Handlers(_all_handlers, {}))
         self._adopted = False
-        self._entered: list[str] = []
+        self.entered: list[str] = []
+        """For each `enter` that has yet to be left, the context that was active before it."""
 
     def __next__(self) -> int:
         """esper takes its ids from here."""
@@ -80,50 +83,32 @@ class Context:
         return bool(self._state.processors)
 
     def enter(self) -> None:
-        """Make this esper's active context, until `leave`."""
-        depth = len(self._entered)
-        with _lock:  # whatever interrupts this, the lock and the list then agree
-            try:
-                self._switch_in()
-                _lock.acquire()
-            except BaseException:
-                self._switch_out(depth)
-                raise
-
-    def leave(self) -> None:
-        """Return to the context that was active before `enter`."""
-        depth = len(self._entered) - 1
-        try:
-            self._switch_out(depth)
-        finally:
-            self._switch_out(depth)
-            _lock.release()
-
-    def run(self, function: Any, args: tuple[Any, ...]) -> None:
-        """Call a function with this as esper's active context. No interrupt can leave it so."""
-        with _lock:
-            depth = len(self._entered)
-            try:
-                self._switch_in()
-                function(*args)
-                self._switch_out(depth)
-            except BaseException:
-                self._switch_out(depth)
-                raise
-
-    def _switch_in(self) -> None:
-        """A world's own context is listed only while entered, or esper would keep it for good."""
-        self._entered.append(esper.current_world)
+        """Make this esper's active context, until `leave`. If that is cut short, call `unwind`."""
+        _lock.acquire()
+        _holders.add(self)
+        self.entered.append(esper.current_world)
+        # A world's own context is listed only while entered, or esper would keep it for good.
         _contexts().setdefault(self.name, self._state)
         esper.switch_world(self.name)
 
-    def _switch_out(self, depth: int) -> None:
-        """It can be called again if it was interrupted."""
-        if len(self._entered) > depth:
-            esper.switch_world(self._entered[depth])
+    def leave(self) -> None:
+        """Return to the context that was active before. If that is cut short, call `unwind`."""
+        self._switch_back(len(self.entered) - 1)
+        _release_if_idle()
+
+    def unwind(self, depth: int) -> None:
+        """Go back to when `entered` was this long, wherever `enter` or `leave` was interrupted."""
+        self._switch_back(depth)
+        _release_if_idle()
+
+    def _switch_back(self, depth: int) -> None:
+        if len(self.entered) > depth:
+            esper.switch_world(self.entered[depth])
             if not (depth or self._adopted or esper.current_world == self.name):
                 _contexts().pop(self.name, None)
-            del self._entered[depth:]
+            del self.entered[depth:]
+        if not depth:
+            _holders.discard(self)
 
     @staticmethod
     def read(name: str) -> tuple[dict[int, Parts], int]:
@@ -184,6 +169,12 @@ class _WatchedContexts(dict[str, Any]):
             ids.lose(
                 f"the esper context {name!r} has been deleted: adopt the new one in a new World"
             )
+
+
+def _release_if_idle() -> None:
+    """Let go of the lock altogether. An interrupt can lose count of how often it was taken."""
+    while not _holders and _lock._is_owned():  # type: ignore[attr-defined]
+        _lock.release()
 
 
 def _contexts() -> dict[str, Any]:

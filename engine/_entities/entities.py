@@ -188,7 +188,7 @@ class Entities:
             elif view is not None and last is not None:
                 view.follow(LastSeen(last))
             self.journal.write(entity, new, kinds)
-            if old is None and entity >= self.context.next_id:
+            if old is None and new is not None and entity >= self.context.next_id:
                 self.context.next_id = entity + 1
             if self.edited is not None:
                 self.edited.add(entity)
@@ -238,17 +238,19 @@ class Entities:
         """`shown` has each entity as esper shows it, which is None if esper has deleted it."""
         journal = self.journal
         for entity, parts in shown.items():  # forget how esper listed it: each kind is written anew
-            journal.write(entity, None, parts or ())
+            journal.write(entity, None, journal.kinds_added.union(parts or ()))
+        journal.kinds_added.clear()
         self._unsynced.clear()
         self.apply(changes)
         for entity, old, new in changes:
             former = (old or NOTHING).get(Position)
             latest: Any = (shown[entity] or NOTHING).get(Position)
-            if former is not None and Position not in (new or NOTHING):
+            is_new_view = latest is not former and _awaits_world(latest, entity)
+            if former is not None and (is_new_view or Position not in (new or NOTHING)):
                 former.follow(Adrift(former.now()))  # esper lets a game set what it has removed
             if new is not None:
                 journal.write(entity, new, new)
-                if former is None and _awaits_world(latest, entity):
+                if is_new_view:
                     self.attach(entity, latest)
             elif entity in journal.dead:
                 journal.bury(entity, shown[entity] or {})

@@ -30,6 +30,8 @@ class Journal:
         self.buried: dict[int, Parts] = {}
         self.still_listed: list[int] = []
         """The buried entities that esper's queries still list."""
+        self.kinds_added: set[type] = set()
+        """The types that esper has listed an entity under, which it does before it writes one."""
         self.entities = _Entities(self)
         self.members = _MembersByType(self, on_clear)
         self.dead = _Dead(self)
@@ -111,6 +113,11 @@ class _Entities(dict[int, Parts]):
     def __missing__(self, entity: int) -> Parts:
         return self._journal.buried[entity]
 
+    def __iter__(self) -> Iterator[int]:
+        """A loop over `esper.get_entities()` may set a position, which takes in changes."""
+        journal = self._journal
+        return iter(sorted([*self.keys(), *(journal.buried.keys() & journal.still_listed)]))
+
     def get(self, entity: int, default: Any = None) -> Any:
         return _get(self, entity) or self._journal.buried.get(entity) or _get(self, entity, default)
 
@@ -151,8 +158,9 @@ class _Members(set[int]):
         journal = self._journal
         if entity in journal.entities:  # esper would list an unknown id, and then raise
             journal.note(entity)
+            journal.kinds_added.add(self._kind)
             super().add(entity)
-            if self._kind is Position and Position not in (journal.before[entity] or ()):
+            if self._kind is Position and Position not in journal.entities[entity]:
                 journal.entities[entity] = journal.entities[entity]  # as `_NewParts` from now on
 
     def discard(self, entity: Any) -> None:

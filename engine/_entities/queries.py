@@ -23,7 +23,7 @@ def query(
             raise InvalidType(f"a query takes component classes, not {kind!r}")
     entities.sync()
     members, none = entities.journal.members, set[int]()
-    wanted = [members.get(kind, none) for kind in types] or [set(entities.parts)]
+    wanted = [members.get(kind, none) for kind in types] or [set(entities.parts.keys())]
     smallest, *others = sorted(wanted, key=len)
     found = set.intersection(smallest, *others)
     for kind in excluded:

@@ -23,6 +23,7 @@ from .save_values import FORMS
 
 Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
 
+_NOTE_KEYS = {"__origin__", "$first", "$again"}
 _ALWAYS_KNOWN = {*FORMS, LIVE_POSITION, *(PYGAME_PREFIX + name for name in PYGAME_VALUES)}
 
 
@@ -98,7 +99,7 @@ class Decoder:
 
 def _is_generic_note(key: str, item: Any) -> bool:
     """The first release wrote such notes, and could not read them."""
-    return key == GENERIC_NOTE and type(item) is dict and any(name[:1] == "$" for name in item)
+    return key == GENERIC_NOTE and type(item) is dict and bool(item.keys() & _NOTE_KEYS)
 
 
 def _built(kind: Any, fields: dict[str, Any], extra: dict[str, Any]) -> Any:

@@ -81,7 +81,9 @@ class Encoder:
         kind: type = type(value)
         if kind is list:
             return [self.encode(item) for item in value]
-        if kind is dict and all(type(key) is str and key[:1] != "$" for key in value):
+        if kind is dict and all(
+            type(key) is str and key[:1] != "$" and key != GENERIC_NOTE for key in value
+        ):
             return {_unchanged_by_json(key): self.encode(item) for key, item in value.items()}
         if tag := TAG_OF.get(np.generic if isinstance(value, np.generic) else kind):
             return {"$": tag, "of": [self.encode(part) for part in FORMS[tag].parts(value)]}
@@ -134,30 +136,40 @@ class Encoder:
         return {}, attributes
 
     def _saved_attributes(self, value: Any) -> dict[str, Any]:
-        """What is cached can be worked out again, so it is kept only where that asks nothing."""
+        """What is cached and cannot be saved is left out, since it can be worked out again."""
         attributes = attributes_of(value)
         attributes.pop(GENERIC_NOTE, None)
         kind: type = type(value)
         for name in cache_names(kind).intersection(attributes):
-            try:
-                _PlainDataOnly(self._entities).encode(attributes[name])
-            except (JostleError, RecursionError):
+            if not self._can_save_cached(attributes[name], value):
                 del attributes[name]
         return attributes
 
+    def _can_save_cached(self, cached: object, owner: object) -> bool:
+        def is_around(value: object) -> bool:
+            return value is owner or self._written.get(id(value), (None, UNMET))[1] == BEGUN
 
-class _PlainDataOnly(Encoder):
-    """This encoder refuses whatever would need a type of the game's to load, or come back None."""
+        try:
+            _Trial(self._entities, is_around).encode(cached)
+        except (JostleError, RecursionError, AttributeError):
+            return False
+        return not is_skipped(cached)
 
-    def name_of(self, kind: type) -> str:
-        if saved_name(kind) == kind.__name__:
-            raise InvalidType(kind.__name__)
-        return saved_name(kind)
+
+class _Trial(Encoder):
+    """This encoder only finds out whether a cached value can be saved where it is."""
+
+    def __init__(self, entities: Entities, is_around: Callable[[object], bool]) -> None:
+        super().__init__(entities)
+        self._is_around = is_around
 
     def encode(self, value: Any) -> Any:
-        if is_skipped(value):
-            raise InvalidType(type(value).__name__)
+        if self._is_around(value):
+            raise InvalidValue("it leads back to what holds it")
         return super().encode(value)
+
+    def _can_save_cached(self, cached: object, owner: object) -> bool:
+        return False  # each gets a trial of its own later
 
 
 def _unchanged_by_json(value: Any) -> Any:

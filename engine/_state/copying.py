@@ -23,7 +23,6 @@ from .._entities.treatment import (
     Treatment,
     is_plain_class,
     is_skipped,
-    needs_copy,
     refuse_world,
     treatment,
 )
@@ -186,17 +185,6 @@ def thaw(copies: Copies, entities: Entities) -> tuple[list[list[Any]], dict[int,
     """Return new objects, batch by batch, and the live views among them for `Entities.attach`."""
     thawer = _Thawer(copies, entities)
     return [thawer.load() for _ in copies.batches], thawer.views
-
-
-def copy_or_share(value: object, memo: dict[int, Any]) -> Any:
-    """Return a deep copy, or the value itself if it is declared not to be copied or cannot be."""
-    finished = len(memo)
-    try:
-        return copy.deepcopy(value, memo) if needs_copy(value) else value
-    except Exception:
-        for unfinished in list(memo)[finished:]:
-            del memo[unfinished]
-        return value
 
 
 def check_copyable(value: object, where: str) -> None:

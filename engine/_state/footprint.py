@@ -97,13 +97,17 @@ def _open_value(value: Any) -> _Contents:
         return _BYTES_PER_PAIR * len(value.cells if kind is Shape else value.points), []
     if isinstance(value, BY_REFERENCE):
         return 0, []
+    size = getsizeof(value)
     parts: Iterable[Any] = ()
     if treatment(kind) is Treatment.COPIED:
         if isinstance(value, tuple | frozenset):
             parts = value
         elif dataclasses.is_dataclass(value):
-            parts = [getattr(value, field.name, None) for field in dataclasses.fields(value)]
-    size = getsizeof(value)
+            names = [field.name for field in dataclasses.fields(value)]
+            parts = [getattr(value, name, None) for name in names]
+            # Other attributes may come and go, as cached ones do, so they count as its own size.
+            if others := [v for k, v in getattr(value, "__dict__", {}).items() if k not in names]:
+                size += _open_whole(others)[0]
     held: list[_Piece] = []
     for part in parts:
         if type(part) in _SLIGHT or (type(part) is int and part.bit_length() <= 64):

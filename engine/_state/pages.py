@@ -76,7 +76,7 @@ class Pages:
         if entities.edited is None or self._declarations != len(declared):
             self._pages = {}
             self._declarations = len(declared)
-            entities.edited = set(entities.parts)
+            entities.edited = set(entities.parts.keys())
         changed: dict[int, list[int]] = {number: [] for number in self._moved_pages()}
         for entity in entities.edited:
             changed.setdefault(entity >> PAGE_BITS, []).append(entity)

@@ -1,13 +1,14 @@
 """Ctrl-C at any line leaves a world whole, or else raising until a restore mends it."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import esper
 import pytest
 
-import jostle.engine
+from jostle import engine, systems
 from jostle.components import (
     Body,
     Direction,
@@ -23,7 +24,7 @@ from jostle.components import (
 from jostle.engine import History, StateError, System, World, skipped
 from jostle.systems import physics
 
-SOURCE = str(Path(jostle.engine.__file__).parents[1])
+SOURCES = (*(str(Path(package.__file__).parent) for package in (engine, systems)), esper.__file__)
 RIGHT, DOWN = Direction.RIGHT, Direction.DOWN
 
 
@@ -77,13 +78,13 @@ NEVER_TORN = {"snapshot", "raycast"}
 
 
 def interrupted(call, line):
-    """Run `call`, and raise in it at this one of the engine's lines. False if it has fewer."""
+    """Run `call`, and raise in it at this one of our or esper's lines. False if it has fewer."""
     lines = 0
 
     def trace(frame, event, _):
         nonlocal lines
         path = frame.f_code.co_filename
-        if not path.startswith(SOURCE) or "tests" in path or "_kernels" in path:
+        if not path.startswith(SOURCES) or "_kernels" in path:
             return None
         lines += event == "line"
         if lines == line:
@@ -120,6 +121,8 @@ def test_an_interrupted_call_is_done_or_undone_or_says_so(name):
         world, start = scene()
         if name == "sync":
             change_in_esper(world)
+        if name == "raycast":  # which then has to bring the index of lines up to date
+            world.spawn(LineCollider([(25, 0), (25, 5)]))
         return world, start
 
     world, start = prepared()
@@ -189,13 +192,21 @@ def test_whatever_a_games_system_raises_leaves_the_world_whole(error):
     assert (esper.current_world, behaviour(world.fork())) == ("default", behaviour(world))
 
 
-def test_an_interrupt_never_leaves_esper_in_the_worlds_context():
-    class Idle(System):
-        def update(self, world):
-            pass
+def test_an_interrupt_in_plain_esper_code_leaves_esper_and_the_world_usable():
+    class Spawn(esper.Processor):
+        def process(self):
+            esper.add_component(esper.create_entity(Position(0, 0), Purse(1)), Body())
 
     line = 1
-    while interrupted(World([Idle()]).step, line):
-        assert esper.current_world == "default", line
-        line += 1
-    assert line > 20
+    with ThreadPoolExecutor(1) as other_thread:
+        while interrupted((world := World([Spawn()])).step, line):
+            assert esper.current_world == "default", line
+            assert other_thread.submit(World([Spawn()]).step).result(timeout=60), line
+            try:
+                found = [world.query(kind) for kind in (Position, Purse, Body)]
+            except StateError:
+                pass
+            else:
+                assert found == [world.fork().query(kind) for kind in (Position, Purse, Body)], line
+            line += 1
+    assert line > 100

@@ -191,3 +191,36 @@ def test_a_chain_of_refusals_costs_a_few_look_ups_for_each_body(monkeypatch):
         world.query()
     assert 300 < len(asked) < 900
     assert [world.body_at((x, 0)) for x in range(300)] == ids
+
+
+def test_ids_start_again_when_the_database_is_cleared_before_the_world_has_looked():
+    world = World()
+    with world:
+        for x in range(3):
+            esper.create_entity(Position(x, 0))
+        esper.clear_database()
+    assert world.spawn() == 1
+
+
+def test_a_loop_over_all_entities_may_delete_them_and_set_positions():
+    world = World()
+    ids = world.spawn_many([(0, 0), (0, 1), (0, 2)], Life(1))
+    with world:
+        for entity in esper.get_entities():
+            if entity != 2:
+                esper.delete_entity(entity)
+            esper.component_for_entity(2, Position).x += 1
+        assert list(esper.get_entities()) == ids
+        assert (world.query(Position), list(esper.get_entities())) == ([(2, ((3, 1),))], [2])
+
+
+def test_a_position_that_is_removed_and_added_again_can_be_set():
+    world = World()
+    entity = world.spawn(Position(0, 0), Body())
+    with world:
+        esper.remove_component(entity, Position)
+        esper.add_component(entity, Position(5, 0))
+        view = esper.component_for_entity(entity, Position)
+    for x in (6, 7):
+        view.x += 1
+        assert world.body_at((x, 0)) == entity

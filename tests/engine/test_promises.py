@@ -1,6 +1,7 @@
 """Small things that the manual promises, and that a game may lean on."""
 
 import copy
+import functools
 import inspect
 import os
 import pickle
@@ -172,6 +173,27 @@ def test_a_forks_attributes_lead_to_the_fork_or_are_shared():
     assert fork.lock is level.lock and fork.mover is level.mover
 
 
+def test_a_forks_attribute_that_is_part_of_the_state_stays_so():
+    level = Level("one")
+    level.score = level.resources["score"] = [0]
+    level.bag = level.get(level.spawn(CopiesItself([])), CopiesItself)
+    level.assets = {"lock": threading.Lock(), "heard": []}
+    fork = level.fork()
+    assert fork.score is fork.resources["score"] and fork.bag is fork.get(2, CopiesItself)
+    assert fork.assets == level.assets and fork.assets["heard"] is not level.assets["heard"]
+
+
+def test_what_cannot_be_pickled_does_not_keep_a_world_from_it():
+    class Local(Level):
+        pass
+
+    world = Local("one")
+    world.on_win, world.lock, world.history = lambda: None, threading.Lock(), History(world)
+    other = pickle.loads(pickle.dumps(world))
+    assert (type(other), other.title, hasattr(other, "lock")) == (Level, "one", False)
+    assert copy.deepcopy(world).lock is world.lock
+
+
 CELLS = st.tuples(st.integers(-EDGE, EDGE), st.integers(-EDGE, EDGE))
 
 
@@ -198,23 +220,30 @@ def test_things_that_share_a_cell_can_leave_it_in_any_order(order):
 
 
 def test_leaving_a_crowded_cell_does_not_walk_past_the_others():
-    class Counting(np.ndarray):
+    class Counting:
         reads = 0
 
         def __getitem__(self, index):
             Counting.reads += 1
-            return self.view(np.ndarray)[index]
+            return tiles.tiles.view(np.recarray)[index]
 
     world = World()
     world.spawn_many([(0, 0)] * 200, Sensor())
     tiles = internals_of(world).state.store.ground.everything.tiles
-    inspect.unwrap(unchain_tiles)(tiles._replace(tiles=tiles.tiles.view(Counting)), 1, 2)
+    inspect.unwrap(unchain_tiles)(tiles._replace(tiles=Counting()), 1, 2)
     assert (world.at((0, 0)), 0 < Counting.reads < 10) == (list(range(2, 201)), True)
 
 
 @dataclass(frozen=True)
 class Fog:
     seen: object
+
+    @functools.cached_property
+    def mask(self):
+        return np.full(12_500, self.seen)
+
+    def with_cache(self):
+        return self if len(self.mask) else None
 
 
 class CopiesItself:
@@ -232,6 +261,7 @@ HEAVY = {
     "shape": lambda n: Shape((x, n + 300) for x in range(300, 1100)),
     "line": lambda n: LineCollider((x, n) for x in range(800)),
     "array": lambda n: Fog(np.full(12_500, n)),
+    "cached": lambda n: Fog(n).with_cache(),
     "own copy": lambda n: CopiesItself(np.full(12_500, n)),
 }
 

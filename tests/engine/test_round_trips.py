@@ -129,10 +129,10 @@ def test_the_hash_does_not_depend_on_a_generic_argument():
     assert world_of(Crate[int]()).state_hash() == world_of(Crate()).state_hash()
 
 
-def test_a_cached_value_that_is_plain_data_is_saved(tmp_path):
+def test_a_cached_value_is_saved_if_it_can_be(tmp_path):
     sealed = Sealed(1)
-    sealed.twice.append("stale")
-    assert copies(world_of(sealed), tmp_path / "a.json")[0].resources["it"].twice[-1] == "stale"
+    sealed.twice.append(Pair(1, 2))
+    assert copies(world_of(sealed), tmp_path / "a.json")[0].resources["it"].twice[-1] == (1, 2)
 
 
 SCALAR_TYPES = arrays.scalar_dtypes() | arrays.unicode_string_dtypes() | arrays.byte_string_dtypes()

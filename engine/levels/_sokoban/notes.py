@@ -12,7 +12,7 @@ from .layout import Span
 _MOVES = re.compile(r"[lurdLURD0-9()\[\]{}*\s]+")
 _STEP = re.compile(r"[lurdLURD]")
 _HEADING = re.compile(r"(?:best |own )?solution\b[^:]*+:?\s*", re.IGNORECASE)
-_SOLUTION = re.compile(r"\bsolution", re.IGNORECASE)
+_UNFINISHED = re.compile(r"attempt|partial|progress|unfinished|incomplete|so far", re.IGNORECASE)
 _BARE_HEADING = re.compile(
     r"(?:(?:best|own|solution|saved? ?game|snapshot|moves|pushes)\b[\W\d]*+)++", re.IGNORECASE
 )
@@ -39,7 +39,7 @@ class Moves:
     @property
     def is_called_solution(self) -> bool:
         """Whether its heading says so. Other moves may be a saved game, which is unfinished."""
-        return bool(_SOLUTION.search(self.heading))
+        return bool(_HEADING.match(self.heading) and not _UNFINISHED.search(self.heading))
 
 
 @dataclass(slots=True)

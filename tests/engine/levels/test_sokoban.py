@@ -123,7 +123,7 @@ def test_the_first_and_only_title_may_be_any_text(read, title):
         ("\nMy first try\nl\n\nSolution\nR", ("R",)),
         ("\nlu\n\nl*R\n\n2(l", ("lR",)),
         ("\nStuck\nlud\n\nAt last\nR", ("R",)),
-        ("\nMy solution\nl", ("l",)),
+        ("\nPartial solution\nl\n\nSolution attempt\nu\n\nSolution by X\nd", ("d",)),
     ],
 )
 def test_solutions(read, notes, solutions):
