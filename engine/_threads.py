@@ -1,31 +1,38 @@
 """Spread a batch over threads. numba's own thread pools do not survive `fork` or user threads."""
 
+import contextlib
+import functools
 import os
+import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from ..components import _checks as check
 
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
 MOST_THREADS = 256
 _SLICE = 4096  # enough work to be worth handing to another thread
+_HAS_THREADS = sys.platform not in ("emscripten", "wasi")
 
-_pool = ThreadPoolExecutor(MOST_THREADS, "jostle")  # it starts threads only as they are needed
 
+@functools.cache
+def _pool() -> "ThreadPoolExecutor":
+    from concurrent.futures import ThreadPoolExecutor  # small games never wait for this import
 
-def _renew_pool() -> None:
-    global _pool
-    _pool = ThreadPoolExecutor(MOST_THREADS, "jostle")
+    return ThreadPoolExecutor(MOST_THREADS, "jostle")  # it starts threads only as they are needed
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_renew_pool)
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def in_slices(work: Callable[[int, int], None], count: int, threads: int | None) -> None:
     """Call `work(start, stop)` to cover `range(count)`. By default, on every core."""
     threads = _cores() if threads is None else check.whole("threads", threads, 1, MOST_THREADS)
     threads = min(threads, count // _SLICE)
-    if threads < 2:
+    if threads < 2 or not _HAS_THREADS:
         work(0, count)
         return
     work(0, 0)  # compile once, not once in each thread
@@ -38,7 +45,10 @@ def in_slices(work: Callable[[int, int], None], count: int, threads: int | None)
         for start in starts:
             work(start, min(start + size, count))
 
-    others = [_pool.submit(take_slices) for _ in range(threads - 1)]
+    others = []
+    with contextlib.suppress(RuntimeError):  # if no thread can be started, this one does it all
+        for _ in range(threads - 1):
+            others.append(_pool().submit(take_slices))
     take_slices()
     for other in others:
         other.result()

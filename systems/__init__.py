@@ -1,6 +1,7 @@
 """The ordered systems of a tick. Importing this needs no pygame."""
 
 from ..components._movement import Rule
+from ..engine._kernels.jit import can_compile
 from ..engine._seams.for_systems import Claims, Schedule
 from ._movement import MovementClaim
 from ._physics import physics
@@ -18,6 +19,7 @@ __all__ = [
     "Rule",
     "Schedule",
     "Settled",
+    "can_compile",
     "flow_order",
     "physics",
     "settle",

@@ -16,6 +16,7 @@ from ..components import (
 )
 from ..components._movement import Rule
 from ..engine import InvalidValue, World, geometry, sight, spatial
+from ..engine._kernels.jit import can_compile, compiling_at_once
 from ..engine._seams.for_systems import repack_grid
 from ._physics import physics
 
@@ -83,11 +84,26 @@ _FEATURES: dict[str, Callable[[], object]] = {
 
 
 def warm_up(*, features: Iterable[str] | None = None) -> None:
-    """Compile now, so that no game stalls in mid-play. After the first run ever, it loads a cache.
+    """Compile kernels now, or load them from the cache, so that they are ready at full speed.
 
-    By default it covers everything. `features` picks from `"alternate"`, `"sum"`, `"flow"`,
-    `"gravity"`, `"rays"`, `"beams"`, `"sight"`, `"spatial"` and `"geometry"`.
+    No program needs it: kernels run as plain Python until compiling pays. By default it covers
+    everything. `features` picks from `"alternate"`, `"sum"`, `"flow"`, `"gravity"`, `"rays"`,
+    `"beams"`, `"sight"`, `"spatial"` and `"geometry"`. Without numba it does nothing.
     """
+    names = checked_features(features)
+    if can_compile():
+        with compiling_at_once():
+            use_features(names)
+
+
+def use_features(names: list[str]) -> None:
+    """Call every kernel of these features once."""
+    for name in names:
+        _FEATURES[name]()
+
+
+def checked_features(features: Iterable[str] | None) -> list[str]:
+    """Return the names of some features, or for None of all, or raise."""
     names = (
         [features]
         if isinstance(features, str)
@@ -95,5 +111,4 @@ def warm_up(*, features: Iterable[str] | None = None) -> None:
     )
     if unknown := [name for name in names if name not in _FEATURES]:
         raise InvalidValue(f"unknown feature {unknown[0]!r}: it must be one of {list(_FEATURES)}")
-    for name in names:
-        _FEATURES[name]()
+    return names

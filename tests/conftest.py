@@ -7,10 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
-os.environ.setdefault(
-    "JOSTLE_CHECK_KERNELS", "1"
-)  # a kernel given other types would return garbage
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+os.environ.setdefault("JOSTLE_KERNELS", "compiled")
+os.environ.setdefault("JOSTLE_CHECK_KERNELS", "1")  # other types would give garbage
 
 # Every run tries the same examples, however slow the machine.
 settings.register_profile(

@@ -91,10 +91,10 @@ def test_systems_reach_the_engines_private_names_through_its_seams():
 
 
 def test_modules_keep_out_of_each_others_private_attributes():
-    """Only esper's are reached for, and only in one module. Named tuples' are public."""
+    """Only esper's and numba's are reached for, each in one module. `os._exit` is public."""
     reaches = []
     for path, tree in TREES.items():
-        own, used = {"_replace", "_make", "_fields"}, []
+        own, used = {"_replace", "_make", "_fields", "_exit"}, []
         for node in ast.walk(tree):
             if isinstance(node, ast.Attribute):
                 on_self = ast.unparse(node.value) in ("self", "cls")
@@ -104,7 +104,7 @@ def test_modules_keep_out_of_each_others_private_attributes():
             elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("attr"):
                 used += [arg.value for arg in node.args[1:2] if isinstance(arg, ast.Constant)]
         reaches += [path for name in used if name[0] == "_" != name[1] and name not in own]
-    assert set(reaches) == {Path("engine", "_entities", "context.py")}
+    assert {path.name for path in reaches} == {"context.py", "compiler.py"}
     assert len(reaches) <= 20
 
 

@@ -1,10 +1,7 @@
 """From a file's name to its levels."""
 
-from collections.abc import Iterable
-
 from ...engine import FileError
 from ...engine.levels import Level, LevelFile, read_levels
-from ...systems import warm_up
 from ._terminal import announce, warn
 
 
@@ -23,10 +20,3 @@ def level_index(path: str, number: int, count: int) -> int:
     if not 1 <= number <= count:
         raise FileError(path, f"there is no level {number}: levels run from 1 to {count}")
     return number - 1
-
-
-def compile_kernels(features: Iterable[str] | None) -> None:
-    """Compile now, so that a terminal can be told what the wait is for."""
-    announce("loading the engine; the first run compiles it, which takes up to a minute")
-    warm_up(features=features)
-    announce("")

@@ -8,7 +8,7 @@ from ...systems import view
 from ..base import Demo
 from ..catalog import game_for
 from ._board import board
-from ._files import compile_kernels, level_index, read
+from ._files import level_index, read
 from ._terminal import progress, say, say_json, warn
 
 
@@ -27,7 +27,6 @@ def run(options: Namespace) -> int:
 
 def stepped(game: Demo, moves: str, ticks: int = 0) -> World:
     """Return the game's world after these moves and ticks."""
-    compile_kernels(game.features)
     world = game.start()
     waits = (game.turn(world) for _ in range(ticks))
     for _ in progress(

@@ -6,14 +6,13 @@ from typing import Any
 from ...engine.levels import Level, MalformedSolution
 from ..base import Player
 from ..catalog import game_for
-from ._files import compile_kernels, read
+from ._files import read
 from ._terminal import progress, say, say_json, warn
 
 
 def verify(options: Namespace) -> int:
     """Replay a file's solutions, and return the exit status."""
     file = read(options.file)
-    compile_kernels(["alternate"])
     results = [_replayed(level) for level in progress(file.levels, len(file.levels), "levels")]
     if options.json:
         say_json({"levels": results})

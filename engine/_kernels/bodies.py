@@ -1,10 +1,8 @@
 """Put bodies on the grid, move them and take them off. Each costs the cells that it touches."""
 
-import numpy as np
-
 from .grid import CHUNK_BITS, CHUNK_SIDE, cell_index, holder, reserve
 from .hints import prefetch
-from .jit import entry, kernel
+from .jit import entry, kernel, signed
 from .layout import (
     BODY,
     HAS_LINES,
@@ -60,7 +58,7 @@ def holder_near(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
     A plain body's neighbours in its own chunk need no look-up.
     """
     if not body.shape_start and _stays_in_chunk(body, dx, dy):
-        return int(np.int64(bodies.grid.cells[_cell_near(body, dx, dy)]))
+        return signed(bodies.grid.cells[_cell_near(body, dx, dy)])
     x, y = cell_of(bodies, body, k)
     return holder(bodies.grid, x + dx, y + dy)
 
@@ -109,7 +107,7 @@ def _log(logs: Logs, log: int, trait: int, body: Record, row: int) -> None:
         logs.counts[log] += 1
 
 
-@entry
+@entry(seconds=lambda bodies, logs, row, where, what: 8e-6 * where[3])
 def write_row(
     bodies: Bodies, logs: Logs, row: int, where: tuple[int, ...], what: tuple[int, ...]
 ) -> int:
@@ -149,14 +147,14 @@ def write_row(
     return PLACED
 
 
-@entry
+@entry(seconds=lambda bodies, rows: 4e-6 * len(rows))
 def lift_many(bodies: Bodies, rows: Array) -> None:
     """Take these rows off the grid. They keep their positions."""
     for row in rows:
         _lift(bodies, row)
 
 
-@entry
+@entry(seconds=lambda bodies, rows, start: 10e-6 * len(rows))
 def fill_many(bodies: Bodies, rows: Array, start: int) -> tuple[int, int]:
     """Put new rows on the grid. Return how far it got, and why it stopped, as `write_row` does."""
     for i in range(start, len(rows)):
@@ -203,7 +201,7 @@ def _slide_in_chunk(cells: Array, body: Record, row: int, dx: int, dy: int) -> N
     body.x, body.y = int(body.x) + dx, int(body.y) + dy
 
 
-@entry
+@entry(seconds=lambda bodies, logs, rows, moves, start: 8e-6 * len(moves))
 def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: int) -> int:
     """Move each row as its claim says, and note it in `moves`. Return how far it got."""
     for i in range(max(start, 0), len(moves)):  # `max` tells numba that i is not negative
@@ -217,7 +215,7 @@ def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: i
     return len(moves)
 
 
-@entry
+@entry(seconds=lambda bodies, logs, rows, to, start: 6e-6 * len(rows))
 def jump_many(bodies: Bodies, logs: Logs, rows: Array, to: Array, start: int) -> int:
     """Move rows to positions that are known not to overlap. Return how far it got."""
     for i in range(start, len(rows)):
@@ -228,7 +226,7 @@ def jump_many(bodies: Bodies, logs: Logs, rows: Array, to: Array, start: int) ->
     return len(rows)
 
 
-@entry
+@entry(seconds=lambda bodies, logs, entities: 1e-6 * len(entities))
 def empty_moves_log(bodies: Bodies, logs: Logs, entities: Array) -> None:
     """Write the entity of each row in the log of moves, and empty the log."""
     for i in range(len(entities)):

@@ -188,13 +188,13 @@ def _cast(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Fou
     return describe(scene, probe, touch, max_distance)
 
 
-@entry
+@entry()
 def cast_one(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Found:
     """Return what one ray meets first."""
     return _cast(scene, ray, max_distance, only)
 
 
-@entry
+@entry(seconds=lambda scene, rays, *_: 60e-6 * len(rays[0]))
 def cast_many(
     scene: RayScene,
     rays: tuple[Array, Array, Array],
@@ -218,7 +218,7 @@ def cast_many(
         out.normal[i, 0], out.normal[i, 1] = normal
 
 
-@entry
+@entry()
 def collect_touches(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array
 ) -> int:
@@ -229,7 +229,7 @@ def collect_touches(
     return int(every[0].count) + 1
 
 
-@entry
+@entry()
 def describe_collected(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
 ) -> Found:
@@ -252,7 +252,7 @@ def is_clear(scene: RayScene, path: Arrow, only: Filter, skip: tuple[int, int]) 
     return touch.kind == MISS or compare(probe, touch.t, touch.gate, t, gate) > 0.0
 
 
-@entry
+@entry(seconds=lambda scene, pairs, *_: 60e-6 * len(pairs[0]))
 def see_many(
     scene: RayScene,
     pairs: tuple[Array, Array, Array],

@@ -9,7 +9,7 @@ from .line_grid import bands_near, ends_of, entries_near, next_grid
 CROSSING = record(a="i8", b="i8", x0="f8", y0="f8", x1="f8", y1="f8")
 
 
-@entry
+@entry(seconds=lambda lines, asking, *_: 100e-6 * len(asking))
 def cross_segments(lines: Lines, asking: Array, masks: Array, both: bool, out: Array) -> int:
     """List where these segments meet other entities' segments. Return how many, room or not.
 
@@ -60,7 +60,7 @@ def _cross_pair(
     return count + 1
 
 
-@entry
+@entry(seconds=lambda segments, *_: 8e-6 * len(segments))
 def touch_box(segments: Array, box: Arrow, out: Array) -> None:
     """Write whether each segment touches a box.
 

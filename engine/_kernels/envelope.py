@@ -34,7 +34,7 @@ class Buffers(NamedTuple):
     horizon: Array  # for each of BINS stretches of s, a nearness that is reached all along it
 
 
-@entry
+@entry(seconds=lambda walls, *_: 40e-6 * len(walls))
 def outline(
     walls: Array, eye: tuple[float, float], view: tuple[float, float], buffers: Buffers, out: Array
 ) -> int:
@@ -66,6 +66,11 @@ def outline(
 
 
 @kernel
+def _wall_at(walls: Array, wall: int) -> Arrow:
+    return walls[wall, 0], walls[wall, 1], walls[wall, 2], walls[wall, 3]
+
+
+@kernel
 def _turned(x: float, y: float, quarters: int) -> tuple[float, float]:
     x, y = (-x, -y) if quarters & 2 else (x, y)
     return (y, -x) if quarters & 1 else (x, y)
@@ -74,7 +79,7 @@ def _turned(x: float, y: float, quarters: int) -> tuple[float, float]:
 @kernel
 def _project(walls: Array, wall: int, eye: tuple[float, float], quarter: int, span: Record) -> bool:
     """Fill in the part of a wall within a quarter. False if there is none, or it is edge-on."""
-    a: Arrow = walls[wall, 0], walls[wall, 1], walls[wall, 2], walls[wall, 3]
+    a = _wall_at(walls, wall)
     ua, va = _turned(a[0] - eye[0], a[1] - eye[1], quarter)
     ub, vb = _turned(a[2] - eye[0], a[3] - eye[1], quarter)
     if (max(ua + va, ub + vb) <= 0.0) | (max(ua - va, ub - vb) <= 0.0):
@@ -152,7 +157,7 @@ def _envelope(buffers: Buffers, lists: int) -> tuple[int, int]:
         size = 0
         for k in range(0, lists, 2):
             bounds = buffers.starts[k], buffers.starts[k + 1], buffers.starts[k + 2]
-            if size + 2 * (bounds[2] - bounds[0]) > buffers.stretches.shape[1]:
+            if size + 2 * (bounds[2] - bounds[0]) > len(buffers.stretches[0]):
                 return 0, OVERFLOWED
             buffers.starts[k // 2] = size
             source, target = buffers.stretches[buffer], buffers.stretches[1 - buffer]
@@ -209,7 +214,7 @@ def _put(stretches: Array, first: int, size: int, start: float, span: int) -> in
 def _seen_at(
     walls: Array, eye: tuple[float, float], quarter: int, span: Record, s: float
 ) -> tuple[float, float]:
-    wall = walls[span.wall]
+    wall = _wall_at(walls, span.wall)
     if (s == span.s0 and span.whole0) or (s == span.s1 and span.whole1):
         return (wall[2], wall[3]) if (s == span.s1) != (span.flipped != 0) else (wall[0], wall[1])
     dx, dy = _turned(1.0 / _nearness(span, s), s / _nearness(span, s), -quarter)

@@ -5,10 +5,8 @@ Nothing is ever deleted from it: when the chunks run out, the grid is repacked w
 ones. Chunk 0 stays empty, and stands in for each chunk that is missing.
 """
 
-import numpy as np
-
 from .hints import seldom
-from .jit import entry, kernel, outlined
+from .jit import entry, kernel, outlined, signed
 from .layout import MAX_CELL, Array, Grid
 
 CHUNK_BITS = 4
@@ -42,7 +40,7 @@ def _slot_of(slots: Array, x: int, y: int, bits: int) -> tuple[int, int]:
 @kernel
 def block_at(grid: Grid, x: int, y: int, bits: int) -> int:
     """Return a chunk within the block of side 2^bits around the cell, or 0."""
-    return int(np.int64(grid.slots[_slot_of(grid.slots, x, y, bits)[0]].chunk))
+    return signed(grid.slots[_slot_of(grid.slots, x, y, bits)[0]].chunk)
 
 
 @kernel
@@ -55,7 +53,7 @@ def cell_index(grid: Grid, x: int, y: int) -> int:
 @kernel
 def holder(grid: Grid, x: int, y: int) -> int:
     """Return the row of the body that fills the cell, or 0."""
-    return int(np.int64(grid.cells[cell_index(grid, x, y)]))
+    return signed(grid.cells[cell_index(grid, x, y)])
 
 
 @kernel
@@ -84,20 +82,24 @@ def _add_chunk(grid: Grid, x: int, y: int) -> int:
     return chunk * CHUNK_AREA + (y - top) * CHUNK_SIDE + x - left
 
 
-@entry
+@entry(seconds=lambda grid, corners: 10e-6 * len(corners))
 def add_chunks(grid: Grid, corners: Array) -> None:
     """Add an empty chunk at each of these corners, in order."""
     for i in range(len(corners)):
         _add_chunk(grid, corners[i, 0], corners[i, 1])
 
 
-@entry
+@entry()
 def entity_at(grid: Grid, rows: Array, x: int, y: int) -> int:
     """Return the entity that fills a cell, or 0."""
     return int(rows[holder(grid, x, y)].entity)
 
 
-@entry
+def _area(box: tuple[int, int, int, int]) -> int:
+    return (box[2] - box[0] + 1) * (box[3] - box[1] + 1)
+
+
+@entry(seconds=lambda grid, box, out: 0.3e-6 * min(_area(box), len(grid.cells)))
 def filled_cells(grid: Grid, box: tuple[int, int, int, int], out: Array) -> int:
     """List (x, y, row) for the box, edges included. Return how many there are, room or not.
 

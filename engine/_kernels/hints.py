@@ -1,6 +1,6 @@
 """What kernels can ask of the compiler that Python cannot say.
 
-These are the stand-ins that run uncompiled. intrinsics.py has their compiled forms.
+These are the stand-ins that run uncompiled. jit/intrinsics.py has their compiled forms.
 """
 
 from typing import Any

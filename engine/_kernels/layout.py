@@ -17,10 +17,8 @@ Arrow = tuple[float, float, float, float]
 
 
 def record(**fields: str) -> np.dtype[Any]:
-    """Make a dtype whose fields are attributes, in compiled and in plain Python alike."""
-    if hidden := [name for name in fields if hasattr(np.record, name)]:
-        raise TypeError(f"numpy's own attributes would hide the fields {hidden}")
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    """Make the dtype of a record, whose fields kernels read as attributes."""
+    return np.dtype(list(fields.items()), align=True)
 
 
 MAX_CELL = 1 << 30

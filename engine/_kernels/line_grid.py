@@ -58,7 +58,7 @@ def _columns_in_band(node: Record, a: Arrow, band: int) -> tuple[int, int]:
     return _span(a[0] + start * (a[2] - a[0]), a[0] + stop * (a[2] - a[0]), node.columns)
 
 
-@entry
+@entry(seconds=lambda lines, index, members, counting: 15e-6 * len(members))
 def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> None:
     """Count each cell's segments into `starts`; or, given where each cell ends, fill it."""
     node = lines.nodes[index]
@@ -76,7 +76,7 @@ def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> 
                     made.segment = members[i]
 
 
-@entry
+@entry()
 def measure_clearance(lines: Lines, index: int) -> None:
     """Fill in a grid's clearances.
 
@@ -151,7 +151,7 @@ def entries_near(lines: Lines, node: Record, a: Arrow, band: int, filled: bool) 
     return lines.starts[first + left], lines.starts[first + right]
 
 
-@entry
+@entry()
 def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
     """List the segments in or near the box, with repeats. Return how many, room or not."""
     count = 0
@@ -167,7 +167,7 @@ def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
     return count
 
 
-@entry
+@entry()
 def retire_segments(
     segments: Array, rows: Array, polylines: Array, changed: Array
 ) -> tuple[int, int]:
@@ -183,7 +183,7 @@ def retire_segments(
     return retired, due
 
 
-@entry
+@entry(seconds=lambda segments, *_: 3e-6 * len(segments))
 def renew_segments(
     segments: Array,
     span: tuple[int, int],

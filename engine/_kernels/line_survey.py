@@ -6,7 +6,7 @@ from .jit import entry
 from .layout import Array, Arrow
 
 
-@entry
+@entry()
 def survey(segments: Array, members: Array) -> tuple[Arrow, float]:
     """Return the box around them, and their total length along both axes."""
     left = top = math.inf
@@ -20,7 +20,7 @@ def survey(segments: Array, members: Array) -> tuple[Arrow, float]:
     return (left, top, right, bottom), length
 
 
-@entry
+@entry()
 def count_crowding(
     segments: Array, members: Array, box: Arrow, scale: float, counts: Array
 ) -> float:

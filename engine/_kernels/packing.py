@@ -5,9 +5,7 @@ Kernels and Python both call these, on single numbers or on whole arrays.
 
 from typing import TypeVar
 
-import numpy as np
-
-from .jit import kernel
+from .jit import Constants, kernel
 from .layout import Array
 
 Whole = TypeVar("Whole", int, Array)
@@ -15,9 +13,8 @@ Whole = TypeVar("Whole", int, Array)
 # A way is the number of a direction: up, down, left, right.
 
 NO_WAY = -1
-# These are arrays because numba indexes a tuple with a jump.
-STEP_X: Array = np.array([0, 0, -1, 1])
-STEP_Y: Array = np.array([-1, 1, 0, 0])
+STEP_X = Constants([0, 0, -1, 1])
+STEP_Y = Constants([-1, 1, 0, 0])
 
 
 @kernel

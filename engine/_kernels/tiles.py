@@ -10,7 +10,7 @@ def _first_tile(tiles: Tiles, x: int, y: int) -> int:
     return int(tiles.heads[scatter(x, y, len(tiles.heads))])
 
 
-@entry
+@entry(seconds=lambda tiles, start, stop: 2e-6 * (stop - start))
 def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
     """Enter a run of tiles in the hash table."""
     for i in range(start, stop):
@@ -22,7 +22,7 @@ def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
         tiles.heads[bucket] = i
 
 
-@entry
+@entry()
 def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
     """Take a run of tiles out of the hash table, and blank them."""
     for i in range(start, stop):
@@ -35,7 +35,7 @@ def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
         tile.entity = 0
 
 
-@entry
+@entry()
 def tiles_within(tiles: Tiles, used: int, box: tuple[int, int, int, int], out: Array) -> int:
     """List the entity of each tile in the box. Return how many there are, room or not."""
     left, top, right, bottom = box
@@ -65,7 +65,7 @@ def append(out: Array, count: int, value: int) -> int:
     return count + 1
 
 
-@entry
+@entry(seconds=lambda tiles, used, *_: 3e-6 * used)
 def covered_tiles(tiles: Tiles, used: int, grid: Grid, out: Array) -> int:
     """List (tile, row) for each tile under a body, going by whichever of the two are fewer."""
     count = 0

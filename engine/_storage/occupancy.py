@@ -78,8 +78,8 @@ class Occupancy:
             spare = spare * 4 if further == done else 1
             done = further
         if outcome != kernels.PLACED:
-            body = bundles.rows[rows[done]]
-            error = self._refusal_near(int(body.x), int(body.y), body.shape_start + outcome)
+            x, y, shape_start = bundles.rows[["x", "y", "shape_start"]].item(rows[done])
+            error = self._refusal_near(x, y, shape_start + outcome)
             kernels.lift_many(bundles.bodies, rows[:done])
             raise error
 

@@ -119,10 +119,18 @@ class Ticker:
         self, system: esper.Processor, world: object, args: tuple[Any, ...]
     ) -> None:
         entities = self._state.entities
+        context = entities.context
+        depth = len(context.entered)
         self._in_users_code = True
-        if isinstance(system, WorldProcessor):
-            entities.context.run(system.update, (world,))
-        else:
-            entities.context.run(system.process, args)
+        try:
+            context.enter()
+            if isinstance(system, WorldProcessor):
+                system.update(world)
+            else:
+                system.process(*args)
+            context.leave()
+        except BaseException:
+            context.unwind(depth)
+            raise
         self._in_users_code = False
         entities.sync()

@@ -5,14 +5,12 @@ for by its move. A failure leaves lower bounds behind, so that like forces fail 
 tried again only when part of what it weighed has moved.
 """
 
-import numpy as np
-
-from ...engine._kernels.jit import entry, kernel
+from ...engine._kernels.jit import entry, kernel, signed
 from .graph import Graph, list_front_first
 from .work import MOVING, WAITING
 
 
-@entry
+@entry(seconds=lambda graph, end: 20e-6 * end)
 def apply_each_force(graph: Graph, end: int) -> None:
     """Mark as MOVING each group that one force can move.
 
@@ -68,7 +66,7 @@ def _next_unweighed(graph: Graph, depth: int, attempt: int) -> tuple[int, int]:
     while depth:
         node = graph.nodes[graph.stack[depth - 1]]
         while node.cursor < node.stop:
-            head = int(np.int64(graph.arcs[node.cursor].head))
+            head = signed(graph.arcs[node.cursor].head)
             node.cursor += 1
             if graph.nodes[head].state == WAITING and graph.nodes[head].seen != attempt:
                 return head, depth

@@ -13,7 +13,7 @@ SWEEPS = 4
 SURPLUS, DEFICIT = 1, -1  # the signs of the balances from which a search can start
 
 
-@entry
+@entry(seconds=lambda graph, end: 100e-6 * end)
 def choose_best_set(graph: Graph, end: int) -> None:
     """Mark as MOVING the smallest union of groups that has the greatest score."""
     attempt = 0

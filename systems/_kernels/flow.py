@@ -49,7 +49,7 @@ class Units(NamedTuple):
     wishes: Array
 
 
-@entry
+@entry(seconds=lambda bodies, graph, units, forces, *_: 30e-6 * len(forces.pushes))
 def form_units(
     bodies: Bodies,
     graph: Graph,
@@ -118,7 +118,7 @@ def _form_unit(
         row = units.next_member[row]
 
 
-@entry
+@entry(seconds=lambda bodies, lines, graph, units, end, setup: 15e-6 * end)
 def drop_the_blocked(
     bodies: Bodies, lines: Lines, graph: Graph, units: Units, end: int, setup: PassSetup
 ) -> None:
@@ -188,7 +188,7 @@ def _comes_to(bodies: Bodies, units: Units, row: int, k: int, way: int, its_way:
     return int(units.of_row[holder_near(bodies, bodies.rows[row], k, dx, dy)])
 
 
-@entry
+@entry(seconds=lambda graph, units, end: 5e-6 * end)
 def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
     """Find the cycles by Kosaraju's two searches. MOVING marks what cannot be in a new one."""
     listed = 0
@@ -208,7 +208,7 @@ def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
         graph.nodes[index].state = WAITING if units.wishes[index].wants else STUCK
 
 
-@entry
+@entry(seconds=lambda bodies, work, graph, units, end, setup: 15e-6 * end)
 def settle_merges(
     bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, setup: PassSetup
 ) -> int:

@@ -26,7 +26,7 @@ from .work import (
 )
 
 
-@entry
+@entry(seconds=lambda bodies, lines, work, graph, setup, tangled: 30e-6 * tangled)
 def build_groups(
     bodies: Bodies, lines: Lines, work: Work, graph: Graph, setup: PassSetup, tangled: int
 ) -> int:
@@ -100,7 +100,7 @@ def _connect(
     return end
 
 
-@entry
+@entry()
 def list_culprits(graph: Graph, end: int, blames: Array) -> int:
     """List in `graph.found` the waiting nodes that bear a blame of their own."""
     count = 0
@@ -112,7 +112,7 @@ def list_culprits(graph: Graph, end: int, blames: Array) -> int:
     return count
 
 
-@entry
+@entry()
 def spread_blame(graph: Graph, culprits: Array) -> None:
     """Stop each culprit and all behind it. Given in order of blame, each node takes its least."""
     for index in culprits:
@@ -121,7 +121,7 @@ def spread_blame(graph: Graph, culprits: Array) -> None:
                 graph.loads[graph.stack[k]].blame = graph.loads[index].blame
 
 
-@entry
+@entry()
 def claim_groups(
     bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassSetup, moved: int
 ) -> int:
@@ -137,7 +137,7 @@ def claim_groups(
     return moved
 
 
-@entry
+@entry()
 def copy_blames(work: Work, graph: Graph) -> None:
     """Give each mark that has a node the blame of that node."""
     for at in range(1, work.issued[SO_FAR] - work.issued[BEFORE_PASS] + 1):

@@ -48,7 +48,13 @@ from .work import (
 )
 
 
-@entry
+def _seconds_uncompiled(
+    bodies: Bodies, lines: Lines, work: Work, forces: Forces, setup: PassSetup
+) -> float:
+    return 15e-6 * (len(bodies.rows) if setup.rule == GRAVITY else len(forces.pushes))
+
+
+@entry(seconds=_seconds_uncompiled)
 def decide_lanes(
     bodies: Bodies, lines: Lines, work: Work, forces: Forces, setup: PassSetup
 ) -> tuple[int, int, int]:
@@ -200,7 +206,7 @@ def _decide_stack(bodies: Bodies, work: Work, depth: int, setup: PassSetup, move
     return moved
 
 
-@entry
+@entry()
 def note_blames(bodies: Bodies, work: Work, forces: Forces, setup: PassSetup, pending: int) -> None:
     """Write what stopped it on each pending force whose body did not go its way."""
     _note_blames(bodies, work, forces, setup, pending)

@@ -10,7 +10,7 @@ from .work import Forces, went
 PUSH_WIDTH = 3  # a pending push comes as its row, its way and its strength
 
 
-@entry
+@entry(seconds=lambda rows, forces, pushes, fields, out: 6e-6 * len(out))
 def collect(
     rows: Array, forces: Array, pushes: Array, fields: tuple[Array, Array], out: Array
 ) -> tuple[int, ...]:
@@ -53,7 +53,7 @@ def _add(out: Array, ends: list[int], way: int, entity: int, row: int, effort: i
         ends[way] += 1
 
 
-@entry
+@entry()
 def set_aside_met(rows: Array, forces: Forces, serial: int) -> tuple[int, ...]:
     """Return the spans, each narrowed to the forces whose bodies have not yet gone their way."""
     return (

@@ -5,7 +5,6 @@ import re
 import zlib
 
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from ..._errors import FileError
@@ -53,7 +52,7 @@ def _area(chunk: Node) -> int:
 def _chunk(layer: Node, chunk: Node) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
     try:
         gids = _decode(layer, chunk.fields.get("data"), _area(chunk))
-    except (ValueError, zlib.error, zstandard.ZstdError) as error:
+    except (ValueError, zlib.error) as error:
         cause = error.cause if isinstance(error, FileError) else error
         raise chunk.error(f"layer {quoted(layer.label('name'))}: {cause}") from None
     filled = np.flatnonzero(gids & TILE_ID).astype(np.int32)
@@ -105,7 +104,7 @@ def _decompress(raw: bytes, compression: str, most: int) -> bytes:
     if not compression:
         return raw
     if compression == "zstd":
-        return zstandard.ZstdDecompressor().stream_reader(raw).read(most)
+        return _from_zstd(raw, most)
     if compression not in ("zlib", "gzip"):
         raise ValueError(f"the compression {quoted(compression)} is not zlib, gzip or zstd")
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # takes either header
@@ -113,6 +112,18 @@ def _decompress(raw: bytes, compression: str, most: int) -> bytes:
     if len(data) < most and not inflater.eof:
         raise ValueError("the compressed data is cut short")
     return data
+
+
+def _from_zstd(raw: bytes, most: int) -> bytes:
+    try:
+        import zstandard
+    except ImportError:
+        advice = "install it, or save the map with zlib"
+        raise ValueError(f"zstd compression needs the package zstandard: {advice}") from None
+    try:
+        return zstandard.ZstdDecompressor().stream_reader(raw).read(most)
+    except zstandard.ZstdError as error:
+        raise ValueError(error) from None
 
 
 def _check_count(found: float, count: int) -> None:

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from . import hints
+from .. import hints
 
 
 def _stack_floats(_: Any) -> Any:

@@ -1,0 +1,131 @@
+"""Compile kernels while a window plays on.
+
+numba is mostly Python, so on a thread it would hold up every frame. A second process therefore
+compiles each kernel into the cache, and a thread only loads it. Where there can be no such process
+or no cache, as in a frozen game, that thread compiles too.
+"""
+
+import contextlib
+import importlib
+import inspect
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any
+
+from . import cache
+from .jobs import Job
+
+_START_HELPER = (
+    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer);"
+    f"import {__name__} as beside; beside.serve()"
+)
+# A frame lets go of Python's lock many times, and each time must wait this long to get it back.
+_SWITCH_SECONDS = 0.0001
+
+
+class Beside:
+    """This works through the jobs that it is asked for, on a thread of its own."""
+
+    def __init__(self, while_waiting: Callable[[], None]) -> None:
+        self._while_waiting = while_waiting
+        self._owner = threading.get_ident()
+        self._asked: set[Job] = set()
+        self._jobs: deque[Job] = deque()
+        self._more = threading.Semaphore(0)
+        self._helper: subprocess.Popen[bytes] | None = None
+        self._helper_lock = threading.Lock()
+        self._is_stopped = False
+        threading.Thread(target=self._work, name="jostle-compiler", daemon=True).start()
+
+    def ask_for(self, job: Job, at_once: bool) -> None:
+        """Queue a job. `at_once` puts it first, and waits for it."""
+        if at_once or job not in self._asked:
+            self._asked.add(job)
+            (self._jobs.appendleft if at_once else self._jobs.append)(job)
+            self._more.release()
+        if at_once:
+            job.wait(lambda: self._meanwhile(job))
+
+    def stop(self) -> None:
+        """End the second process now. The thread ends once it has loaded what it is loading."""
+        with self._helper_lock:
+            self._is_stopped = True
+        self._more.release()
+        if helper := self._helper:
+            helper.kill()
+            helper.wait()
+            for pipe in (helper.stdin, helper.stdout):
+                with contextlib.suppress(OSError):
+                    pipe.close()  # type: ignore[union-attr]
+
+    def _meanwhile(self, job: Job) -> None:
+        if threading.get_ident() == self._owner:
+            self._while_waiting()
+        elif self._is_stopped:
+            job.run()
+
+    def _work(self) -> None:
+        while self._more.acquire() and not self._is_stopped:
+            job = self._jobs.popleft()
+            if not cache.has(job.function):
+                with contextlib.suppress(OSError, ValueError):  # then the thread compiles it
+                    self._have_helper_compile(job)
+            if not self._is_stopped:
+                before = sys.getswitchinterval()
+                sys.setswitchinterval(_SWITCH_SECONDS)
+                job.run()
+                sys.setswitchinterval(before)
+
+    def _have_helper_compile(self, job: Job) -> None:
+        with self._helper_lock:
+            if self._is_stopped or getattr(sys, "frozen", False) or not sys.executable:
+                return
+            self._helper = self._helper or _start_helper()
+        pipes: Any = self._helper
+        pickle.dump((job.function.__module__, job.function.__name__, job.samples), pipes.stdin)
+        pipes.stdin.flush()
+        pipes.stdout.read(1)
+
+
+def _start_helper() -> "subprocess.Popen[bytes]":
+    helper: Any = subprocess.Popen(
+        [sys.executable, "-P", "-c", _START_HELPER],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    pickle.dump(sys.path, helper.stdin)
+    return helper  # type: ignore[no-any-return]
+
+
+def serve() -> None:
+    """Be the second process. It ends at once when its input does, as when the game is killed."""
+    if hasattr(os, "nice"):
+        os.nice(10)
+    requests: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_compile_each, args=(requests,), daemon=True).start()
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _compile_each(requests: SimpleQueue[Any]) -> None:
+    try:
+        from .compiler import compiled
+
+        while True:
+            module, name, samples = requests.get()
+            function = inspect.unwrap(getattr(importlib.import_module(module), name))
+            compiled(function, samples, lambda: None)
+            os.write(sys.stdout.fileno(), b".")
+    finally:
+        os._exit(1)

@@ -1,0 +1,98 @@
+"""Compile kernels with numba. Nothing else imports it, and this module is imported only if needed.
+
+Kernels never allocate. That lets numba leave out reference counting, which otherwise costs more
+than the work itself whenever a bundle of arrays is passed to a helper.
+"""
+
+import atexit
+import contextlib
+import functools
+import pickle
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding
+import numba
+import numpy as np
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from . import cache
+from .intrinsics import INTRINSICS
+from .marks import INLINED, Constants
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+_scopes: dict[str, dict[str, Any]] = {}
+_results: list[Any] = []  # they own the machine code
+
+
+def is_disabled() -> bool:
+    """Tell whether numba has been told not to compile, as its own settings can do."""
+    return bool(numba.config.DISABLE_JIT)
+
+
+def compiled(
+    function: Callable[..., Any], samples: tuple[Any, ...], before_compiling: Callable[[], None]
+) -> Any:
+    """Return a kernel's machine code for arguments like `samples`, from the cache if it can."""
+    with global_compiler_lock:
+        types = tuple(map(numba.typeof, samples))
+        processor = cpu_target.target_context.codegen().magic_tuple()
+        made_for = f"{types} {processor} {numba.__version__} {llvmlite.__version__}"
+        if (result := _loaded(cache.fetch(function, made_for))) is None:
+            before_compiling()
+            dispatcher = numba.njit(_twin(function), **_OPTIONS)
+            dispatcher.compile(types)
+            result = dispatcher.overloads[types]
+            with contextlib.suppress(Exception):  # a cache is no reason to stop
+                cache.keep(function, made_for, serialize.dumps(result._reduce()))
+        _results.append(result)
+        return result.entry_point
+
+
+def _loaded(data: bytes | None) -> Any:
+    if data is None:
+        return None
+    try:
+        cpu_target.target_context.refresh()
+        return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(data))
+    except Exception:  # it is compiled anew, and replaced
+        return None
+
+
+def _twin(function: Any) -> FunctionType:
+    """Return the same code in a copy of its module, where all that it uses is the compiled form."""
+    if (scope := _scopes.get(function.__module__)) is None:
+        scope = _scopes[function.__module__] = dict(function.__globals__)
+        for name, value in scope.items():
+            if isinstance(value, Constants):
+                scope[name] = np.array(value, np.int64)
+            elif isinstance(value, FunctionType):
+                scope[name] = _helper(value) if value in INLINED else INTRINSICS.get(value)
+    return FunctionType(function.__code__, scope)
+
+
+@functools.cache
+def _helper(function: Any) -> Any:
+    """Whole numbers come in as 64 bits, so that none overflows and numba compiles one copy."""
+    inline = INLINED[function]
+    helper = numba.njit(_twin(function), no_cpython_wrapper=True, forceinline=inline, **_OPTIONS)
+    resolve = helper.get_call_template
+    helper.get_call_template = lambda args, named: resolve(tuple(map(_widened, args)), named)
+    return helper
+
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if isinstance(kind, numba.types.Integer) else kind
+
+
+@atexit.register
+def _keep_threads_out_of_llvm() -> None:
+    """A thread that is still inside LLVM when the process ends would crash it."""
+    with contextlib.suppress(AttributeError):
+        llvmlite.binding.ffi.lib._lock.__enter__()

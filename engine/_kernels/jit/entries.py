@@ -1,0 +1,219 @@
+"""The kernels that Python calls, and when each changes over from plain Python to compiled code.
+
+Results are the same either way, so this is only a matter of time. Waiting for the compiler pays
+once plain kernels have cost about as much as the wait would, or one call is about to.
+"""
+
+import contextlib
+import functools
+import importlib.util
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from . import cache
+from .jobs import Job
+from .plain import forget_bundles, run_plain
+from .signatures import samples_of, type_checked
+
+if TYPE_CHECKING:
+    from .beside import Beside
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Each is in seconds of plain Python.
+WORTH_COMPILING = 3.0
+WORTH_LOADING = 0.4  # which is mostly the import of numba
+WORTH_A_PAUSE = 0.25  # for one call, in a window
+TOLERATED_SHARE = 0.2  # a program that spends less of its time in plain kernels never waits
+
+MODE = os.environ.get("JOSTLE_KERNELS") or "auto"
+if MODE not in ("auto", "compiled", "plain"):
+    raise ValueError(f"JOSTLE_KERNELS must be auto, compiled or plain, not {MODE!r}")
+
+
+class _Changeover:
+    """This is what all the entries of a process decide by."""
+
+    def __init__(self) -> None:
+        self.possible = MODE != "plain" and os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
+        self.demands = int(MODE == "compiled")
+        self.beside: Beside | None = None
+        self.has_compiled = False
+        self._said: set[str] = set()
+        self._debt = 0.0
+        self._reckoned_at = perf_counter()
+
+    def debt(self, spent: float = 0.0) -> float:
+        """Add time spent in plain kernels, and return the total beyond the tolerated share."""
+        now = perf_counter()
+        owed = self._debt + spent - TOLERATED_SHARE * (now - self._reckoned_at)
+        self._debt = min(max(owed, 0.0), 2 * WORTH_COMPILING)
+        self._reckoned_at = now
+        return self._debt
+
+    def excuse(self) -> None:
+        """Leave the time since the last reckoning, which went in waiting, out of the account."""
+        self._reckoned_at = perf_counter()
+
+    def say_once(self, message: str) -> None:
+        """Tell a person at a terminal why there is a wait."""
+        if message not in self._said and sys.stderr and sys.stderr.isatty():
+            self._said.add(message)
+            print(f"jostle: {message}", file=sys.stderr, flush=True)
+
+    def give_up(self, error: Exception) -> None:
+        """Run uncompiled from now on. Only a numba that is there and fails is worth a warning."""
+        if MODE == "compiled":
+            raise error
+        was_possible, self.possible = self.possible, False
+        if was_possible and _is_numba_installed():
+            cause = f"{type(error).__name__}: {str(error).strip()[:200]}"
+            warnings.warn(f"Jostle runs uncompiled, since numba failed: {cause}", RuntimeWarning, 1)
+
+
+_changeover = _Changeover()
+
+
+class _Entry:
+    """An entry holds one kernel. `run` is its compiled form once there is one."""
+
+    def __init__(self, function: Callable[..., Any], seconds: Callable[..., float] | None) -> None:
+        self.run: Callable[..., Any] = self._run_uncompiled
+        self._function = function
+        self._seconds = seconds
+        self._job: Job | None = None
+
+    def _run_uncompiled(self, *args: Any) -> Any:
+        if _changeover.possible:
+            self._consider_compiling(args)
+            if self.run != self._run_uncompiled:
+                return self.run(*args)
+        began = perf_counter()
+        result = run_plain(self._function, args)
+        if _changeover.debt(perf_counter() - began) > WORTH_COMPILING and not _changeover.possible:
+            _changeover.say_once(
+                "this much work is slow without compiled kernels, which need numba"
+            )
+        return result
+
+    def _consider_compiling(self, args: tuple[Any, ...]) -> None:
+        expected = self._seconds(*args) if self._seconds else 0.0
+        if (beside := _changeover.beside) and not _changeover.demands:
+            beside.ask_for(self._job_for(args), at_once=expected > WORTH_A_PAUSE)
+        elif _changeover.demands or self._is_worth(_changeover.debt() + expected):
+            _changeover.debt(expected)  # so that the other kernels of the same work follow
+            self._job_for(args).finish()
+            _changeover.excuse()
+
+    def _is_worth(self, seconds: float) -> bool:
+        could_load = seconds > WORTH_LOADING or _changeover.has_compiled
+        return seconds > WORTH_COMPILING or (could_load and self._is_in_cache)
+
+    @functools.cached_property
+    def _is_in_cache(self) -> bool:
+        return cache.has(self._function)
+
+    def _job_for(self, args: tuple[Any, ...]) -> Job:
+        if self._job is None:
+            self._job = Job(self._function, samples_of(args), self._change_over)
+        return self._job
+
+    def _change_over(self, samples: tuple[Any, ...]) -> None:
+        try:
+            from . import compiler
+
+            if compiler.is_disabled():
+                _changeover.possible = False
+            elif _changeover.possible:
+                self.run = compiler.compiled(self._function, samples, _announce_compiling)
+                _changeover.has_compiled = True
+                forget_bundles()
+        except Exception as error:
+            _changeover.give_up(error)
+
+
+def _announce_compiling() -> None:
+    if not (_changeover.demands or _changeover.beside):
+        _changeover.say_once("compiling kernels for this much work; later runs need not")
+
+
+def entry(seconds: Callable[..., float] | None = None) -> Callable[[_Function], _Function]:
+    """Mark a kernel that Python calls. `seconds` says from its arguments how long it takes plain.
+
+    That is needed only if one call can take long. The kernel is compiled for the types of one call,
+    and later ones skip numba's dispatch, which would cost 1.5 µs each. So callers must always pass
+    the same types. The tests set `JOSTLE_CHECK_KERNELS`, which makes any others an error.
+    """
+
+    def mark(function: _Function) -> _Function:
+        made = _Entry(function, seconds)
+
+        @functools.wraps(function)
+        def call(*args: Any) -> Any:
+            return made.run(*args)
+
+        return cast(
+            _Function, type_checked(call) if os.environ.get("JOSTLE_CHECK_KERNELS") else call
+        )
+
+    return mark
+
+
+def can_compile() -> bool:
+    """Tell whether kernels can be compiled here, so that heavy work will run at full speed.
+
+    They cannot without numba, or if `JOSTLE_KERNELS=plain` or `NUMBA_DISABLE_JIT=1` is set.
+    """
+    return _changeover.possible and _is_numba_installed()
+
+
+def _is_numba_installed() -> bool:
+    try:
+        return all(map(importlib.util.find_spec, ("numba", "llvmlite")))
+    except (ImportError, ValueError):
+        return False
+
+
+@contextlib.contextmanager
+def compiling_at_once() -> Iterator[None]:
+    """Have each kernel that is called meanwhile compiled first."""
+    _changeover.demands += 1
+    try:
+        yield
+    finally:
+        _changeover.demands -= 1
+
+
+@contextlib.contextmanager
+def compiling_beside(while_waiting: Callable[[], None]) -> Iterator[None]:
+    """Have each kernel that is called meanwhile compiled in the background, until the block ends.
+
+    A call waits only if it would itself be a long pause. It then calls `while_waiting` many times
+    a second, which may raise.
+    """
+    if _changeover.beside or not can_compile():
+        yield
+        return
+    from .beside import Beside
+
+    _changeover.beside = beside = Beside(while_waiting)
+    try:
+        yield
+    finally:
+        _changeover.beside = None
+        beside.stop()
+
+
+def _after_fork() -> None:
+    """Threads do not come along, and one that was compiling has left numba locked."""
+    _changeover.beside = None
+    if Job.running:
+        _changeover.possible = False
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
