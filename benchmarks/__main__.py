@@ -23,6 +23,7 @@ BENCHMARKS = {
         costs.creation,
         costs.undo,
         costs.start_up,
+        costs.unwarmed,
     )
 }
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..components import Body, Direction, Force, Look, Position, Shape
 from ..engine import World
-from ..systems import physics
+from ..systems import can_compile, physics
 from .base import Demo
 
+_GRAINS, _GRAINS_UNCOMPILED = 50_000, 300
 _BANDS = 50
 _PITCH, _ROCK_RADIUS = 64, 7
 
@@ -22,7 +23,13 @@ class Avalanche(Demo):
     rate = 30
     features = ("alternate", "gravity")
 
-    def __init__(self, *, grains: int = 50_000) -> None:
+    def __init__(self, *, grains: int | None = None) -> None:
+        if grains is None and not can_compile():
+            grains = _GRAINS_UNCOMPILED
+            self.hint = (
+                f"Without numba's compiled kernels, {grains} grains stand in for {_GRAINS:,}."
+            )
+        grains = _GRAINS if grains is None else grains
         self.grains = grains
         self.size = round(3.1 * math.sqrt(grains)), round(1.8 * math.sqrt(grains))
         self.solution = "." * (self.size[1] * 2 // 3)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..engine import Beams, System, World
-from ..engine._kernels.layout import BEAM, BEAM_CORNER
+from ..engine._kernels.layout import BEAM, BEAM_CORNER, Array, Arrow
 from ..engine._seams.for_systems import Traces, grown, without_esper, workbench_of
 from ._kernels.beams import trace_rays
 
@@ -31,15 +31,27 @@ def trace_beams(world: World) -> Beams:
     return Beams(traces_of(world))
 
 
-def traces_of(world: World) -> Traces:
-    """Trace every `Ray`, and return the kernel's records."""
+def traces_of(world: World, box: Arrow | None = None) -> Traces:
+    """Trace every `Ray`, or those that might reach a box, and return the kernel's records."""
     bench = workbench_of(world)
     if not len(rays := bench.rays()):
         return Traces(np.zeros(0, BEAM), np.zeros(0, BEAM_CORNER))
     scene = bench.scene()
+    if box is not None:
+        rays = rays[_might_reach(rays, scene.rows, box)]
     beams, path = np.zeros(len(rays), BEAM), np.empty(2 * len(rays) + 64, BEAM_CORNER)
     traced, used = trace_rays(scene, rays, _IGNORED, beams, path, (0, 0))
     while traced < len(rays):
         path = grown(path, 4 * len(path))
         traced, used = trace_rays(scene, rays, _IGNORED, beams, path, (traced, used))
     return Traces(beams, path[:used])
+
+
+def _might_reach(rays: Array, rows: Array, box: Arrow) -> Array:
+    might = np.ones(len(rays), bool)
+    for axis, low, high in (("x", box[0], box[2]), ("y", box[1], box[3])):
+        start = rays[axis] + rows[axis][rays["row"]]
+        to_box = start.clip(low, high) - start
+        heads_away = (to_box != 0) & (to_box * np.sign(rays["d" + axis]) <= 0)
+        might &= (np.abs(to_box) <= rays["reach"]) & ~(heads_away & (rays["bounces"] == 0))
+    return might

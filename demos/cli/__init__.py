@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...engine import FileError, JostleError
 from ._arguments import parser
-from ._terminal import warn
+from ._terminal import flush, warn
 
 __all__ = ["main"]
 
@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             top.print_help()
             return 0
         status: int = options.command(options)
-        sys.stdout.flush()
+        flush()
     except JostleError as error:
         file = getattr(options, "file", None)
         warn(error if file is None or isinstance(error, FileError) else f"{file}: {error}")

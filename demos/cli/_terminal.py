@@ -1,5 +1,7 @@
 """All that the command writes. Text from files passes through here, and loses its controls."""
 
+import contextlib
+import errno
 import json
 import sys
 import time
@@ -9,7 +11,8 @@ from typing import TextIO, TypeVar
 T = TypeVar("T")
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 0.5, 0.1
-_CLEAR_LINE = "\r\x1b[K"
+
+_passing = ""  # the message that the terminal's last line shows for now
 
 
 def printable(text: str, stream: TextIO) -> str:
@@ -25,25 +28,46 @@ def _escaped(character: str) -> str:
 
 def say(*lines: str) -> None:
     """Print lines of output."""
-    for line in lines:
-        print(printable(line, sys.stdout))
+    with _closed_pipe_named():
+        for line in lines:
+            print(printable(line, sys.stdout))
 
 
 def say_json(result: object) -> None:
     """Print a value as JSON."""
-    print(json.dumps(result))
+    say(json.dumps(result))
+
+
+def flush() -> None:
+    """Write out what has been said."""
+    with _closed_pipe_named():
+        sys.stdout.flush()
+
+
+@contextlib.contextmanager
+def _closed_pipe_named() -> Iterator[None]:
+    """Raise `BrokenPipeError` for a closed pipe on Windows too, where it is an invalid argument."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from error
+        raise
 
 
 def warn(message: object) -> None:
     """Print a message on standard error."""
-    start = _CLEAR_LINE if sys.stderr.isatty() else ""
-    print(start + printable(f"jostle: {message}", sys.stderr), file=sys.stderr)
+    announce("")
+    print(printable(f"jostle: {message}", sys.stderr), file=sys.stderr)
 
 
 def announce(message: str) -> None:
     """Show a passing message on a terminal. An empty one wipes it."""
-    if sys.stderr.isatty():
-        sys.stderr.write(_CLEAR_LINE + printable(message, sys.stderr))
+    global _passing
+    if (message or _passing) and sys.stderr.isatty():
+        # Spaces do the wiping, since not every console knows escape codes.
+        wipe, _passing = " " * len(_passing), printable(message, sys.stderr)
+        sys.stderr.write(f"\r{wipe}\r{_passing}")
         sys.stderr.flush()
 
 

@@ -11,10 +11,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._errors import FileError
+from .nesting import json_depth
 
 FilePath = str | os.PathLike[str]
 
 MAX_BYTES = 256 << 20
+_MAX_DEPTH = 1500  # more than Python's own limit on recursion lets a save reach
 
 
 def write_document(
@@ -31,7 +33,7 @@ def write_document(
     """
     try:
         data = _serialised(kind, version, body)
-        rehearse(json.loads(data), len(data))
+        rehearse(_from_json(data), len(data))
     except Exception as error:
         raise FileError(path, f"the {kind} would not load again: {str(error)[:500]}") from error
     try:
@@ -106,12 +108,19 @@ def _parsed(path: FilePath, kind: str, max_bytes: int) -> Any:
     except OSError as error:
         raise FileError(path, f"cannot read the {kind}: {error.strerror or error}") from error
     try:
-        return json.loads(data)
+        return _from_json(data)
     except json.JSONDecodeError as error:
         cause = f"the {kind} is cut short or is not JSON: {error.msg}"
         raise FileError(path, cause, error.lineno) from error
     except (ValueError, RecursionError) as error:
         raise FileError(path, f"the {kind} is not readable JSON: {error}") from error
+
+
+def _from_json(data: bytes) -> Any:
+    text = data.decode(json.detect_encoding(data), "surrogatepass")
+    if json_depth(text) > _MAX_DEPTH:
+        raise ValueError(f"it nests more than {_MAX_DEPTH:,} deep")
+    return json.loads(text)
 
 
 def _checksum(body: dict[str, Any]) -> str:

@@ -32,6 +32,11 @@ class Cells(NamedTuple):
     entities: Array
 
 
+def revision(world: World) -> int:
+    """Return a number that changes whenever cells, lines, beams or what can be seen may have."""
+    return internals_of(world).state.store.revision
+
+
 def bodies(world: World, box: Arrow) -> Cells:
     """Return the cells of the bodies in a box.
 

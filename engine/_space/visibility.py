@@ -18,6 +18,8 @@ _ANGLES = np.radians(np.arange(361) % 360)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).round(15)
 _RIM = np.hstack([_CIRCLE[:-1], _CIRCLE[1:]])
 _FIRST_REACH = 16.0
+_OVER_A_DEGREE = 0.05  # in the kernel's measure of angle
+_LEAST_TRUE_RADIUS = 0.01  # far from the origin, rounding would turn the sides of a smaller circle
 
 
 class Seen(NamedTuple):
@@ -31,12 +33,15 @@ def view_of(facing: Point, degrees: float) -> tuple[float, float]:
     """Return a cone in the kernel's measure of angle, which goes from -1 to 7 in a turn."""
     middle = math.degrees(math.atan2(facing[1], facing[0]))
     first = (middle - degrees / 2 + 45) % 360 % 360
+    return _measure(first), _measure(first + degrees)
 
-    def measure(angle: float) -> float:
-        quarter, within = divmod(angle, 90)
-        return 2 * quarter + max(-1.0, math.tan(math.radians(within - 45)))
 
-    return measure(first), measure(first + degrees)
+def _measure(degrees: float) -> float:
+    quarter, within = divmod(degrees, 90)
+    return 2 * quarter + max(-1.0, math.tan(math.radians(within - 45)))
+
+
+_RIM_MIDDLES = np.array([_measure(degrees + 45.5) for degrees in range(360)])
 
 
 def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Filter) -> Seen:
@@ -44,7 +49,7 @@ def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Fil
 
     If all that is seen lies within a square, nothing outside the square can matter.
     """
-    rim = _RIM * radius + (*eye, *eye)
+    rim = _rim_in(view, radius) * radius + (*eye, *eye)
     reach = _FIRST_REACH
     while True:
         last = 2 * reach >= radius
@@ -55,6 +60,14 @@ def outline_from(store: Store, eye: Point, radius: float, view: Point, only: Fil
             if last or away.max(initial=0) <= reach:
                 return Seen(corners, np.append(owners, np.zeros(len(rim), np.int64)))
         reach *= 4
+
+
+def _rim_in(view: Point, radius: float) -> Array:
+    """Return the sides of the unit circle that a cone can meet."""
+    if radius < _LEAST_TRUE_RADIUS:
+        return _RIM
+    first, last = view[0] - _OVER_A_DEGREE, view[1] + _OVER_A_DEGREE
+    return _RIM.compress((_RIM_MIDDLES - first) % 8 <= last - first, axis=0)
 
 
 def _walls_within(store: Store, eye: Point, reach: float, only: Filter) -> tuple[Array, Array]:

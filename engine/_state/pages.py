@@ -153,7 +153,7 @@ class Pages:
         if pages:
             placed = [entity for page in pages for entity in page.roster.placed]
             cells = np.concatenate([page.cells() for page in pages])
-            self._entities.store.occupancy.jump(placed, cells)
+            self._entities.store.jump(placed, cells)
 
 
 def edited_roster(

@@ -19,10 +19,13 @@ class Store:
     """The store hands each change of a built-in component to the part that holds it."""
 
     def __init__(self) -> None:
+        self.revision = 0
+        """It goes up whenever something may have moved or changed in the arrays."""
         self.clear()
 
     def clear(self) -> None:
         """Begin again with new and empty arrays."""
+        self.revision += 1
         self.bundles = bundles = Bundles()
         self.rows = rows = Rows(bundles)
         self.occupancy = Occupancy(bundles, rows)
@@ -53,20 +56,28 @@ class Store:
         if self.calm:
             self.calm = all(old.get(k) == new.get(k) for k in STIRRING_TYPES.intersection(kinds))
         if not PLACING_TYPES.isdisjoint(kinds):
+            self.revision += 1
             if Position in new or LineCollider in new:
                 self._placer.place(entity, new, kinds)
             elif entity in self.rows.row_of:
                 self._placer.remove(entity, old)
             self.movable_cells += _movable_cells(new) - _movable_cells(old)
         for kind in LINK_TYPES.intersection(kinds):
+            self.revision += 1
             self.links.replace(entity, kind, old.get(kind), new.get(kind))
 
     def add_bodies(self, entities: list[int], cells: Array, parts: Parts) -> Array:
         """Add new bodies with one `Body` and `Shape`, and return their rows. All or none."""
+        self.revision += 1
         rows = self._placer.place_bodies(entities, cells, parts)
         self.movable_cells += len(entities) * _movable_cells(parts)
         self.calm = False
         return rows
+
+    def jump(self, entities: list[int], cells: Array) -> None:
+        """Move bodies to positions that are known not to overlap."""
+        self.revision += 1
+        self.occupancy.jump(entities, cells)
 
 
 def _movable_cells(parts: Parts) -> int:

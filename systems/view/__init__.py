@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ._canvas import Canvas
     from ._loop import Loop
     from ._view import View
-    from ._window import play, screenshot
+    from ._window import play, play_async, screenshot
 
 __all__ = [
     "Camera",
@@ -28,6 +28,7 @@ __all__ = [
     "PygameMissing",
     "View",
     "play",
+    "play_async",
     "screenshot",
 ]
 
@@ -36,6 +37,7 @@ _NEED_PYGAME = {
     "Loop": "._loop",
     "View": "._view",
     "play": "._window",
+    "play_async": "._window",
     "screenshot": "._window",
 }
 

@@ -28,7 +28,7 @@ class BeamPath(NamedTuple):
 
 def beam_paths(frame: Frame) -> list[BeamPath]:
     """Return the paths of the beams that may be on screen."""
-    beams = traces_of(frame.world)
+    beams = frame.findings.of(traces_of, frame.box)
     near = {source: beams[source] for source in beams.near(frame.box)}
     if near and frame.motion.behind and sum(len(b.path) for b in near.values()) <= _MOST_RETRACED:
         sliding = _Sliding(frame)

@@ -8,8 +8,15 @@ from ...engine import World
 from ...engine._seams import for_view as probe
 from ...engine._seams.for_view import Array
 from ._camera import Box
+from ._findings import Findings
 
 _MARGIN = 2  # a body slides in from one cell away, and its outline depends on the next
+
+
+def with_margin(visible: Box) -> Box:
+    """Return the box of all that is on screen or about to be."""
+    left, top, right, bottom = visible
+    return left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
 
 
 class Motion:
@@ -39,11 +46,11 @@ class Motion:
 class Frame:
     """A frame holds the bodies, the ground and the lines that are on screen or about to be."""
 
-    def __init__(self, world: World, visible: Box, motion: Motion) -> None:
-        left, top, right, bottom = visible
-        self.world, self.motion = world, motion
-        self.box = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
-        self.bodies = probe.bodies(world, self.box)
-        self.ground = probe.ground(world, self.box)
-        ends, self.line_owners = probe.segments(world, self.box)
+    def __init__(self, world: World, visible: Box, motion: Motion, findings: Findings) -> None:
+        findings.begin_frame(world)
+        self.world, self.motion, self.findings = world, motion, findings
+        self.box = with_margin(visible)
+        self.bodies = findings.of(probe.bodies, self.box)
+        self.ground = findings.of(probe.ground, self.box)
+        ends, self.line_owners = findings.of(probe.segments, self.box)
         self.segments = ends + np.tile(motion.shifts(self.line_owners), 2)

@@ -37,7 +37,7 @@ class Game:
     components: Sequence[type] = ()
     """The game's own types, for loading a save."""
     features: Sequence[str] | None = None
-    """What `warm_up` compiles before the first frame. None is everything."""
+    """Features of `warm_up` to compile from the start. Others compile once they are used."""
     keys: Mapping[str, str] = MappingProxyType({})
     """The game's own keys, by pygame's names, each with a word for the help: `{"f": "fire"}`."""
     sprites: Mapping[str, Any] = MappingProxyType({})

@@ -54,11 +54,11 @@ def draw_banner(surface: pygame.Surface, heading: str, detail: str, color: Rgb) 
 
 
 def draw_wait(surface: pygame.Surface, seconds: float) -> None:
-    """Draw the screen that shows while kernels compile."""
+    """Draw the screen that shows while a heavy game waits for its kernels."""
     x, y = surface.get_rect().center
     surface.fill(BLACK)
     write(surface, "Getting the engine ready", 40, WHITE, center=(x, y - 30))
-    note = "The first run compiles it, which can take a minute. Later runs start at once."
+    note = "A game this large needs it compiled. Only the first run takes more than a moment."
     write(surface, note, 22, GRAY, center=(x, y + 8))
     for place in range(8):
         shade = PALETTE["blue"] if place == int(seconds * 6) % 8 else _KEYCAP

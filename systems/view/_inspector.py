@@ -11,7 +11,7 @@ from ...engine import Blocked, Push, Report, World
 from ...engine._seams import for_view as probe
 from ._canvas import Canvas
 from ._colors import BLACK, PALETTE, PANEL, WHITE, Rgb
-from ._frame import Frame, Motion
+from ._frame import Motion, with_margin
 from ._hud import GRAY, PAD
 from ._text import write
 
@@ -50,7 +50,7 @@ class Inspector:
         report = world.report
         self._read(report)
         motion = Motion(world, float(passes is not None), passes or 0)
-        entities = np.unique(Frame(world, canvas.camera.visible, motion).bodies.entities)
+        entities = np.unique(probe.bodies(world, with_margin(canvas.camera.visible)).entities)
         shifts = motion.shifts(entities).tolist()
         causes = {(stop.entity, stop.direction): stop.cause for stop in self._blocked}
         for entity, shift in zip(entities.tolist(), shifts, strict=True):

@@ -8,9 +8,12 @@ import numpy as np
 import pygame
 
 from ...components import Position, Vision
+from ...components._checks import Point
+from ...engine import World
 from ...engine._seams import for_view as probe
 from ...engine.sight import visibility
 from ._beam_paths import BeamPath
+from ._camera import Box
 from ._canvas import Canvas, clipped
 from ._colors import WHITE, Rgb, mix, rgb
 from ._frame import Frame
@@ -68,12 +71,32 @@ def draw_vision(canvas: Canvas, frame: Frame) -> None:
         if gap > vision.radius:
             continue
         eye = frame.motion.place(frame.world, entity)
-        radius = min(vision.radius, gap + math.dist((left, top), (right, bottom)))
-        seen = visibility(
-            frame.world, eye, radius, facing=vision.facing, fov=vision.fov, ignore=[entity]
-        )
-        if len(seen) > 2:
+        if _faces_away(eye, vision, frame.box):
+            continue
+        # A power of two changes seldom as the camera moves.
+        enough = 2 ** math.ceil(math.log2(gap + math.dist((left, top), (right, bottom))))
+        cone = eye, min(vision.radius, enough), vision.facing, vision.fov
+        if len(seen := frame.findings.of(_seen_by, entity, *cone)) > 2:
             _shine(canvas, seen, eye, vision)
+
+
+def _faces_away(eye: Point, vision: Vision, box: Box) -> bool:
+    """Tell whether the whole box lies outside one edge of a cone, or behind the eye."""
+    if vision.fov > 180:
+        return False
+    left, top, right, bottom = box
+    corners = [(x - eye[0], y - eye[1]) for x in (left, right) for y in (top, bottom)]
+    middle, turn = math.atan2(vision.facing[1], vision.facing[0]), math.radians(90 - vision.fov / 2)
+    inwards = [
+        (math.cos(angle), math.sin(angle)) for angle in (middle - turn, middle, middle + turn)
+    ]
+    return any(all(x * dx + y * dy < 0 for x, y in corners) for dx, dy in inwards)
+
+
+def _seen_by(
+    world: World, entity: int, eye: Point, radius: float, facing: Point, fov: float
+) -> probe.Array:
+    return visibility(world, eye, radius, facing=facing, fov=fov, ignore=[entity])
 
 
 def _shine(canvas: Canvas, seen: probe.Array, eye: tuple[float, float], vision: Vision) -> None:

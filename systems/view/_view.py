@@ -11,6 +11,7 @@ from . import _cells, _light, _lines
 from ._beam_paths import beam_paths
 from ._camera import Box, Camera
 from ._canvas import Canvas
+from ._findings import Findings
 from ._frame import Frame, Motion
 from ._sprites import Sprites
 
@@ -46,6 +47,7 @@ class View:
         self._sprites, self._easing = Sprites(sprites or {}), easing
         self._floor: Box | None = None
         self._unfitted = camera is None
+        self._findings = Findings()
 
     def fit(self, box: Box | None = None) -> None:
         """Show `(left, top, right, bottom)`, or the whole world, and lay the floor there."""
@@ -72,7 +74,7 @@ class View:
             raise InvalidType(f"surface must be a pygame.Surface, not {surface!r}")
         motion, canvas = self._motion(alpha, passes), Canvas(surface, self.camera)
         self._aim(surface.get_size(), motion)
-        frame = Frame(self.world, self.camera.visible, motion)
+        frame = Frame(self.world, self.camera.visible, motion, self._findings)
         paths = beam_paths(frame)
         if floor:
             _cells.draw_floor(canvas, self._floor)

@@ -153,12 +153,39 @@ def test_progress_shows_on_a_terminal_only(jostle, write, monkeypatch, terminal)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     ran = jostle("run", write("a.sok", CORRIDOR), "--ticks", 9)
     assert ("0 of 9 ticks" in ran.err) == terminal and "\r" not in ran.out
+    assert "\x1b" not in ran.err and ran.err.endswith(" " * 12 + "\r") == terminal
+
+
+@pytest.mark.parametrize("failing", ["write", "flush"])
+def test_a_closed_pipe_on_windows_ends_the_command_quietly(failing):
+    ran = python(f"""
+import errno, io, sys
+from jostle.demos.cli import main
+class Closed(io.TextIOWrapper):
+    def {failing}(self, *_):
+        del Closed.{failing}
+        raise OSError(errno.EINVAL, "Invalid argument")
+sys.stdout = Closed(sys.stdout.buffer)
+sys.exit(main(["demo", "--list"]))
+""")
+    assert (ran.returncode, ran.stderr) == (141, "")
+
+
+def test_without_numba_the_avalanche_shrinks_and_says_why():
+    ran = python("""
+import sys
+sys.modules["numba"] = None
+from jostle.demos.avalanche import Avalanche
+print(Avalanche().grains, Avalanche(grains=900).grains, Avalanche().hint)
+""")
+    assert ran.stdout.startswith("300 900 Without numba")
 
 
 def test_info_runs_as_a_module_and_uses_no_kernel():
     ran = python(f"""
-import runpy, sys, numba.core.dispatcher
-numba.core.dispatcher.Dispatcher.compile = None
+import runpy, sys
+from jostle.engine._kernels.jit import entries
+entries._Entry._consider_compiling = entries.run_plain = None
 sys.argv = ["jostle", "info", {str(LEVELS / "sokoban-1-loading-bay.toml")!r}]
 runpy.run_module("jostle.demos", run_name="__main__")
 """)

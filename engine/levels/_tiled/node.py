@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..._errors import FileError
+from ..._files.nesting import json_depth
 from .. import _limits as limits
 from .._source import printable, quoted
 from .._xml import Element, parse_xml
@@ -117,26 +118,15 @@ def _parse_json(path: str, text: str) -> dict[str, Any]:
     # Counted first, because each of these costs far more as an object than as text.
     limits.Budget(path, limits.ELEMENTS, "JSON objects").spend(text.count("{") + text.count("["))
     limits.Budget(path, 10 * limits.ELEMENTS, "JSON strings").spend(text.count('"') // 2)
+    if json_depth(text) > limits.NESTING:
+        raise FileError(path, f"nesting is over the limit of {limits.NESTING}")
     try:
         fields: dict[str, Any] = json.loads(text)
     except json.JSONDecodeError as error:
         raise FileError(path, f"invalid JSON: {error.msg}", error.lineno) from None
     except ValueError:
         raise FileError(path, "invalid JSON: a number has too many digits") from None
-    except RecursionError:
-        fields = {}
-    else:
-        if not _is_too_deep(fields):
-            return fields
-    raise FileError(path, f"nesting is over the limit of {limits.NESTING}")
-
-
-def _is_too_deep(root: dict[str, Any]) -> bool:
-    level: list[Any] = [root]
-    for _ in range(limits.NESTING):
-        inside = (each.values() if type(each) is dict else each for each in level)
-        level = [value for values in inside for value in values if type(value) in (dict, list)]
-    return bool(level)
+    return fields
 
 
 def _from_xml(path: str, element: Element) -> Node:

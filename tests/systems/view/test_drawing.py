@@ -1,3 +1,4 @@
+import esper
 import numpy as np
 import pytest
 
@@ -204,3 +205,55 @@ def test_bad_arguments_are_named(pygame, world, draw):
         drawing.View(world).draw(None)
     with pytest.raises(InvalidType, match="World"):
         drawing.View(None)
+
+
+def test_light_is_worked_out_only_when_it_changes_and_can_be_seen(pygame, world, monkeypatch):
+    from jostle.systems.view import _beam_paths, _light
+
+    eyes, beams = [], []
+    see, trace = _light.visibility, _beam_paths.traces_of
+    monkeypatch.setattr(_light, "visibility", lambda *a, **k: eyes.append(a[1]) or see(*a, **k))
+    monkeypatch.setattr(_beam_paths, "traces_of", lambda *a: beams.append(trace(*a)) or beams[-1])
+    world.spawn(Position(4, 4), Vision(3))
+    world.spawn(Position(20, 4), Vision(30, facing=(1, 0), fov=90))
+    world.spawn(Position(90, 4), Vision(30))
+    near = world.spawn(Position(30, 5), Ray((-1, 0)))
+    world.spawn(Position(30, 6), Ray((-1, 0), max_distance=5))
+    world.spawn(Position(30, 7), Ray((1, 0), bounces=0))
+    view = drawing.View(world, camera=Camera(center=(4, 4), scale=40))
+    for _ in range(3):
+        view.draw(pygame.Surface((400, 400)))
+        world.step()
+    assert (eyes, [list(traced) for traced in beams]) == ([(4.5, 4.5)], [[near]])
+
+
+def test_a_view_that_is_kept_draws_what_a_new_one_does(pygame, world):
+    guard = world.spawn(Position(1, 4), Body(), Vision(6, fov=120), Ray((1, 0), bounces=2))
+    crate = world.spawn(Position(4, 4), Body())
+    start, camera = world.snapshot(), Camera(center=(4, 4), scale=40)
+
+    def in_esper():
+        with world:
+            esper.add_component(crate, Position(3, 3))
+
+    changes = [
+        lambda: (world.push(crate, Direction.RIGHT), world.step()),
+        lambda: world.restore(start),
+        lambda: world.add(crate, Reflector(), LineCollider([(0, 0), (1, 1)])),
+        lambda: world.add(guard, Ray((1, 1))),
+        lambda: world.add(guard, Vision(6, facing=(0, 1), fov=120)),
+        lambda: world.spawn_many([(1, 6), (2, 6)], Body()),
+        in_esper,
+        lambda: world.despawn(crate),
+        lambda: camera.pan((150, 0)),
+    ]
+
+    def picture(view):
+        view.draw(surface := pygame.Surface((400, 400)))
+        return pygame.image.tobytes(surface, "RGB")
+
+    kept = drawing.View(world, camera=camera)
+    for change in changes:
+        before = picture(kept)
+        change()
+        assert before != picture(kept) == picture(drawing.View(world, camera=camera))

@@ -1,3 +1,7 @@
+import asyncio
+import threading
+from contextlib import nullcontext, suppress
+
 import pytest
 
 from jostle.components import Body, Direction, Force, ForceField, Look, Position, Sensor
@@ -218,22 +222,76 @@ def test_the_camera_follows_the_player_of_a_large_level(pygame):
     assert player.loop.view.camera.center == (2.5, 0.5) and player.shows_player_at(2, 0)
 
 
-def test_play_compiles_behind_a_message_before_the_first_frame(pygame, monkeypatch):
+@pytest.fixture
+def window(pygame, monkeypatch):
     from jostle.systems.view import _window
 
-    calls = []
+    monkeypatch.setattr(_window, "_INVISIBLE_DRIVERS", ())
+    return _window
+
+
+class Brief(Walk):
+    """It has the player walk one cell, and then quit."""
+
+    def __init__(self, pygame):
+        super().__init__()
+        self.pygame, self.columns = pygame, []
+
+    def annotate(self, world, canvas):
+        self.columns.append(world.get(self.player(world), Position).x)
+        if len(self.columns) == 1:
+            self.post(self.pygame.KEYDOWN, key=self.pygame.K_d)
+            self.post(self.pygame.KEYUP, key=self.pygame.K_d)
+        elif self.columns[-1]:
+            self.post(self.pygame.QUIT)
+
+    def post(self, kind, **fields):
+        self.pygame.event.post(self.pygame.event.Event(kind, **fields))
+
+
+def test_play_shows_a_frame_before_it_asks_for_any_feature(pygame, window, monkeypatch):
+    game, asked = Brief(pygame), []
+    monkeypatch.setattr(window, "can_compile", lambda: True)
+    monkeypatch.setattr(
+        window, "use_features", lambda names: asked.append((names, [*game.columns]))
+    )
+    view.play(game, size=(320, 240))
+    assert (asked, game.columns[-1]) == ([(["alternate"], [0])], 1)
+    game.features = ["lasers"]
+    with pytest.raises(InvalidValue, match="unknown feature 'lasers'"):
+        view.play(game)
+
+
+def test_play_async_gives_way_after_each_frame_and_starts_no_thread(pygame, window, monkeypatch):
+    game, seen = Brief(pygame), set()
+    monkeypatch.setattr(threading.Thread, "start", None)
+
+    async def main():
+        playing = asyncio.create_task(view.play_async(game, size=(320, 240)))
+        while not playing.done():
+            seen.add(len(game.columns))
+            await asyncio.sleep(0)
+        await playing
+
+    asyncio.run(main())
+    assert (seen, game.columns[-1]) == (set(range(len(game.columns) + 1)), 1)
+
+
+def test_the_player_can_quit_while_a_heavy_game_waits(pygame, window, monkeypatch):
+    game, waits = Brief(pygame), []
+    monkeypatch.setattr(window, "_UNANNOUNCED_WAIT", 0)
+    monkeypatch.setattr(window, "compiling_beside", lambda wait: nullcontext(waits.append(wait)))
 
     def start():
-        calls.append("start")
-        pygame.event.post(pygame.event.Event(pygame.QUIT))
-        return Walk().start()
+        waits[0]()
+        game.post(pygame.KEYDOWN, key=pygame.K_ESCAPE)
+        with suppress(Exception):
+            waits[0]()
+        pytest.fail("the game went on")
 
-    game = Walk()
     game.start = start
-    monkeypatch.setattr(_window, "_INVISIBLE_DRIVERS", ())
-    monkeypatch.setattr(_window, "warm_up", lambda features: calls.append(features))
     view.play(game, size=(320, 240))
-    assert calls == [["alternate"], "start"]
+    assert (len(waits), game.columns) == (1, [])
 
 
 def test_what_cannot_be_played_is_refused(pygame, tmp_path):
