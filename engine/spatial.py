@@ -162,7 +162,8 @@ def crossings(world: World, *, ignore: Iterable[int] = (), mask: int = ALL) -> C
     store.scene()
     segments = store.index.segments
     asking = np.flatnonzero(segments["layer"] & only.mask)
-    return find_crossings(store, asking, np.array([only.mask]), both=False, ignore=only.ignore)
+    masks = np.array([only.mask], np.int64)
+    return find_crossings(store, asking, masks, both=False, ignore=only.ignore)
 
 
 def bodies_on(world: World, entity: int) -> list[int]:

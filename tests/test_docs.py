@@ -34,6 +34,12 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         namespace[name]()
 
 
+def test_ci_calls_the_readmes_test_command():
+    readme, ci = (path.read_text("utf-8") for path in (PAGES[0], ROOT / ".ci" / "run"))
+    (command,) = [line for line in readme.splitlines() if "bin/pytest" in line]
+    assert f"\n{command} || exit 1\n" in ci
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
     prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
