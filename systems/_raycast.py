@@ -17,9 +17,9 @@ class Raycast(System):
     def update(self, world: World) -> None:
         """Trace every `Ray` in one batch, and check every line that has `ReportCrossings`."""
         bench = workbench_of(world)
-        report = bench.begin()
-        if not bench.has_optics():
+        if bench.can_skip_optics():
             return
+        report = bench.begin()
         if len(bench.rays()):
             report.beams = trace_beams(world)
         if (crossings := bench.asked_crossings()) is not None:

@@ -93,15 +93,10 @@ class Context:
 
     def leave(self) -> None:
         """Return to the context that was active before. If that is cut short, call `unwind`."""
-        self._switch_back(len(self.entered) - 1)
-        _release_if_idle()
+        self.unwind(len(self.entered) - 1)
 
     def unwind(self, depth: int) -> None:
         """Go back to when `entered` was this long, wherever `enter` or `leave` was interrupted."""
-        self._switch_back(depth)
-        _release_if_idle()
-
-    def _switch_back(self, depth: int) -> None:
         if len(self.entered) > depth:
             esper.switch_world(self.entered[depth])
             if not (depth or self._adopted or esper.current_world == self.name):
@@ -109,6 +104,9 @@ class Context:
             del self.entered[depth:]
         if not depth:
             _holders.discard(self)
+        # The lock is let go altogether: an interrupt can lose count of how often it was taken.
+        while not _holders and _lock._is_owned():  # type: ignore[attr-defined]
+            _lock.release()
 
     @staticmethod
     def read(name: str) -> tuple[dict[int, Parts], int]:
@@ -169,12 +167,6 @@ class _WatchedContexts(dict[str, Any]):
             ids.lose(
                 f"the esper context {name!r} has been deleted: adopt the new one in a new World"
             )
-
-
-def _release_if_idle() -> None:
-    """Let go of the lock altogether. An interrupt can lose count of how often it was taken."""
-    while not _holders and _lock._is_owned():  # type: ignore[attr-defined]
-        _lock.release()
 
 
 def _contexts() -> dict[str, Any]:

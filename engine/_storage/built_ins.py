@@ -82,10 +82,10 @@ class BuiltIn(NamedTuple):
         return self.kind.__name__ in _BARE_NAMES
 
     def named_by(self, component: object) -> list[int]:
-        """Return the entities that a component of this kind names. None names none."""
+        """Return the entities that a component of this kind names."""
         named = []
         for field in self.entity_fields:
-            if (entity := getattr(component, field, None)) is not None:
+            if (entity := getattr(component, field)) is not None:
                 named.append(entity)
         return named
 

@@ -30,11 +30,11 @@ class Links:
     def replace(self, owner: int, kind: type, old: Any, new: Any) -> None:
         """Follow a change to one of an entity's components. Either value may be None."""
         described = BUILT_INS[kind]
-        for entity in described.named_by(old):
+        for entity in () if old is None else described.named_by(old):
             naming = self._naming.get(entity, {})
             if naming.pop((owner, kind), None) and not naming:
                 del self._naming[entity]
-        named = described.named_by(new)
+        named = [] if new is None else described.named_by(new)
         for entity in named:
             self._naming.setdefault(entity, {})[owner, kind] = new
         self._write(owner, kind, new, named)

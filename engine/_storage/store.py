@@ -61,7 +61,10 @@ class Store:
                 self._placer.place(entity, new, kinds)
             elif entity in self.rows.row_of:
                 self._placer.remove(entity, old)
-            self.movable_cells += _movable_cells(new) - _movable_cells(old)
+            if Body in new:
+                self.movable_cells += _movable_cells(new)
+            if Body in old:
+                self.movable_cells -= _movable_cells(old)
         for kind in LINK_TYPES.intersection(kinds):
             self.revision += 1
             self.links.replace(entity, kind, old.get(kind), new.get(kind))
@@ -81,6 +84,6 @@ class Store:
 
 
 def _movable_cells(parts: Parts) -> int:
-    if Body not in parts or parts[Body].static:
+    if parts[Body].static:
         return 0
     return len(parts[Shape].cells) if Shape in parts else 1

@@ -46,7 +46,7 @@ class Ledger:
 
     def commit(self, name: str, rows: Array, count: int) -> None:
         """Move the first `count` rows as their claims say, and note that as a pass."""
-        entities = self.open_entities()
+        entities = self.entities or self.open_entities()
         store = entities.store
         store.revision += 1
         try:

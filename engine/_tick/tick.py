@@ -9,7 +9,6 @@ import esper
 from .._entities.state import State
 from .._errors import StateError
 from .._storage.sorting import ROWS_THAT_FIT_IN_CACHE, sort_rows_if_due
-from .._storage.store import Store
 from .ledger import Ledger, serials
 from .report import Report
 from .systems import WITHOUT_ESPER, WorldProcessor
@@ -18,10 +17,11 @@ from .systems import WITHOUT_ESPER, WorldProcessor
 class Ticker:
     """`Ticker` runs the ticks of one state, and keeps the report and the ledger of the latest."""
 
-    __slots__ = ("_in_users_code", "_rows", "_state", "ledger", "report", "running")
+    __slots__ = ("_in_users_code", "_journal", "_rows", "_state", "ledger", "report", "running")
 
     def __init__(self, state: State) -> None:
         self._state = state
+        self._journal = state.entities.journal
         self._in_users_code = False
         self.ledger = Ledger(None, 0)
         self.forget()
@@ -47,45 +47,38 @@ class Ticker:
         """Run one tick. `world` is only handed to the systems, and `args` to plain processors."""
         if self.running:
             raise StateError("a system cannot step the world whose tick it is running in")
-        entities = self._state.entities
-        store = entities.store
+        state, journal = self._state, self._journal
+        if journal.before:
+            state.entities.sync()
+        self._in_users_code = False
         try:
-            self._in_users_code = False
-            self._run(store, systems, world, args)
+            if self._rows.disorder > ROWS_THAT_FIT_IN_CACHE:
+                self._sort_rows()
+            spared = self._spared_deletions() if journal.buried else ()
+            report, pushes = self._open(), state.pushes
+            due = len(pushes)
+            self.running = True
+            then = perf_counter()
+            for system in systems:
+                if type(system) in WITHOUT_ESPER:
+                    system.update(world)
+                else:
+                    self._run_with_esper(system, world, args)
+                now = perf_counter()
+                report.seconds.append(now - then)
+                then = now
+            if journal.buried:
+                journal.complete_deletions(spared)
+            del pushes[:due]  # they were for this tick, even if no scheduler took them
+            state.tick += 1
+            self._close()
         except BaseException as error:
             self._close()
             # A system's error leaves the world whole. Ctrl-C does only if the game's code got it.
             if not (self._in_users_code or isinstance(error, Exception)):
-                entities.tear()
+                state.entities.tear()
             raise
         return self.report
-
-    def _run(
-        self, store: Store, systems: Iterable[Any], world: object, args: tuple[Any, ...]
-    ) -> None:
-        state = self._state
-        journal = state.entities.journal
-        if store.rows.disorder > ROWS_THAT_FIT_IN_CACHE:
-            self._sort_rows(store)
-        spared = self._spared_deletions() if journal.buried else ()
-        seconds = self._open().seconds
-        pushes = state.pushes
-        due = len(pushes)
-        self.running = True
-        then = perf_counter()
-        for system in systems:
-            if type(system) in WITHOUT_ESPER:
-                system.update(world)
-            else:
-                self._run_with_esper(system, world, args)
-            now = perf_counter()
-            seconds.append(now - then)
-            then = now
-        if journal.buried:
-            journal.complete_deletions(spared)
-        del pushes[:due]  # they were for this tick, even if no scheduler took them
-        state.tick += 1
-        self._close()
 
     def _open(self) -> Report:
         self.ledger.entities = None
@@ -98,9 +91,9 @@ class Ticker:
         self.running = False
         self.ledger.entities = self._rows.lost_claims = None
 
-    def _sort_rows(self, store: Store) -> None:
+    def _sort_rows(self) -> None:
         try:
-            sort_rows_if_due(store)
+            sort_rows_if_due(self._state.store)
         except BaseException:
             self._state.entities.tear()
             raise
@@ -133,4 +126,5 @@ class Ticker:
             context.unwind(depth)
             raise
         self._in_users_code = False
-        entities.sync()
+        if self._journal.before:
+            entities.sync()

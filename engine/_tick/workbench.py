@@ -114,10 +114,11 @@ class Workbench:
 
     # For the raycast system
 
-    def has_optics(self) -> bool:
-        """Tell whether there is any `Ray` or `ReportCrossings`."""
+    def can_skip_optics(self) -> bool:
+        """Tell, with no `begin`, whether this is a tick with no `Ray` and no `ReportCrossings`."""
         tables = self._store.links.tables
-        return bool(tables[Ray].slot_of or tables[ReportCrossings].slot_of)
+        might_have = tables[Ray].slot_of or tables[ReportCrossings].slot_of or self._unsynced
+        return self._ticker.running and not might_have
 
     def rays(self) -> Array:
         """Return the record of each `Ray`. It needs no `begin`."""

@@ -217,7 +217,7 @@ entries._Entry._change_over = lambda self, samples: reached.add(self._function)
 warm_up()
 modules = [module for name, module in sys.modules.items() if "._kernels." in name]
 values = [value for module in modules for value in vars(module).values()]
-ours = {v.__wrapped__ for v in values if getattr(v, "__code__", None) is entry()(len).__code__}
+ours = {v.__wrapped__ for v in values if type(v) is type(entry()(len))}
 print(len(ours) > 30, sorted(function.__name__ for function in ours - reached))
 """
     assert run_python(code, JOSTLE_KERNELS="", JOSTLE_CHECK_KERNELS="") == "True []\n"

@@ -79,10 +79,12 @@ _changeover = _Changeover()
 
 
 class _Entry:
-    """An entry holds one kernel. `run` is its compiled form once there is one."""
+    """An entry holds one kernel. `call` runs its compiled form once there is one."""
 
     def __init__(self, function: Callable[..., Any], seconds: Callable[..., float] | None) -> None:
-        self.run: Callable[..., Any] = self._run_uncompiled
+        # A `partial` can be pointed elsewhere, and unlike a wrapper in Python it costs no frame.
+        self._uncompiled = self._run_uncompiled  # a call under way needs this to stay alive
+        self.call: Any = functools.update_wrapper(functools.partial(self._uncompiled), function)
         self._function = function
         self._seconds = seconds
         self._job: Job | None = None
@@ -90,8 +92,8 @@ class _Entry:
     def _run_uncompiled(self, *args: Any) -> Any:
         if _changeover.possible:
             self._consider_compiling(args)
-            if self.run != self._run_uncompiled:
-                return self.run(*args)
+            if self.call.func is not self._uncompiled:
+                return self.call(*args)
         began = perf_counter()
         result = run_plain(self._function, args)
         if _changeover.debt(perf_counter() - began) > WORTH_COMPILING and not _changeover.possible:
@@ -129,7 +131,8 @@ class _Entry:
             if compiler.is_disabled():
                 _changeover.possible = False
             elif _changeover.possible:
-                self.run = compiler.compiled(self._function, samples, _announce_compiling)
+                compiled = compiler.compiled(self._function, samples, _announce_compiling)
+                self.call.__setstate__((compiled, (), None, vars(self.call)))
                 _changeover.has_compiled = True
                 forget_bundles()
         except Exception as error:
@@ -150,15 +153,9 @@ def entry(seconds: Callable[..., float] | None = None) -> Callable[[_Function], 
     """
 
     def mark(function: _Function) -> _Function:
-        made = _Entry(function, seconds)
-
-        @functools.wraps(function)
-        def call(*args: Any) -> Any:
-            return made.run(*args)
-
-        return cast(
-            _Function, type_checked(call) if os.environ.get("JOSTLE_CHECK_KERNELS") else call
-        )
+        call = _Entry(function, seconds).call
+        is_checked = os.environ.get("JOSTLE_CHECK_KERNELS")
+        return cast(_Function, type_checked(call) if is_checked else call)
 
     return mark
 
