@@ -23,6 +23,7 @@ class Ticker:
         self._state = state
         self._journal = state.entities.journal
         self._in_users_code = False
+        self.running = False
         self.ledger = Ledger(None, 0)
         self.forget()
 
