@@ -47,12 +47,12 @@ class Copies(NamedTuple):
 
 
 def _kept(number: int, copied: bool) -> Any:
-    """This stands in the bytes for `_Thawer.kept`."""
+    """This stands in the bytes for `_Finder.kept`."""
     raise StateError("the bytes of a snapshot can be read only through the snapshot")
 
 
 def _live(entity: int, x: int, y: int) -> Any:
-    """This stands in the bytes for `_Thawer.live`."""
+    """This stands in the bytes for `_Finder.live`."""
     raise StateError("the bytes of a snapshot can be read only through the snapshot")
 
 
@@ -144,25 +144,36 @@ class _Probe(_Freezer):
         return self._keep(None, False) if cache_names(kind) else super().reducer_override(value)
 
 
-class _Thawer(pickle.Unpickler):
-    """This unpickler finds again what the freezer kept aside."""
+class _Finder:
+    """This finds again what the freezer kept aside.
 
-    def __init__(self, copies: Copies, entities: Entities) -> None:
-        super().__init__(io.BytesIO(b"".join(copies.batches)))
+    The unpickler remembers its methods. If they were the unpickler's own, that cycle would keep
+    every thawed object alive until the next collection.
+    """
+
+    def __init__(self, kept: tuple[Any, ...], entities: Entities) -> None:
         self.views: dict[int, LivePosition] = {}
-        self._kept = copies.kept
+        self._kept = kept
         self._entities = entities
-
-    def find_class(self, module: str, name: str) -> Any:
-        if module == __name__:
-            return self.kept if name == _kept.__name__ else self.live
-        return super().find_class(module, name)
 
     def kept(self, number: int, copied: bool) -> Any:
         return copy.deepcopy(self._kept[number]) if copied else self._kept[number]
 
     def live(self, entity: int, x: int, y: int) -> LivePosition:
         return self.views.setdefault(entity, self._entities.view_for(entity, Position(x, y)))
+
+
+class _Thawer(pickle.Unpickler):
+    """This unpickler puts a finder's methods in place of their stand-ins."""
+
+    def __init__(self, copies: Copies, finder: _Finder) -> None:
+        super().__init__(io.BytesIO(b"".join(copies.batches)))
+        self._finder = finder
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module == __name__:
+            return self._finder.kept if name == _kept.__name__ else self._finder.live
+        return super().find_class(module, name)
 
 
 def freeze(
@@ -183,8 +194,9 @@ def freeze(
 
 def thaw(copies: Copies, entities: Entities) -> tuple[list[list[Any]], dict[int, LivePosition]]:
     """Return new objects, batch by batch, and the live views among them for `Entities.attach`."""
-    thawer = _Thawer(copies, entities)
-    return [thawer.load() for _ in copies.batches], thawer.views
+    finder = _Finder(copies.kept, entities)
+    thawer = _Thawer(copies, finder)
+    return [thawer.load() for _ in copies.batches], finder.views
 
 
 def check_copyable(value: object, where: str) -> None:
