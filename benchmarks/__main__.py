@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import chart, costs, geometry, rays, ticks
+from . import chart, costs, geometry, own_systems, rays, ticks
 from .measure import Settings
 
 BENCHMARKS = {
@@ -20,6 +20,7 @@ BENCHMARKS = {
         ticks.beside_resting,
         ticks.small_level,
         ticks.growth,
+        own_systems.query_loop,
         costs.creation,
         costs.undo,
         costs.start_up,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from itertools import repeat
 from typing import Self, overload
 
 from . import _checks as check
@@ -128,6 +129,14 @@ def trusted_position(x: int, y: int) -> Position:
     _set_x(position, x)
     _set_y(position, y)
     return position
+
+
+def trusted_positions(xs: list[int], ys: list[int]) -> list[Position]:
+    """Do `trusted_position` for many, with no Python frame for each."""
+    positions: list[Position] = list(map(object.__new__, repeat(Position, len(xs))))
+    any(map(_set_x, positions, xs))  # each gives None, so this runs to the end
+    any(map(_set_y, positions, ys))
+    return positions
 
 
 @dataclass(frozen=True, slots=True, init=False)

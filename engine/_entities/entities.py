@@ -33,6 +33,8 @@ class Entities:
         self.edited: set[int] | None = None
         """What has changed since the last snapshot, other than by moving. None before the first."""
         self.torn = False
+        self.kept_queries: dict[object, Any] = {}
+        """The answers that `queries.py` keeps, from the least recently asked for."""
         self._store = Store()
         self._parts: dict[int, Parts] = self.journal.entities
         self._unsynced = self.journal.before
@@ -268,6 +270,7 @@ class Entities:
         """Become whole again, with no entities. The old live views must be attached or detached."""
         self.journal.wipe()
         self._store.clear()
+        self.kept_queries.clear()
         self.edited = None
         self._unsynced.clear()
         self.torn = False

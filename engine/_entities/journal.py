@@ -9,6 +9,7 @@ from typing import Any
 from ...components import Position
 from .._storage.built_ins import Parts
 from .live import Adrift, LivePosition
+from .watches import Watches
 
 NOBODY = 0
 
@@ -36,6 +37,7 @@ class Journal:
         self.members = _MembersByType(self, on_clear)
         self.dead = _Dead(self)
         self.caches: tuple[dict[Any, Any], dict[Any, Any]] = {}, {}
+        self.watches = Watches()
 
     def note(self, entity: int) -> None:
         """Remember what an entity has, before a plain esper call changes it."""
@@ -47,8 +49,8 @@ class Journal:
         """Have the world's next call look here, though no entity has changed."""
         self.before[NOBODY] = None
 
-    def write(self, entity: int, parts: Parts | None, kinds: Iterable[type]) -> None:
-        """Set an entity's components, or delete it. Only these kinds may have come or gone."""
+    def write(self, entity: int, parts: Parts | None, kinds: Collection[type]) -> None:
+        """Set an entity's components, or delete it. Only these kinds may have changed."""
         for kind in kinds:
             if parts and kind in parts:
                 set.add(self.members_of(kind), entity)
@@ -58,6 +60,8 @@ class Journal:
             self.entities.pop(entity, None)
         else:
             _set_item(self.entities, entity, parts)
+        if self.watches.by_kind:
+            self.watches.touch((entity,), kinds)
         self.drop_caches()
 
     def write_new(self, ids: list[int], parts: Iterable[Parts], kinds: Collection[type]) -> None:
@@ -65,6 +69,16 @@ class Journal:
         for kind in kinds:
             self.members_of(kind).update(ids)
         self.entities.update(zip(ids, parts, strict=True))
+        self.watches.touch(ids, kinds)
+        self.drop_caches()
+
+    def replace_values(self, values: dict[int, Parts]) -> None:
+        """Give entities other objects for components that they have, and that no array holds."""
+        for entity, parts in values.items():
+            self.entities[entity].update(parts)
+        if self.watches.by_kind:
+            for entity, parts in values.items():
+                self.watches.touch((entity,), parts)
         self.drop_caches()
 
     def members_of(self, kind: type) -> set[int]:
@@ -100,6 +114,7 @@ class Journal:
     def wipe(self) -> None:
         """Forget every entity, in whatever state they are."""
         dict.clear(self.members)
+        self.watches.end_all()
         for container in (self.entities, self.buried, self.still_listed, self.dead, *self.caches):
             container.clear()
 

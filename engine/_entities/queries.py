@@ -1,48 +1,38 @@
 """Find entities by their components or by their cells."""
 
 from collections.abc import Iterable
-from itertools import repeat
-from typing import Any
 
-from ...components import Position
 from .._errors import InvalidType
 from .entities import Entities
+from .kept_query import Found, KeptQuery
+
+_MOST_KEPT = 256
 
 
-def query(
-    entities: Entities, types: tuple[type, ...], without: Iterable[type] | type
-) -> list[tuple[int, tuple[Any, ...]]]:
+def query(entities: Entities, types: tuple[type, ...], without: Iterable[type] | type) -> Found:
     """Return each entity that has all the types and none `without`, with those components."""
-    excluded = (
-        (without,)
-        if isinstance(without, type) or not isinstance(without, Iterable)
-        else tuple(without)
-    )
+    excluded = without if type(without) is tuple else _as_tuple(without)
     for kind in types + excluded:
         if not isinstance(kind, type):
             raise InvalidType(f"a query takes component classes, not {kind!r}")
-    entities.sync()
-    members, none = entities.journal.members, set[int]()
-    wanted = [members.get(kind, none) for kind in types] or [set(entities.parts.keys())]
-    smallest, *others = sorted(wanted, key=len)
-    found = set.intersection(smallest, *others)
-    for kind in excluded:
-        found = found - members.get(kind, none)
-    ids = sorted(found)
-    columns = [_column(entities, ids, kind) for kind in types]
-    return list(zip(ids, zip(*columns, strict=True) if types else repeat(()), strict=False))
+    parts = entities.parts
+    if not types:
+        return [(e, ()) for e, own in sorted(parts.items()) if own.keys().isdisjoint(excluded)]
+    # It is out of the table while it catches up, so that an interrupt cannot leave half a change.
+    table, key = entities.kept_queries, (types, excluded)
+    kept = table.pop(key, None)
+    if kept is None or not kept.catch_up():
+        kept = KeptQuery(entities, types, excluded)
+        if len(table) >= _MOST_KEPT:
+            entities.journal.watches.end(table.pop(next(iter(table))).watch)
+    found: Found = kept.found.copy()
+    table[key] = kept
+    return found
 
 
-def _column(entities: Entities, ids: list[int], kind: type) -> list[Any]:
-    if kind is not Position:
-        parts = entities.parts
-        return [parts[entity][kind] for entity in ids]
-    store = entities.store
-    if len(ids) < 16:
-        return [store.rows.position(entity) for entity in ids]
-    row_of, bundles = store.rows.row_of, store.bundles
-    rows = [row_of[entity] for entity in ids]
-    return list(map(Position, bundles.xs[rows].tolist(), bundles.ys[rows].tolist()))
+def _as_tuple(without: Iterable[type] | type) -> tuple[type, ...]:
+    is_one = isinstance(without, type) or not isinstance(without, Iterable)
+    return (without,) if is_one else tuple(without)  # type: ignore[arg-type, return-value]
 
 
 def at(entities: Entities, x: int, y: int) -> list[int]:

@@ -103,10 +103,7 @@ class Pages:
             elif old.positions != new.positions:
                 jumps.append(new)
         entities.apply(sorted(changes, key=lambda change: change[0]), lambda: self._jump(jumps))
-        live = entities.parts
-        for entity, parts in loose.items():
-            live[entity].update(parts)
-        entities.journal.drop_caches()
+        entities.journal.replace_values(loose)
         self._moved_pages()
         self._pages = target
         entities.edited = set()

@@ -72,9 +72,10 @@ CALLS = {
     "despawn": lambda world, start: world.despawn(4),
     "add": lambda world, start: world.add(6, Position(0, 0)),
     "raycast": lambda world, start: world.raycast((30, 2.5), (-1, 0)),
+    "query": lambda world, start: world.query(Position, Purse),
     "sync": lambda world, start: world.body_at((0, 0)),
 }
-NEVER_TORN = {"snapshot", "raycast"}
+NEVER_TORN = {"snapshot", "raycast", "query"}
 
 
 def interrupted(call, line):
@@ -110,6 +111,7 @@ def behaviour(world):
         with world:
             shown = sorted((e, tuple(position)) for e, position in esper.get_component(Position))
         seen += world.state_hash(), bodies, shown, world.raycast((30, 2.5), (-1, 0))
+        seen.append(world.query(Position, Purse))
         report = world.step()
         seen += report.moves, report.blocked, report.entered, dict(report.beams)
     return [*seen, world.spawn()]
@@ -121,6 +123,12 @@ def test_an_interrupted_call_is_done_or_undone_or_says_so(name):
         world, start = scene()
         if name == "sync":
             change_in_esper(world)
+        if name == "query":  # which then has a change and a move to catch up with
+            world.spawn_many([(x, 50) for x in range(40)], Body(), Purse(0))
+            (last, _), *_ = reversed(world.query(Position, Purse))
+            world.add(last - 9, Purse(5))
+            world.push(last, DOWN)
+            world.step()
         if name == "raycast":  # which then has to bring the index of lines up to date
             world.spawn(LineCollider([(25, 0), (25, 5)]))
         return world, start

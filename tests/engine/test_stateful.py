@@ -12,12 +12,22 @@ from models.scenes import SHAPES, WAYS
 
 from jostle.components import Body, Force, ForceField, LineCollider, Position, Sensor, Shape, Weld
 from jostle.engine import CellTaken, History, World, saves
+from jostle.engine._entities import kept_query
 from jostle.systems import physics
 
 
 @dataclass
 class Purse:
     coins: list
+
+
+QUERIES = [
+    ((Position, Body), ()),
+    ((Purse,), ()),
+    ((Force, Position, Position), (Sensor, Purse)),
+    ((Body,), (Position,)),
+    ((), (Body,)),
+]
 
 
 class Model:
@@ -198,6 +208,8 @@ class Game:
         assert (found, world.tick) == (model.parts, model.tick)
         for cell in ((x, y) for x in range(11, 20) for y in range(-3, 4)):
             assert world.at(cell) == [e for e, _ in model.query() if cell in model.cells(e)]
+        for kinds, without in self.rng.sample(QUERIES, 2):
+            assert world.query(*kinds, without=without) == model.query(*kinds, without=without)
         with world:
             assert sorted(esper.get_components(Position, Body)) == model.query(Position, Body)
         ray = (12.5, self.rng.randint(-4, 4) / 2), (2, self.rng.randint(-1, 1))
@@ -224,7 +236,10 @@ ACTIONS = {
 
 
 @pytest.mark.parametrize("seed", range(18))
-def test_any_mix_of_calls_agrees_with_the_model(seed, tmp_path):
+def test_any_mix_of_calls_agrees_with_the_model(seed, tmp_path, monkeypatch):
+    if seed % 2:  # so that these small worlds mend their queries, as large ones do
+        monkeypatch.setattr(kept_query, "_FEW", 2)
+        monkeypatch.setattr(kept_query, "_SHARE_TO_MEND", 0.2)
     game = Game(seed, tmp_path / "game.json")
     for action in game.rng.choices(list(ACTIONS), ACTIONS.values(), k=200):
         action(game)
