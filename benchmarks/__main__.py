@@ -21,6 +21,8 @@ BENCHMARKS = {
         ticks.small_level,
         ticks.growth,
         own_systems.query_loop,
+        own_systems.array_system,
+        own_systems.sight_by_id,
         costs.creation,
         costs.undo,
         costs.start_up,

@@ -1,18 +1,22 @@
-"""What a game's own systems cost, beside the same loops in plain esper."""
+"""What a game's own systems cost, beside plain esper and the built-in components."""
 
 import statistics
 from collections.abc import Iterator
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 import esper
+import numpy as np
+from numpy.typing import NDArray
 
-from jostle.components import Body, Direction, Force, Position
-from jostle.engine import World
+from jostle.components import Body, Direction, Force, Position, Sensor
+from jostle.engine import System, World, sight
 from jostle.systems import physics
 
 from .costs import Health
 from .measure import Row, Settings, against, require, side_by_side
+from .scenes import crowd_cells, random_forces
 from .ticks import Place
 
 
@@ -52,3 +56,42 @@ def query_loop(settings: Settings) -> Iterator[Row]:
     esper.clear_database()
     work = "the same after a tick that moved them all, time"
     yield Row(work, mine / theirs, against(mine, theirs, "esper"), at_most=8)
+
+
+class _PushAll(System):
+    """It does with array calls what a `Force` on each body would."""
+
+    def __init__(self, steps: NDArray[np.int64]) -> None:
+        self.steps = steps
+
+    def update(self, world: World) -> None:
+        ids = world.ids(Body)
+        self.cells = world.positions(ids)
+        world.push_many(ids, self.steps)
+
+
+def array_system(settings: Settings) -> Iterator[Row]:
+    count = settings.size(100_000)
+    cells, forces = crowd_cells(count), random_forces(count)
+    steps = np.array([force.direction for force in forces])
+    pushed, forced = World([_PushAll(steps), *physics()]), World(physics())
+    ids = pushed.spawn_many(cells, Body())
+    forced.spawn_many(cells, Body(), forces)
+    mine, theirs = side_by_side(pushed.step, forced.step, rounds=15)
+    require((pushed.positions(ids) == forced.positions(ids)).all(), "array calls")
+    work = "`ids`, `positions` and `push_many` for 100,000, tick time"
+    yield Row(work, mine / theirs, against(mine, theirs, "with `Force`s"), at_most=3)
+
+
+def sight_by_id(settings: Settings) -> Iterator[Row]:
+    """Each body looks at one that is near it, as guards do."""
+    world, cells = World(), crowd_cells(settings.size(100_000))
+    cells = cells[np.lexsort(cells.T)]
+    ids, points = np.array(world.spawn_many(cells, Sensor())), cells + 0.5
+    world.spawn_many(cells[::9] + np.array([0, 1]), Body())
+    by_id = partial(sight.line_of_sight_many, world, ids[:-1], ids[1:], threads=1)
+    by_point = partial(sight.line_of_sight_many, world, points[:-1], points[1:], threads=1)
+    require((by_id() == by_point()).all(), "sight by id")
+    mine, theirs = side_by_side(by_id, by_point, rounds=9)
+    work = "`line_of_sight_many` with ids, time"
+    yield Row(work, mine / theirs, against(mine, theirs, "with points"), at_most=2)

@@ -1,5 +1,6 @@
 """Bring users' arrays to the one type and layout that the kernels are compiled for."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,20 @@ def cell_array(name: str, values: Any) -> Array:
     """Return values as a new (n, 2) int64 array of cells, or raise and name a bad one."""
     if not isinstance(values, np.ndarray) and hasattr(values, "__iter__"):
         values = [tuple(cell) if isinstance(cell, Position) else cell for cell in values]
+    elif _are_cells(values):  # they need not go through floats and back
+        return np.array(values, np.int64, order="C")
     array = point_array(name, values, MAX_CELL)
     cells = array.astype(np.int64)
     if (cells != array).any():
         bad = int(np.argmax((cells != array).any(axis=1)))
         check.cell(f"{name}[{bad}]", array[bad])
     return cells
+
+
+def _are_cells(values: Any) -> bool:
+    if not (type(values) is np.ndarray and values.dtype.kind == "i" and values.shape[1:] == (2,)):
+        return False
+    return bool(-MAX_CELL <= values.min(initial=0) and values.max(initial=0) <= MAX_CELL)
 
 
 def same_length(**arrays: Array) -> int:
@@ -63,3 +72,24 @@ def same_length(**arrays: Array) -> int:
         shapes = ", ".join(f"{name} has the shape {array.shape}" for name, array in arrays.items())
         raise InvalidValue(f"the arrays must be of one length, but {shapes}")
     return max(lengths.values())
+
+
+def whole_array(name: str, values: Any, least: int, most: int) -> Array:
+    """Return a sequence of whole numbers as an int64 array, or raise and name the first bad one."""
+    listed = values if isinstance(values, np.ndarray) else _listed(name, values)
+    try:
+        array = np.asarray(listed)
+    except ValueError:
+        array = np.array(listed, object)
+    if array.ndim != 1:
+        raise InvalidValue(f"{name} must have the shape (n,), not {array.shape}")
+    if array.dtype.kind in "iu" and (not len(array) or least <= array.min() <= array.max() <= most):
+        return np.require(array, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
+    checked = [check.whole(f"{name}[{i}]", value, least, most) for i, value in enumerate(listed)]
+    return np.array(checked, np.int64)
+
+
+def _listed(name: str, values: Any) -> list[Any]:
+    if not isinstance(values, Iterable) or isinstance(values, str):
+        raise InvalidType(f"{name} must be a sequence or an array, not {values!r}")
+    return list(values)

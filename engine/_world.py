@@ -7,14 +7,16 @@ from collections.abc import Iterable
 from typing import Any, Self, TypeVar, overload
 
 import esper
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ..components import ALL, Body, Direction, Position
 from ..components import _checks as check
 from ..components._checks import Cell
 from ..components._grid import checked_direction
-from ._entities import bulk, queries
+from ._entities import bulk, many, queries
 from ._entities.parts import cells_of
+from ._entities.pending import each_push
 from ._entities.state import State
 from ._entities.treatment import StateOwner
 from ._errors import InvalidType, NotFound, StateError
@@ -170,6 +172,34 @@ class World(StateOwner):
         """Return the cells that an entity covers, sorted. Without a position it covers none."""
         return cells_of(self._entities.of(entity))
 
+    # Arrays
+
+    def ids(self, *types: type, without: _Without = ()) -> NDArray[np.int64]:
+        """Return the ids that `query` would give, as a new sorted array."""
+        return queries.ids(self._entities, types, without)
+
+    def positions(self, entities: ArrayLike | Iterable[int]) -> NDArray[np.int64]:
+        """Return these entities' cells, as a new (n, 2) array. Each must have a `Position`."""
+        return many.cells_of_many(self._entities, "entities", many.id_array("entities", entities))
+
+    def body_at_many(self, cells: ArrayLike | Iterable[Iterable[int]]) -> NDArray[np.int64]:
+        """Return the body that fills each of (n, 2) cells, or -1."""
+        return many.bodies_at(self._entities, cells)
+
+    def push_many(
+        self,
+        entities: ArrayLike | Iterable[int],
+        directions: Direction | ArrayLike,
+        strength: ArrayLike = 1,
+    ) -> None:
+        """Do `push` for each of n bodies: for all of them, or none.
+
+        `directions` is one `Direction`, or (n, 2) unit steps in which (0, 0) is no push. `strength`
+        is one number, or n.
+        """
+        if len(batch := many.batch_of_pushes(self._entities, entities, directions, strength)):
+            self._internals.state.pushes.append(batch)
+
     # Time
 
     @property
@@ -194,7 +224,7 @@ class World(StateOwner):
     def take_pushes(self) -> list[Push]:
         """Hand over the pending pushes and forget them. This is for a scheduler of your own."""
         state = self._internals.state
-        taken = [Push(*push) for push in state.pushes]
+        taken = [Push(*push) for push in each_push(state.pushes)]
         state.pushes = []
         return taken
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Optional
 
 import esper
 
-from ._entities.state import PendingPush, loaded_pushes, saved_pushes
+from ._entities.pending import Pending
+from ._entities.state import loaded_pushes, saved_pushes
 from ._errors import FileError, InvalidType, InvalidValue, StateError
 from ._files.decoder import Decoder, Upgrade
 from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
@@ -26,7 +27,7 @@ _VERSION = 1
 class _Frame(NamedTuple):
     """A frame is one tick's inputs, and the state hash that followed."""
 
-    pushes: list[PendingPush]
+    pushes: list[Pending]
     args: tuple[Any, ...]
     state_hash: str
 

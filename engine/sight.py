@@ -15,6 +15,7 @@ from ..components import ALL, Position
 from ..components import _checks as check
 from ..components._checks import Point
 from ._arrays import point_array, same_length
+from ._entities.many import cells_of_many, id_array
 from ._entities.parts import cells_of
 from ._errors import InvalidValue, NotFound
 from ._kernels.cast import Filter, see_many
@@ -199,8 +200,8 @@ def _viewpoints(world: World, name: str, where: ArrayLike) -> tuple[Array, Array
         and len(where)
         and isinstance(where[0], Integral)
     ):
-        points = [_viewpoint(world, name, entity)[0] for entity in where]
-        return np.array(points), np.array(where, np.int64)
+        ids, entities = id_array(name, where), internals_of(world).state.entities
+        return cells_of_many(entities, name, ids, covered=True) + 0.5, ids
     if isinstance(where, list | tuple):
         where = [_viewpoint(world, name, p)[0] if isinstance(p, Position) else p for p in where]
     array = point_array(name, where)

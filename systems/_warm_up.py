@@ -32,6 +32,7 @@ def _scene(rule: Rule = "alternate") -> World:
     world.spawn(LineCollider([(9, y) for y in range(100)]))
     start = world.snapshot()
     world.at((0, 0))
+    world.body_at_many(world.positions(world.ids(Body)))
     world.step()
     world.restore(start)
     world.spawn(Position(5, 0), Body())

@@ -1,8 +1,7 @@
 """The answer to one query, which is mended where entities have changed and not made again."""
 
 from bisect import bisect_left
-from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,13 +10,38 @@ from ...components._grid import trusted_positions
 from .._kernels.layout import Array
 from .entities import Entities
 
-Found = list[tuple[int, tuple[Any, ...]]]
+Answer = list[tuple[int, tuple[Any, ...]]]
 
 _FEW = 32  # for fewer entities than this, starting afresh costs less than numpy's calls
 _SHARE_TO_MEND = 8  # mending an entity costs about this many times as much as finding it afresh
 
 
-class KeptQuery:
+class _Splice(NamedTuple):
+    """A splice takes out the items at `gone`, and then puts one in before each of `places`."""
+
+    gone: list[int]
+    places: list[int]
+    coming: list[int]  # the entity that each new item is for
+
+    def of_list(self, items: list[Any], new_items: list[Any]) -> list[Any]:
+        staying, start = [], 0
+        for at in self.gone:
+            staying += items[start:at]
+            start = at + 1
+        staying += items[start:]
+        result, start = [], 0
+        for at, item in zip(self.places, new_items, strict=True):
+            result += staying[start:at]
+            result.append(item)
+            start = at
+        result += staying[start:]
+        return result
+
+    def of_array(self, items: Array, new_items: Array) -> Array:
+        return np.insert(np.delete(items, self.gone, -1), self.places, new_items, -1)
+
+
+class KeptIds:
     """It holds the entities that have all of `types` and none of `excluded`, in id order."""
 
     def __init__(self, entities: Entities, types: tuple[type, ...], excluded: tuple[type, ...]):
@@ -25,34 +49,24 @@ class KeptQuery:
         self._types = types
         self._excluded = excluded
         self._ids = self._matching_ids()
-        self._columns = [self._column(kind, self._ids) for kind in types]
-        self._revision = entities.store.revision
-        # For a query with positions: each entity's row, and the cell that `found` has for it.
-        self._has_arrays = Position in types and len(self._ids) >= _FEW
-        if self._has_arrays:
-            self._row_of = entities.store.rows.row_of
-            self._rows = self._rows_of(self._ids)
-            self._cells = self._cells_of(self._rows)
-        self.found: Found = self._zipped(self._ids, self._columns)
+        self._array: Array | None = None
         limit = len(self._ids) // _SHARE_TO_MEND if len(self._ids) >= _FEW else 0
         self.watch = entities.journal.watches.start(types + excluded, limit)
-        self._show_watch()
+
+    def answer(self) -> Any:
+        """Return the ids as a new array."""
+        if self._array is None:
+            self._array = np.fromiter(self._ids, np.int64, len(self._ids))
+        return self._array.copy()
 
     def catch_up(self) -> bool:
-        """Bring `found` up to date. False says that a new query would be cheaper."""
+        """Take in what has changed. False says that starting afresh would be cheaper."""
         if (touched := self.watch.touched) is None:
             return False
         if touched:
-            self._mend(sorted(touched))
-            self._show_watch()
+            self._mend(self._splice_for(sorted(touched)))
             touched.clear()
-        if Position in self._types and self._revision != self._entities.store.revision:
-            self._follow_moves()
-            self._revision = self._entities.store.revision
         return True
-
-    def _show_watch(self) -> None:
-        self.watch.held = self._ids, [self.found, *self._columns]
 
     def _matching_ids(self) -> list[int]:
         members, none = self._entities.journal.members, set[int]()
@@ -65,6 +79,47 @@ class KeptQuery:
     def _matches(self, entity: int) -> bool:
         parts = dict.get(self._entities.parts, entity, {})
         return all(map(parts.__contains__, self._types)) and parts.keys().isdisjoint(self._excluded)
+
+    def _splice_for(self, touched: list[int]) -> _Splice:
+        """Take out every touched entity, and put back those that match now."""
+        ids = self._ids
+        found_at = [bisect_left(ids, entity) for entity in touched]
+        gone = [at for at, e in zip(found_at, touched, strict=True) if ids[at : at + 1] == [e]]
+        coming = list(filter(self._matches, touched))
+        places = [bisect_left(ids, entity) for entity in coming]
+        return _Splice(gone, [at - bisect_left(gone, at) for at in places], coming)
+
+    def _mend(self, splice: _Splice) -> None:
+        self._ids = splice.of_list(self._ids, splice.coming)
+        if self._array is not None:
+            self._array = splice.of_array(self._array, np.array(splice.coming, np.int64))
+
+
+class KeptQuery(KeptIds):
+    """It holds those entities' components too."""
+
+    def __init__(self, entities: Entities, types: tuple[type, ...], excluded: tuple[type, ...]):
+        super().__init__(entities, types, excluded)
+        self._revision = entities.store.revision
+        # For a query with positions: each entity's row, and the cell that the answer has for it.
+        self._has_arrays = Position in types and len(self._ids) >= _FEW
+        if self._has_arrays:
+            self._row_of = entities.store.rows.row_of
+            self._rows = self._rows_of(self._ids)
+            self._cells = self._cells_of(self._rows)
+        self._hold([self._column(kind, self._ids) for kind in types])
+
+    def answer(self) -> Answer:
+        """Return each entity with its components, as a new list."""
+        if Position in self._types and self._revision != self._entities.store.revision:
+            self._follow_moves()
+            self._revision = self._entities.store.revision
+        return self._found.copy()
+
+    def _hold(self, columns: list[list[Any]], found: Answer | None = None) -> None:
+        self._columns = columns
+        self._found: Answer = _zipped(self._ids, columns) if found is None else found
+        self.watch.held = self._ids, [self._found, *columns]
 
     def _column(self, kind: type, ids: list[int]) -> list[Any]:
         if kind is not Position:
@@ -82,29 +137,15 @@ class KeptQuery:
         bundles = self._entities.store.bundles
         return np.array([bundles.xs[rows], bundles.ys[rows]])
 
-    @staticmethod
-    def _zipped(ids: list[int], columns: list[list[Any]]) -> Found:
-        return list(zip(ids, zip(*columns, strict=True), strict=True))
-
-    def _mend(self, touched: list[int]) -> None:
-        """Take out every touched entity, and put back those that match now."""
-        ids = self._ids
-        places = map(bisect_left, repeat(ids), touched)
-        gone = [at for at, e in zip(places, touched, strict=True) if ids[at : at + 1] == [e]]
-        coming = list(filter(self._matches, touched))
-        places_in = [bisect_left(ids, entity) for entity in coming]
-        places_in = [at - bisect_left(gone, at) for at in places_in]
-        columns = [self._column(kind, coming) for kind in self._types]
-        self._ids = _spliced(ids, gone, places_in, coming)
-        self.found = _spliced(self.found, gone, places_in, self._zipped(coming, columns))
-        for k, column in enumerate(columns):
-            self._columns[k] = _spliced(self._columns[k], gone, places_in, column)
+    def _mend(self, splice: _Splice) -> None:
+        super()._mend(splice)
+        new = [self._column(kind, splice.coming) for kind in self._types]
+        found = splice.of_list(self._found, _zipped(splice.coming, new))
+        self._hold(list(map(splice.of_list, self._columns, new)), found)
         if self._has_arrays:
-            rows = self._rows_of(coming)
-            self._rows = np.insert(np.delete(self._rows, gone), places_in, rows)
-            self._cells = np.insert(
-                np.delete(self._cells, gone, 1), places_in, self._cells_of(rows), 1
-            )
+            rows = self._rows_of(splice.coming)
+            self._rows = splice.of_array(self._rows, rows)
+            self._cells = splice.of_array(self._cells, self._cells_of(rows))
 
     def _follow_moves(self) -> None:
         """Ticks move bodies in the arrays alone, so their cells are compared."""
@@ -123,29 +164,13 @@ class KeptQuery:
             for at, position in zip(places, positions, strict=True) if kind is Position else ():
                 column[at] = position
         ids, *columns = ([whole[at] for at in places] for whole in (self._ids, *self._columns))
-        for at, item in zip(places, self._zipped(ids, columns), strict=True):
-            self.found[at] = item
+        for at, item in zip(places, _zipped(ids, columns), strict=True):
+            self._found[at] = item
 
     def _set_positions(self, positions: list[Position]) -> None:
         pairs = zip(self._types, self._columns, strict=True)
-        self._columns = [positions if kind is Position else column for kind, column in pairs]
-        self.found = self._zipped(self._ids, self._columns)
-        self._show_watch()
+        self._hold([positions if kind is Position else column for kind, column in pairs])
 
 
-def _spliced(items: list[Any], gone: list[int], places: list[int], coming: list[Any]) -> list[Any]:
-    """Return the items without those at `gone`, and then with new ones before these places."""
-    staying, start = [], 0
-    for at in gone:
-        staying += items[start:at]
-        start = at + 1
-    staying += items[start:]
-    if not coming:
-        return staying
-    result, start = [], 0
-    for at, item in zip(places, coming, strict=True):
-        result += staying[start:at]
-        result.append(item)
-        start = at
-    result += staying[start:]
-    return result
+def _zipped(ids: list[int], columns: list[list[Any]]) -> Answer:
+    return list(zip(ids, zip(*columns, strict=True), strict=True))

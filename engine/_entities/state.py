@@ -10,10 +10,8 @@ from ...components import _checks as check
 from .._kernels.layout import Array
 from .._storage.store import Store
 from .entities import Entities
+from .pending import Pending, each_push
 from .treatment import is_skipped
-
-PendingPush = tuple[int, Direction, int]
-"""An entity, a direction and a strength."""
 
 NO_CONTACTS: Array = np.zeros((0, 2), np.int64)
 
@@ -27,7 +25,7 @@ class State:
         self.entities = Entities()
         self.resources: dict[Any, Any] = {}
         self.tick = 0
-        self.pushes: list[PendingPush] = []
+        self.pushes: list[Pending] = []
         self.contacts = NO_CONTACTS
         """(sensor, body) for each covered cell of a sensor. It is replaced, and never changed."""
 
@@ -60,12 +58,12 @@ class Fact(NamedTuple):
     loaded: Callable[[Any], Any]  # from JSON values, which it checks
 
 
-def saved_pushes(pushes: Iterable[PendingPush]) -> list[list[Any]]:
+def saved_pushes(pushes: Iterable[Pending]) -> list[list[Any]]:
     """Return pushes as JSON values."""
-    return [[entity, direction.name, strength] for entity, direction, strength in pushes]
+    return [[entity, direction.name, strength] for entity, direction, strength in each_push(pushes)]
 
 
-def loaded_pushes(saved: list[Any]) -> list[PendingPush]:
+def loaded_pushes(saved: list[Any]) -> list[Pending]:
     """Return the pushes that these JSON values stand for, or raise."""
     return [
         (check.entity_id("entity", entity), Direction[name], check.amount("strength", strength))

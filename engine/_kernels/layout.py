@@ -48,6 +48,7 @@ REFLECTS = 8
 IN_MOVES_LOG = 16
 IN_LINES_LOG = 32
 IN_LOGS = IN_MOVES_LOG | IN_LINES_LOG
+HAS_POSITION = 64
 
 MOVES_LOG = 0  # lists the rows that have moved since the last snapshot
 LINES_LOG = 1  # lists the rows whose lines the index has yet to take in

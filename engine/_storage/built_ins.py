@@ -25,7 +25,7 @@ from ...components import (
     Vision,
     Weld,
 )
-from .._kernels.layout import HAS_LINES, REFLECTS, record
+from .._kernels.layout import HAS_LINES, HAS_POSITION, REFLECTS, record
 
 Parts = dict[type, Any]
 """An entity's components, by type."""
@@ -120,7 +120,7 @@ _RAYS = InTable(
 _TRIPWIRES = InTable({"mask": "i8"}, lambda asking: (asking.mask,))
 
 _DESCRIPTIONS = (
-    BuiltIn(Position, InRow(), stirs=True, first_fields="x y"),
+    BuiltIn(Position, InRow(HAS_POSITION), stirs=True, first_fields="x y"),
     BuiltIn(Shape, InRow(), stirs=True, first_fields="cells"),
     BuiltIn(Body, InRow(), stirs=True, first_fields="static resistance weight layer"),
     BuiltIn(LineCollider, InRow(HAS_LINES), stirs=True, first_fields="points closed solid layer"),

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...components import Body, LineCollider, Position, Shape
 from .._errors import InvalidValue
-from .._kernels.layout import BODY, STATIC, Array
+from .._kernels.layout import BODY, HAS_POSITION, STATIC, Array
 from .built_ins import InRow, Parts, homes
 from .bundles import Bundles
 from .line_index import LineIndex
@@ -83,7 +83,7 @@ class Placer:
         rows = self._rows.take(len(entities))
         _, traits, resistance, weight, layer = _row_fields(0, parts, parts[Body])
         records = self._bundles.rows
-        records["traits"][rows] |= traits  # a free row may still be in a log
+        records["traits"][rows] |= traits | HAS_POSITION  # a free row may still be in a log
         for name, value in {
             "entity": np.array(entities), "claim": 0, "x": cells[:, 0], "y": cells[:, 1],
             "shape_start": start, "shape_size": size,
@@ -96,6 +96,7 @@ class Placer:
             self._rows.give_back(rows)
             raise
         self._rows.row_of.update(zip(entities, rows.tolist(), strict=True))
+        self._rows.finder.note_many(rows)
         self._links.rows_added(entities)
         return rows
 

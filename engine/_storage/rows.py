@@ -7,6 +7,7 @@ from ...components._grid import trusted_position
 from .._kernels.bodies import empty_moves_log
 from .._kernels.layout import IN_LOGS, MOVES_LOG, Array, Logs
 from .bundles import Bundles
+from .row_finder import RowFinder
 from .tables import grown, renumbered
 
 
@@ -23,6 +24,7 @@ class Rows:
         """During a tick, the claim of each entity that lost its row, in case it gets another."""
         self.regained = 0
         """How often that has happened. A schedule that was made before may name the wrong rows."""
+        self.finder = RowFinder(bundles)
         self._bundles = bundles
         self._free: list[int] = []
 
@@ -43,6 +45,8 @@ class Rows:
     def assign(self, entity: int) -> None:
         """Give the spare row to an entity, with the claim that it had earlier in this tick."""
         row = self.row_of[entity] = self._free.pop()
+        if self.finder.room:
+            self.finder.note(row)
         if self.lost_claims and entity in self.lost_claims:
             self._bundles.rows["claim"][row] = self.lost_claims[entity]
             self.regained += 1
@@ -87,6 +91,7 @@ class Rows:
         logged[:] = new_row[logged]
         self._free = new_row[self._free].tolist()
         self.row_of = renumbered(self.row_of, new_row)
+        self.finder.room = 0
         self.disorder = 0
 
     def _make_room(self, more: int) -> None:

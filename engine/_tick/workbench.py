@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...components import Direction, Force, ForceField, Ray, ReportCrossings, Sensor
-from .._entities.state import PendingPush, State
-from .._kernels.layout import Array, Lines, RayScene
+from .._entities.pending import PendingPush, each_push
+from .._entities.state import State
+from .._kernels.layout import BODY, Array, Lines, RayScene
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF
@@ -61,13 +62,28 @@ class Workbench:
         """Return the rows, the forces, the pending pushes and the fields, for `collect`."""
         store = self._store
         row_of = store.rows.row_of
-        pushes: list[int] = []
-        for entity, direction, strength in self._state.pushes:
-            pushes += row_of.get(entity, 0), WAY_OF[direction], strength
+        singles: list[int] = []
+        runs: list[Any] = []
+        for pending in self._state.pushes:
+            if isinstance(pending, tuple):
+                entity, direction, strength = pending
+                singles += row_of.get(entity, 0), WAY_OF[direction], strength
+            else:
+                runs += np.array(singles, np.int64), self._with_rows(pending)
+                singles = []
+        pushes = np.array(singles, np.int64)
+        if runs:
+            pushes = np.concatenate([*runs, pushes])
         fields = store.ground.by_type[ForceField]
         covered = fields.covered(store.bundles.grid) if fields.spans else _NOTHING_COVERED
         forces = store.links.tables[Force].records
-        return store.bundles.rows, forces, np.array(pushes, np.int64), (fields.tiles.tiles, covered)
+        return store.bundles.rows, forces, pushes, (fields.tiles.tiles, covered)
+
+    def _with_rows(self, batch: Array) -> Array:
+        """Return a batch flattened, with rows for its entities. One that is no body has row 0."""
+        pushes = batch.copy()
+        pushes[:, 0] = self._store.rows.finder.rows_of(batch[:, 0].copy(), BODY)
+        return pushes.ravel()
 
     def schedule(self, pushes: Array, spans: tuple[int, ...], order: tuple[Direction, ...]) -> None:
         """Put these forces in the report, in place of the pending pushes."""
@@ -143,14 +159,14 @@ class Workbench:
     def watch_for_stirring(self) -> set[PendingPush]:
         """Begin to note the changes that can set a body moving. Return the pending pushes."""
         self._state.store.calm = True
-        return set(self._state.pushes)
+        return set(each_push(self._state.pushes))
 
     def was_stirred(self, pushes_before: set[PendingPush]) -> bool:
         """End the watch, and tell whether there was a move, such a change or a new push."""
         store = self._store
         changed = not store.calm
         store.calm = False
-        pushed = not pushes_before.issuperset(self._state.pushes)
+        pushed = not pushes_before.issuperset(each_push(self._state.pushes))
         return changed or pushed or bool(self._ticker.ledger.passes)
 
     def quiet_ticks_for_rest(self) -> int:

@@ -145,6 +145,7 @@ def test_crossing_tells_each_kind(start, end, kinds):
     assert ("t = 0.500    u = 0.500" in game.status(world)) == (kinds[0] == "point")
 
 
+@pytest.mark.compiled
 def test_the_avalanche_has_50_000_falling_bodies():
     game = Avalanche()
     world = game.start()

@@ -223,7 +223,7 @@ def test_bad_rays_are_refused_by_name(call, error, words):
         call(World())
 
 
-@pytest.mark.heavy
+@pytest.mark.compiled
 def test_a_large_index_under_long_churn_answers_like_a_new_one():
     """Large enough for several tiers, and for the rows to be sorted anew."""
     rng, world = random.Random(7), World(physics())

@@ -163,6 +163,12 @@ class Game:
             self.model.pushes.append((entity, self.rng.choice(WAYS), 3))
             self.world.push(*self.model.pushes[-1])
 
+    def push_many(self):
+        ids = [entity for entity, _ in self.model.query(Body, Position)][::2]
+        ways = self.rng.choices(WAYS, k=len(ids))
+        self.model.pushes += [(entity, way, 2) for entity, way in zip(ids, ways, strict=True)]
+        self.world.push_many(ids, ways, 2)
+
     def step(self):
         twin = self.world.fork() if self.rng.random() < 0.3 else None
         report = self.world.step()
@@ -210,6 +216,12 @@ class Game:
             assert world.at(cell) == [e for e, _ in model.query() if cell in model.cells(e)]
         for kinds, without in self.rng.sample(QUERIES, 2):
             assert world.query(*kinds, without=without) == model.query(*kinds, without=without)
+            ids = [entity for entity, _ in model.query(*kinds, without=without)]
+            assert world.ids(*kinds, without=without).tolist() == ids
+        cells = [list(cell) for _, (cell,) in model.query(Position)]
+        assert world.positions(world.ids(Position)).tolist() == cells
+        holders = [world.body_at(cell) or -1 for cell in cells]
+        assert world.body_at_many(cells).tolist() == holders
         with world:
             assert sorted(esper.get_components(Position, Body)) == model.query(Position, Body)
         ray = (12.5, self.rng.randint(-4, 4) / 2), (2, self.rng.randint(-1, 1))
@@ -225,6 +237,7 @@ ACTIONS = {
     Game.despawn: 3,
     Game.spend: 2,
     Game.push: 4,
+    Game.push_many: 2,
     Game.step: 10,
     Game.checkpoint: 6,
     Game.undo: 4,

@@ -252,6 +252,7 @@ def test_a_pile_is_lifted_only_by_more_than_its_weight():
         assert len(world.step().moved) == moved
 
 
+@pytest.mark.compiled
 def test_distance_between_bodies_costs_no_memory():
     def peak(gap):
         tracemalloc.start()

@@ -93,7 +93,7 @@ def test_a_beam_caught_between_diagonal_mirrors_stays_on_centres_and_says_so(ins
     assert set(beam.path[1:]) == {(x + dx + 0.5, y + dy + 0.5) for dx in (0, 5) for dy in (0, 3)}
 
 
-@pytest.mark.heavy
+@pytest.mark.compiled
 def test_a_thousand_beams_stay_in_a_room_of_slanted_mirrors_and_none_sticks():
     rng, world = np.random.default_rng(1), World([Raycast()])
     angles = (np.arange(13) + rng.uniform(-0.3, 0.3, 13)) * math.tau / 13
