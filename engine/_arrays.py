@@ -62,7 +62,7 @@ def cell_array(name: str, values: Any) -> Array:
 def _are_cells(values: Any) -> bool:
     if not (type(values) is np.ndarray and values.dtype.kind == "i" and values.shape[1:] == (2,)):
         return False
-    return bool(-MAX_CELL <= values.min(initial=0) and values.max(initial=0) <= MAX_CELL)
+    return bool(values.min(initial=0) >= -MAX_CELL and values.max(initial=0) <= MAX_CELL)
 
 
 def same_length(**arrays: Array) -> int:

@@ -194,7 +194,7 @@ def cast_one(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> 
     return _cast(scene, ray, max_distance, only)
 
 
-@entry(seconds=lambda scene, rays, *_: 60e-6 * len(rays[0]))
+@entry(seconds=lambda scene, rays, *_: 60e-6 * len(rays[0]), sliced=True)
 def cast_many(
     scene: RayScene,
     rays: tuple[Array, Array, Array],
@@ -252,7 +252,7 @@ def is_clear(scene: RayScene, path: Arrow, only: Filter, skip: tuple[int, int]) 
     return touch.kind == MISS or compare(probe, touch.t, touch.gate, t, gate) > 0.0
 
 
-@entry(seconds=lambda scene, pairs, *_: 60e-6 * len(pairs[0]))
+@entry(seconds=lambda scene, pairs, *_: 60e-6 * len(pairs[0]), sliced=True)
 def see_many(
     scene: RayScene,
     pairs: tuple[Array, Array, Array],

@@ -23,6 +23,11 @@ def ask(cost):
 def square(number):
     return number * number
 
+@entry(sliced=True)
+def note_forms(out, start, stop):
+    for i in range(start, stop):
+        out[i] = len(out) << 63 == 0
+
 def is_compiled():
     return square(2**32) == 0  # Python's own numbers have no limit
 """
@@ -130,6 +135,30 @@ entries.perf_counter = itertools.count(entries.perf_counter(), 0.01).__next__
 print(10 < next(calls for calls in range(10_000) if kernels.is_compiled()))
 """
     assert ask(code, JOSTLE_KERNELS="") == "True\n"
+
+
+def test_a_batch_that_proves_slow_changes_over_half_way(ask):
+    code = """
+from jostle.engine._kernels.jit import entries
+import itertools, kernels, numpy as np
+entries.perf_counter = itertools.count(entries.perf_counter(), 1).__next__
+kernels.note_forms(out := np.full(1000, -1), 0, 1000)
+print([int(form) for form, _ in itertools.groupby(out)])
+"""
+    assert ask(code, JOSTLE_KERNELS="") == "[0, 1]\n"
+
+
+@pytest.mark.parametrize("is_compiling", [False, True])
+def test_a_games_exit_handler_can_still_call_kernels(ask, is_compiling):
+    code = f"""
+import atexit, faulthandler, kernels
+from jostle.engine._kernels.jit.jobs import Job
+faulthandler.dump_traceback_later(100, exit=True)
+atexit.register(lambda: print(kernels.is_compiled()))
+kernels.ask(0.0)
+Job.running.update([None] * {is_compiling})
+"""
+    assert ask(code) == f"{not is_compiling}\n"
 
 
 def test_a_numba_without_the_internals_that_we_use_is_warned_of_once(ask):

@@ -22,6 +22,7 @@ from numba.core.registry import cpu_target
 
 from . import cache
 from .intrinsics import INTRINSICS
+from .jobs import Job
 from .marks import INLINED, Constants
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -93,6 +94,11 @@ def _widened(kind: Any) -> Any:
 
 @atexit.register
 def _keep_threads_out_of_llvm() -> None:
-    """A thread that is still inside LLVM when the process ends would crash it."""
-    with contextlib.suppress(AttributeError):
-        llvmlite.binding.ffi.lib._lock.__enter__()
+    """A thread that is still inside LLVM when the process ends would crash it.
+
+    A game's own exit handlers may yet run. Kernels that are not compiled by then stay plain.
+    """
+    if Job.running:
+        Job.are_barred = True
+        with contextlib.suppress(AttributeError):
+            llvmlite.binding.ffi.lib._lock.__enter__()

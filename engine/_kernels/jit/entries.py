@@ -29,6 +29,7 @@ WORTH_COMPILING = 3.0
 WORTH_LOADING = 0.4  # which is mostly the import of numba
 WORTH_A_PAUSE = 0.25  # for one call, in a window
 TOLERATED_SHARE = 0.2  # a program that spends less of its time in plain kernels never waits
+_LEAST_SLICE = 16
 
 MODE = os.environ.get("JOSTLE_KERNELS") or "auto"
 if MODE not in ("auto", "compiled", "plain"):
@@ -81,25 +82,32 @@ _changeover = _Changeover()
 class _Entry:
     """An entry holds one kernel. `call` runs its compiled form once there is one."""
 
-    def __init__(self, function: Callable[..., Any], seconds: Callable[..., float] | None) -> None:
+    def __init__(
+        self, function: Callable[..., Any], seconds: Callable[..., float] | None, is_sliced: bool
+    ) -> None:
         # A `partial` can be pointed elsewhere, and unlike a wrapper in Python it costs no frame.
         self._uncompiled = self._run_uncompiled  # a call under way needs this to stay alive
         self.call: Any = functools.update_wrapper(functools.partial(self._uncompiled), function)
         self._function = function
         self._seconds = seconds
+        self._is_sliced = is_sliced
         self._job: Job | None = None
 
     def _run_uncompiled(self, *args: Any) -> Any:
-        if _changeover.possible:
+        if _changeover.possible and not Job.are_barred:
             self._consider_compiling(args)
             if self.call.func is not self._uncompiled:
                 return self.call(*args)
+        if self._is_sliced and args[-1] - args[-2] > _LEAST_SLICE:
+            *shared, start, stop = args
+            middle = (start + stop) // 2
+            self.call(*shared, start, middle)
+            return self.call(*shared, middle, stop)
         began = perf_counter()
         result = run_plain(self._function, args)
         if _changeover.debt(perf_counter() - began) > WORTH_COMPILING and not _changeover.possible:
-            _changeover.say_once(
-                "this much work is slow without compiled kernels, which need numba"
-            )
+            why = "" if _is_numba_installed() else ", which need numba"
+            _changeover.say_once(f"this much work is slow without compiled kernels{why}")
         return result
 
     def _consider_compiling(self, args: tuple[Any, ...]) -> None:
@@ -144,16 +152,21 @@ def _announce_compiling() -> None:
         _changeover.say_once("compiling kernels for this much work; later runs need not")
 
 
-def entry(seconds: Callable[..., float] | None = None) -> Callable[[_Function], _Function]:
+def entry(
+    seconds: Callable[..., float] | None = None, *, sliced: bool = False
+) -> Callable[[_Function], _Function]:
     """Mark a kernel that Python calls. `seconds` says from its arguments how long it takes plain.
 
-    That is needed only if one call can take long. The kernel is compiled for the types of one call,
-    and later ones skip numba's dispatch, which would cost 1.5 µs each. So callers must always pass
-    the same types. The tests set `JOSTLE_CHECK_KERNELS`, which makes any others an error.
+    That is needed only if one call can take long. A `sliced` kernel ends its arguments with a start
+    and a stop. Uncompiled, it runs a few items at a time, so it can change over within a call.
+
+    The kernel is compiled for the types of one call, and later ones skip numba's dispatch, which
+    would cost 1.5 µs each. So callers must always pass the same types. The tests set
+    `JOSTLE_CHECK_KERNELS`, which makes any others an error.
     """
 
     def mark(function: _Function) -> _Function:
-        call = _Entry(function, seconds).call
+        call = _Entry(function, seconds, sliced).call
         is_checked = os.environ.get("JOSTLE_CHECK_KERNELS")
         return cast(_Function, type_checked(call) if is_checked else call)
 
@@ -163,7 +176,8 @@ def entry(seconds: Callable[..., float] | None = None) -> Callable[[_Function], 
 def can_compile() -> bool:
     """Tell whether kernels can be compiled here, so that heavy work will run at full speed.
 
-    They cannot without numba, or if `JOSTLE_KERNELS=plain` or `NUMBA_DISABLE_JIT=1` is set.
+    They cannot without numba, if `JOSTLE_KERNELS=plain` or `NUMBA_DISABLE_JIT=1` is set, or in a
+    process that was forked while another thread was compiling. Call `warm_up` before such a fork.
     """
     return _changeover.possible and _is_numba_installed()
 

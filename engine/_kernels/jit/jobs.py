@@ -15,6 +15,8 @@ class Job:
     """A job has one kernel compiled or loaded. Any number of threads may ask, and it runs once."""
 
     running: ClassVar[set["Job"]] = set()
+    are_barred: ClassVar[bool] = False
+    """Whether the process is ending with the compiler locked, so that no job could finish."""
 
     def __init__(
         self,
