@@ -141,7 +141,9 @@ def test_a_batch_that_proves_slow_changes_over_half_way(ask):
     code = """
 from jostle.engine._kernels.jit import entries
 import itertools, kernels, numpy as np
-entries.perf_counter = itertools.count(entries.perf_counter(), 1).__next__
+calls, began, run_plain = [], entries.perf_counter(), entries.run_plain
+entries.run_plain = lambda *args: calls.append(1) or run_plain(*args)
+entries.perf_counter = lambda: began + len(calls)  # each slice takes a second
 kernels.note_forms(out := np.full(1000, -1), 0, 1000)
 print([int(form) for form, _ in itertools.groupby(out)])
 """
