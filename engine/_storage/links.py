@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .._kernels.layout import BODY, Array
 from .built_ins import BUILT_INS, InTable, InWelds, homes
 from .bundles import Bundles
@@ -45,9 +47,8 @@ class Links:
         records = self.tables[kind].extend(owners)
         records["target"] = records["entity"]
         records["row"] = rows
-        columns = zip(*map(home.pack, values), strict=True)
-        for name, column in zip(home.fields, columns, strict=True):
-            records[name] = column
+        packed = np.fromiter(map(home.pack, values), list(home.fields.items()), len(values))
+        records[list(home.fields)] = packed
 
     def row_changed(self, entity: int, is_body: bool) -> None:
         """Point the records at an entity's row, after it has gained or lost one, or a body."""
