@@ -3,7 +3,8 @@
 import copy
 import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import Any, Self, TypeVar, overload
 
 import esper
@@ -217,9 +218,12 @@ class World(StateOwner):
         parts = self._entities.of(entity)
         if Body not in parts or Position not in parts:
             raise NotFound(f"entity {entity} cannot be pushed: it needs a Position and a Body")
-        strength = check.amount("strength", strength)
-        push = int(entity), checked_direction("direction", direction), strength
-        self._internals.state.pushes.append(push)
+        # The usual arguments spare the calls.
+        if not (type(strength) is int and 0 <= strength <= check.MAX_AMOUNT):
+            strength = check.amount("strength", strength)
+        if type(direction) is not Direction:
+            checked_direction("direction", direction)
+        self._internals.state.pushes.append((int(entity), direction, strength))
 
     def take_pushes(self) -> list[Push]:
         """Hand over the pending pushes and forget them. This is for a scheduler of your own."""
@@ -352,9 +356,8 @@ def internals_of(world: World) -> Internals:
     return world._internals
 
 
-def workbench_of(world: World) -> Workbench:
-    """Return the world's workbench, which each built-in system asks for in each tick."""
-    return world._internals.workbench
+workbench_of: Callable[[World], Workbench] = attrgetter("_internals.workbench")
+"""Return a world's workbench. Each built-in system asks in each tick, so this takes no frame."""
 
 
 def _rebuilt(systems: list[esper.Processor], snapshot: Snapshot, kind: type[_World]) -> _World:

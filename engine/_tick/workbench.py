@@ -11,13 +11,14 @@ from .._entities.state import State
 from .._kernels.layout import BODY, Array, Lines, RayScene
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
-from .._storage.built_ins import WAY_OF
+from .._storage.built_ins import WAY_OF, InTable, homes
 from .report import Report
 from .schedule import Agenda, Schedule, agenda_for, schedule_of
 from .tick import Ticker
 
 _Memory = TypeVar("_Memory")
 _NOTHING_COVERED = np.zeros((0, 2), np.int32)
+_NO_FORCES = np.zeros(0, homes(InTable)[Force].dtype)
 
 
 class Workbench:
@@ -76,7 +77,8 @@ class Workbench:
             pushes = np.concatenate([*runs, pushes])
         fields = store.ground.by_type[ForceField]
         covered = fields.covered(store.bundles.grid) if fields.spans else _NOTHING_COVERED
-        forces = store.links.tables[Force].records
+        table = store.links.tables[Force]
+        forces = table.records if table.slot_of else _NO_FORCES
         return store.bundles.rows, forces, pushes, (fields.tiles.tiles, covered)
 
     def _with_rows(self, batch: Array) -> Array:
