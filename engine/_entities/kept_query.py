@@ -13,7 +13,7 @@ from .entities import Entities
 Answer = list[tuple[int, tuple[Any, ...]]]
 
 _FEW = 32  # for fewer entities than this, starting afresh costs less than numpy's calls
-_SHARE_TO_MEND = 8  # mending an entity costs about this many times as much as finding it afresh
+_SHARE_TO_MEND = 8  # a query is made afresh once more than one entity in this many has changed
 
 
 class _Splice(NamedTuple):
@@ -42,7 +42,7 @@ class _Splice(NamedTuple):
 
 
 class KeptIds:
-    """It holds the entities that have all of `types` and none of `excluded`, in id order."""
+    """`KeptIds` holds the entities that have all of `types` and none of `excluded`, in id order."""
 
     def __init__(self, entities: Entities, types: tuple[type, ...], excluded: tuple[type, ...]):
         self._entities = entities
@@ -96,7 +96,7 @@ class KeptIds:
 
 
 class KeptQuery(KeptIds):
-    """It holds those entities' components too."""
+    """`KeptQuery` holds those entities' components too."""
 
     def __init__(self, entities: Entities, types: tuple[type, ...], excluded: tuple[type, ...]):
         super().__init__(entities, types, excluded)

@@ -10,7 +10,7 @@ _Finding = TypeVar("_Finding")
 
 
 class Findings:
-    """It keeps only what the last frame asked for, so a camera that roams cannot fill memory."""
+    """`Findings` keeps only what the last frame asked for, so a camera cannot fill memory."""
 
     def __init__(self) -> None:
         self._about: tuple[World, int] | None = None
