@@ -86,7 +86,10 @@ def pair(name: str, value: Any) -> tuple[Any, Any]:
 
 def cell(name: str, value: Any) -> Cell:
     """Return a value as a cell that is within the grid, or raise."""
-    x, y = pair(name, value)
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        x, y = pair(name, value)  # which says what is wrong
     if type(x) is type(y) is int and abs(x) <= MAX_CELL >= abs(y):
         return x, y
     return whole(f"{name} x", x, -MAX_CELL, MAX_CELL), whole(f"{name} y", y, -MAX_CELL, MAX_CELL)

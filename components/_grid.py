@@ -9,6 +9,7 @@ from typing import Self, overload
 from . import _checks as check
 from ._checks import MAX_CELL, Cell
 from ._errors import InvalidType, InvalidValue
+from ._turning import turned_vector
 
 
 class Direction(tuple[int, int], Enum):
@@ -36,6 +37,15 @@ class Direction(tuple[int, int], Enum):
     def opposite(self) -> "Direction":
         """The direction that points the other way."""
         return Direction((-self[0], -self[1]))
+
+    @property
+    def clockwise(self) -> "Direction":
+        """The direction a quarter turn on, as seen on the screen: up, right, down, left."""
+        return self.turned(1)
+
+    def turned(self, turns: int) -> "Direction":
+        """Return the direction after this many quarter turns clockwise. Negative ones go back."""
+        return Direction(turned_vector(self, turns))
 
     # A plain tuple would be joined or repeated, with no word of warning.
 
@@ -119,13 +129,14 @@ class Position:
 
 
 # Games make positions by the thousand, and this is twice as fast as object.__setattr__.
+_new = object.__new__
 _set_x = vars(Position)["x"].__set__
 _set_y = vars(Position)["y"].__set__
 
 
 def trusted_position(x: int, y: int) -> Position:
     """Make a position of two ints that are known to be on the grid, without checking them."""
-    position = object.__new__(Position)
+    position = _new(Position)
     _set_x(position, x)
     _set_y(position, y)
     return position
@@ -162,3 +173,7 @@ class Shape:
         columns = range(check.whole("width", width, 1, MAX_CELL))
         rows = range(check.whole("height", height, 1, MAX_CELL))
         return cls((x, y) for x in columns for y in rows)
+
+    def turned(self, turns: int) -> "Shape":
+        """Return the shape after this many quarter turns clockwise about the position."""
+        return Shape(turned_vector(cell, turns) for cell in self.cells)

@@ -1,11 +1,12 @@
 """The components that the view reads. They are plain values, so undo and saves cover them."""
 
 import os
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 
 from . import _checks as check
 from ._colors import Color, rgb
 from ._errors import InvalidType, InvalidValue
+from ._turning import turned_vector
 
 FIGURES = ("block", "crate", "bars", "disc", "face", "diamond", "ring", "plate", "none")
 
@@ -66,3 +67,7 @@ class Vision:
             fov=float(self.fov),
             color=rgb(self.color),
         )
+
+    def turned(self, turns: int) -> "Vision":
+        """Return the vision after this many quarter turns clockwise."""
+        return replace(self, facing=turned_vector(self.facing, turns))

@@ -1,6 +1,6 @@
 """What moves and what moves it."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 
 from . import _checks as check
@@ -49,6 +49,10 @@ class Force:
         on = None if self.on is None else check.entity_id("on", self.on)
         check.set_fields(self, strength=check.amount("strength", self.strength), on=on)
 
+    def turned(self, turns: int) -> "Force":
+        """Return the force after this many quarter turns clockwise."""
+        return replace(self, direction=self.direction.turned(turns))
+
 
 @dataclass(frozen=True, slots=True)
 class ForceField:
@@ -60,6 +64,10 @@ class ForceField:
     def __post_init__(self) -> None:
         checked_direction("direction", self.direction)
         check.set_fields(self, strength=check.amount("strength", self.strength))
+
+    def turned(self, turns: int) -> "ForceField":
+        """Return the field after this many quarter turns clockwise."""
+        return replace(self, direction=self.direction.turned(turns))
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from . import _checks as check
 from ._checks import ALL, Point
 from ._errors import InvalidType, InvalidValue
+from ._turning import Remainders, checked_remainders, turned_points, turned_vector
 
 MAX_BOUNCES = 1_000_000
 
@@ -24,6 +25,8 @@ class LineCollider:
     closed: bool
     solid: bool
     layer: int
+    remainders: Remainders = field(default=(), repr=False, compare=False)
+    """`turned` keeps here what it rounded off, so that four turns give back the same line."""
 
     def __init__(
         self,
@@ -32,6 +35,7 @@ class LineCollider:
         closed: bool = False,
         solid: bool = True,
         layer: int = 1,
+        remainders: Remainders = (),
     ) -> None:
         if not isinstance(points, Iterable):
             raise InvalidType(f"a line takes a list of (x, y) points, not {points!r}")
@@ -44,6 +48,7 @@ class LineCollider:
             closed=check.flag("closed", closed),
             solid=check.flag("solid", solid),
             layer=check.layers("layer", layer),
+            remainders=checked_remainders(corners, remainders) if remainders else (),
         )
 
     @property
@@ -51,6 +56,11 @@ class LineCollider:
         """Each pair of neighbouring points, the closing pair included."""
         closes = self.closed and len(self.points) > 2
         return list(pairwise(self.points + self.points[:1] if closes else self.points))
+
+    def turned(self, turns: int) -> "LineCollider":
+        """Return the line after this many quarter turns clockwise about the centre of its cell."""
+        points, remainders = turned_points(self.points, self.remainders, turns)
+        return replace(self, points=points, remainders=remainders)
 
 
 @dataclass(frozen=True, slots=True, init=False)
@@ -66,6 +76,8 @@ class Ray:
     max_distance: float
     mask: int
     bounces: int
+    remainders: Remainders = field(default=(), repr=False, compare=False)
+    """`turned` keeps here what it rounded off, so that four turns give back the same ray."""
 
     def __init__(
         self,
@@ -75,15 +87,24 @@ class Ray:
         max_distance: float = math.inf,
         mask: int = ALL,
         bounces: int = 0,
+        remainders: Remainders = (),
     ) -> None:
+        start = check.point("offset", offset)
         check.set_fields(
             self,
             direction=check.vector("direction", direction),
-            offset=check.point("offset", offset),
+            offset=start,
             max_distance=check.distance("max_distance", max_distance),
             mask=check.layers("mask", mask),
             bounces=check.whole("bounces", bounces, 0, MAX_BOUNCES),
+            remainders=checked_remainders((start,), remainders) if remainders else (),
         )
+
+    def turned(self, turns: int) -> "Ray":
+        """Return the ray after this many quarter turns clockwise about the centre of its cell."""
+        (offset,), remainders = turned_points((self.offset,), self.remainders, turns)
+        direction = turned_vector(self.direction, turns)
+        return replace(self, direction=direction, offset=offset, remainders=remainders)
 
 
 @dataclass(frozen=True, slots=True)

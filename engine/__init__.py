@@ -18,8 +18,8 @@ from ._space.crossings import Crossing, Crossings
 from ._space.rays import Hit, Hits
 from ._state.snapshots import Snapshot
 from ._system import System
-from ._tick.report import Blocked, Cause, Pass, Report
-from ._tick.schedule import Push
+from ._tick.report import Blocked, Cause, MoveArrays, Pass, Report
+from ._tick.schedule import Push, PushArrays
 from ._tick.systems import Systems
 from ._world import World
 
@@ -40,9 +40,11 @@ __all__ = [
     "InvalidType",
     "InvalidValue",
     "JostleError",
+    "MoveArrays",
     "NotFound",
     "Pass",
     "Push",
+    "PushArrays",
     "Report",
     "Snapshot",
     "StateError",

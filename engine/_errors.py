@@ -10,13 +10,14 @@ __all__ = ["InvalidType", "InvalidValue", "JostleError"]
 class CellTaken(InvalidValue):
     """A body was placed on `cell`, which the body `by` fills."""
 
-    def __init__(self, cell: tuple[int, int], by: int) -> None:
+    def __init__(self, cell: tuple[int, int], by: int, *, preface: str = "") -> None:
         super().__init__(cell, by)
         self.cell = cell
         self.by = by
+        self._preface = preface
 
     def __str__(self) -> str:
-        return f"cell {self.cell} is taken by entity {self.by}"
+        return f"{self._preface}cell {self.cell} is taken by entity {self.by}"
 
 
 class NotFound(JostleError, KeyError):

@@ -13,14 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..components import ALL, Body, Direction, Position
 from ..components import _checks as check
-from ..components._checks import Cell
+from ..components._checks import MAX_AMOUNT, Cell
+from ..components._checks import cell as checked_cell
 from ..components._grid import checked_direction
 from ._entities import bulk, many, queries
+from ._entities.kept_query import KeptIds, KeptQuery
 from ._entities.parts import cells_of
-from ._entities.pending import each_push
+from ._entities.pending import as_batch, each_push
 from ._entities.state import State
+from ._entities.teleports import Teleport
 from ._entities.treatment import StateOwner
 from ._errors import InvalidType, NotFound, StateError
+from ._kernels.refusals import NOT_A_TICK
 from ._space import rays
 from ._space.rays import Hit, Hits
 from ._state import snapshots
@@ -28,9 +32,9 @@ from ._state.attributes import copy_attributes, what_can_be_pickled
 from ._state.hashing import hash_state
 from ._state.pages import Pages
 from ._state.snapshots import Snapshot
-from ._storage.built_ins import name_order
+from ._storage.built_ins import STEPS, name_order
 from ._tick.report import Report
-from ._tick.schedule import Push
+from ._tick.schedule import Push, PushArrays
 from ._tick.systems import Systems
 from ._tick.tick import Ticker
 from ._tick.workbench import Workbench
@@ -41,6 +45,7 @@ C = TypeVar("C")
 D = TypeVar("D")
 _World = TypeVar("_World", bound="World")
 _Without = Iterable[type] | type
+_get: Any = dict.get  # the journal's own `get` also finds buried entities
 
 
 class Internals:
@@ -116,13 +121,19 @@ class World(StateOwner):
 
     def get(self, entity: int, type: type[A]) -> A:
         """Return an entity's component of this type. It raises `NotFound` if it has none."""
-        parts = self._entities.of(entity)
+        entities = self._entities
+        if not entities.unsynced:  # the usual case spares the calls
+            try:
+                found = _get(entities.by_id, entity)[type]
+                return entities.arrays.rows.position(entity) if type is Position else found  # type: ignore[return-value]
+            except (KeyError, TypeError):
+                pass
+        parts = entities.of(entity)
         if type not in parts:
             if not inspect.isclass(type):
                 raise InvalidType(f"pass the class of a component, not {type!r}")
             raise NotFound(f"entity {entity} has no {type.__name__}")
-        found: Any = self._entities.position(entity) if type is Position else parts[type]
-        return found  # type: ignore[no-any-return]
+        return entities.position(entity) if type is Position else parts[type]  # type: ignore[return-value]
 
     def has(self, entity: int, type: type) -> bool:
         """Tell whether an entity has a component of this type. Use `in` to ask if it exists."""
@@ -159,15 +170,19 @@ class World(StateOwner):
 
         The list is in id order, and is yours: the world may change while you go through it.
         """
-        return queries.query(self._entities, types, without)
+        return queries.answer(KeptQuery, self._entities, types, without)  # type: ignore[no-any-return]
 
     def at(self, cell: Iterable[int]) -> list[int]:
         """Return every entity that covers a cell, body or not, in id order."""
-        return queries.at(self._entities, *check.cell("cell", cell))
+        x, y = (cell.x, cell.y) if type(cell) is Position else checked_cell("cell", cell)
+        return queries.at(self._entities, x, y)
 
     def body_at(self, cell: Iterable[int]) -> int | None:
         """Return the body that fills a cell, or None."""
-        return self._entities.store.occupancy.body_at(*check.cell("cell", cell)) or None
+        x, y = (cell.x, cell.y) if type(cell) is Position else checked_cell("cell", cell)
+        if (entities := self._entities).unsynced:
+            entities.sync()
+        return entities.arrays.occupancy.body_at(x, y) or None
 
     def cells(self, entity: int) -> list[Cell]:
         """Return the cells that an entity covers, sorted. Without a position it covers none."""
@@ -177,7 +192,7 @@ class World(StateOwner):
 
     def ids(self, *types: type, without: _Without = ()) -> NDArray[np.int64]:
         """Return the ids that `query` would give, as a new sorted array."""
-        return queries.ids(self._entities, types, without)
+        return queries.answer(KeptIds, self._entities, types, without)  # type: ignore[no-any-return]
 
     def positions(self, entities: ArrayLike | Iterable[int]) -> NDArray[np.int64]:
         """Return these entities' cells, as a new (n, 2) array. Each must have a `Position`."""
@@ -201,6 +216,21 @@ class World(StateOwner):
         if len(batch := many.batch_of_pushes(self._entities, entities, directions, strength)):
             self._internals.state.pushes.append(batch)
 
+    def place(
+        self,
+        entities: ArrayLike | Iterable[int],
+        cells: ArrayLike | Iterable[Iterable[int]],
+        *,
+        turns: int = 0,
+    ) -> None:
+        """Teleport n entities to (n, 2) cells at once, or raise `CellTaken` and move none.
+
+        Cells that they leave count as free, so they can swap. It ignores lines and welds. `turns`
+        turns each of them clockwise by quarters: each component that has a method `turned(turns)`
+        is replaced by what that returns.
+        """
+        Teleport(self._entities, entities, cells, turns, NOT_A_TICK).carry_out()
+
     # Time
 
     @property
@@ -215,15 +245,21 @@ class World(StateOwner):
 
     def push(self, entity: int, direction: Direction, strength: int = 1) -> None:
         """Push a body in the next tick only, or in this one if its scheduler has yet to run."""
-        parts = self._entities.of(entity)
+        entities = self._entities
+        # The usual arguments spare the calls.
+        if (
+            entities.unsynced
+            or type(entity) is not int
+            or not (parts := _get(entities.by_id, entity))
+        ):
+            parts, entity = entities.of(entity), int(entity)
         if Body not in parts or Position not in parts:
             raise NotFound(f"entity {entity} cannot be pushed: it needs a Position and a Body")
-        # The usual arguments spare the calls.
-        if not (type(strength) is int and 0 <= strength <= check.MAX_AMOUNT):
+        if not (type(strength) is int and 0 <= strength <= MAX_AMOUNT):
             strength = check.amount("strength", strength)
         if type(direction) is not Direction:
             checked_direction("direction", direction)
-        self._internals.state.pushes.append((int(entity), direction, strength))
+        self._internals.state.pushes.append((entity, direction, strength))
 
     def take_pushes(self) -> list[Push]:
         """Hand over the pending pushes and forget them. This is for a scheduler of your own."""
@@ -231,6 +267,13 @@ class World(StateOwner):
         taken = [Push(*push) for push in each_push(state.pushes)]
         state.pushes = []
         return taken
+
+    def take_push_arrays(self) -> PushArrays:
+        """Do `take_pushes`, and give the pushes as arrays for `Schedule.from_arrays`."""
+        state = self._internals.state
+        entities, ways, strengths = as_batch(state.pushes).T.copy()
+        state.pushes = []
+        return PushArrays(entities, STEPS.take(ways, axis=0), strengths, np.zeros(len(ways), bool))
 
     def step(self, *args: Any) -> Report:
         """Run each system once. Plain esper processors get `args`.

@@ -47,7 +47,7 @@ class MovementClaim(System):
         if self._down != NO_WAY:
             passes.push("gravity", GRAVITY, self._down)
         if self._scoring == FLOW and len(schedule):
-            bench.ledger.quiet_ticks_for_rest = len(schedule.order)
+            bench.ledger.need_quiet_ticks(len(schedule.order))
             passes.flow(tuple(WAY_OF[direction] for direction in schedule.order))
         spans = agenda.spans
         for direction in schedule.order:

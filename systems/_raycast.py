@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..engine import Beams, System, World
-from ..engine._kernels.layout import BEAM, BEAM_CORNER, Array, Arrow
+from ..engine._kernels.layout import BEAM, BEAM_CORNER, Array, Arrow, RayScene
 from ..engine._seams.for_systems import Traces, grown, without_esper, workbench_of
 from ._kernels.beams import trace_rays
 
@@ -20,8 +20,8 @@ class Raycast(System):
         if bench.can_skip_optics():
             return
         report = bench.begin()
-        if len(bench.rays()):
-            report.beams = trace_beams(world)
+        if len(rays := bench.rays()):
+            report.beams = Beams(_traced(bench.scene(), rays))
         if (crossings := bench.asked_crossings()) is not None:
             report.crossings = crossings
 
@@ -39,6 +39,10 @@ def traces_of(world: World, box: Arrow | None = None) -> Traces:
     scene = bench.scene()
     if box is not None:
         rays = rays[_might_reach(rays, scene.rows, box)]
+    return _traced(scene, rays)
+
+
+def _traced(scene: RayScene, rays: Array) -> Traces:
     beams, path = np.zeros(len(rays), BEAM), np.empty(2 * len(rays) + 64, BEAM_CORNER)
     traced, used = trace_rays(scene, rays, _IGNORED, beams, path, (0, 0))
     while traced < len(rays):

@@ -23,6 +23,7 @@ def settle(world: World, *, max_ticks: int = 1000) -> Settled:
 
     It is at rest after a tick in which no body moved and no system changed a body, a force or a
     line. Under `"flow"`, where a blocked body may try another way, that takes four such ticks.
+    A system can have its say through `report.rest_after` and `report.declare_rest`.
     """
     limit, watch = check.amount("max_ticks", max_ticks), RestWatch(world)
     for ticks in range(1, limit + 1):
@@ -42,5 +43,7 @@ class RestWatch:
         """Run a tick with `step`, and tell whether the world is then at rest."""
         pushes = self._bench.watch_for_stirring()
         step()
-        self._quiet = 0 if self._bench.was_stirred(pushes) else self._quiet + 1
-        return self._quiet >= self._bench.quiet_ticks_for_rest()
+        stirred = self._bench.was_stirred(pushes)
+        declared, needed = self._bench.word_on_rest()
+        self._quiet = 0 if stirred or declared is False else self._quiet + 1
+        return declared or self._quiet >= needed

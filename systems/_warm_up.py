@@ -19,6 +19,7 @@ from ..engine import InvalidValue, World, geometry, sight, spatial
 from ..engine._kernels.jit import can_compile, compiling_at_once
 from ..engine._seams.for_systems import repack_grid
 from ._physics import physics
+from ._scheduler import ForceScheduler
 
 _RIGHT = Direction.RIGHT
 
@@ -33,11 +34,16 @@ def _scene(rule: Rule = "alternate") -> World:
     start = world.snapshot()
     world.at((0, 0))
     world.body_at_many(world.positions(world.ids(Body)))
+    world.push_many([1], [(0, 0)])
+    world.place([1, 3], [(0, 1), (0, 1)])
     world.step()
     world.restore(start)
     world.spawn(Position(5, 0), Body())
     world.restore(start)
     repack_grid(world)
+    ForceScheduler().update(world)  # which opens a report
+    world.report.claims.move([1], Direction.UP)
+    world.restore(start)
     spatial.entities_in(world, (0, 0), (9, 9))
     return world
 

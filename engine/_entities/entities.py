@@ -35,30 +35,33 @@ class Entities:
         self.torn = False
         self.kept_queries: dict[object, Any] = {}
         """The answers that `queries.py` keeps, from the least recently asked for."""
-        self._store = Store()
-        self._parts: dict[int, Parts] = self.journal.entities
-        self._unsynced = self.journal.before
+        self.arrays = Store()
+        """This is `store`, for a caller that has seen to `unsynced` itself."""
+        self.by_id: dict[int, Parts] = self.journal.entities
+        """This is `parts`, for such a caller."""
+        self.unsynced = self.journal.before
+        """It is not empty when `sync` has work to do."""
 
     @property
     def store(self) -> Store:
         """The store, up to date."""
-        if self._unsynced:
+        if self.unsynced:
             self.sync()
-        return self._store
+        return self.arrays
 
     @property
     def parts(self) -> dict[int, Parts]:
         """Every entity's components, up to date. Its `Position` there is a live view."""
-        if self._unsynced:
+        if self.unsynced:
             self.sync()
-        return self._parts
+        return self.by_id
 
     def of(self, entity: int) -> Parts:
         """Return one entity's components, or raise `NotFound`."""
-        if self._unsynced:
+        if self.unsynced:
             self.sync()
         try:
-            if (parts := _get(self._parts, entity)) is not None:
+            if (parts := _get(self.by_id, entity)) is not None:
                 return parts
         except TypeError:
             pass
@@ -72,21 +75,21 @@ class Entities:
         """Return the cell of an entity that has one. Reading a live view must not sync."""
         if self.torn:
             raise StateError(_TORN)
-        return self._store.rows.position(entity)
+        return self.arrays.rows.position(entity)
 
     def move(self, entity: int, to: Position) -> None:
         """Teleport an entity, as its live view asks."""
-        old = self._parts[entity]
+        old = self.by_id[entity]
         self._commit(entity, old, old | {Position: to}, (Position,))
 
     def view_for(self, entity: int, cell: Position) -> LivePosition:
         """Return an entity's live view or, if it has none, one at this cell for `attach`."""
-        view = _get(self._parts, entity, NOTHING).get(Position)
+        view = _get(self.by_id, entity, NOTHING).get(Position)
         return view if isinstance(view, LivePosition) else LivePosition(Adrift(cell), entity)
 
     def attach(self, entity: int, view: LivePosition) -> None:
         """Make this the entity's live view, if the entity has a position."""
-        if Position in (parts := _get(self._parts, entity, NOTHING)):
+        if Position in (parts := _get(self.by_id, entity, NOTHING)):
             view.follow(self)
             parts[Position] = view
             self.journal.drop_caches()
@@ -103,7 +106,7 @@ class Entities:
 
     def spawn(self, components: Iterable[object]) -> int:
         """Create an entity from components that are yet to be checked, and return its id."""
-        if self._unsynced:
+        if self.unsynced:
             self.sync()
         return self.create(by_type(components))
 
@@ -170,7 +173,7 @@ class Entities:
         caller must `tear`.
         """
         if moving := [entity for entity, old, new in changes if leaves_cells(old, new)]:
-            self._store.occupancy.lift(moving)
+            self.arrays.occupancy.lift(moving)
         if meanwhile:
             meanwhile()
         for change in changes:
@@ -184,7 +187,7 @@ class Entities:
         view = had.get(Position)
         last = self.position(entity) if view is not None and Position not in has else None
         try:
-            self._store.change(entity, had, has, kinds)
+            self.arrays.change(entity, had, has, kinds)
             if Position in has:
                 has[Position] = LivePosition(self, entity) if view is None else view
             elif view is not None and last is not None:
@@ -194,7 +197,7 @@ class Entities:
                 self.context.next_id = entity + 1
             if self.edited is not None:
                 self.edited.add(entity)
-                if len(self.edited) > 2 * len(self._parts) + 1024:
+                if len(self.edited) > 2 * len(self.by_id) + 1024:
                     self.edited = None  # starting afresh is now cheaper, and memory stays bounded
         except InvalidValue:  # the store refused, and changed nothing
             raise
@@ -206,24 +209,24 @@ class Entities:
 
     def sync(self) -> None:
         """Take in what plain esper calls did. Undo those that are invalid, and raise the first."""
-        if self._unsynced:
+        if self.unsynced:
             self.sync_quietly()
             self.journal.unlist_buried()
-            self._unsynced.pop(NOBODY, None)
+            self.unsynced.pop(NOBODY, None)
 
     def sync_quietly(self) -> None:
         """Do as `sync`, but leave esper's queries as plain esper would have them."""
         if self.context.lost or self.torn:
             raise StateError(self.context.lost or _TORN)
-        shown = {entity: _get(self._parts, entity) for entity in self._unsynced if entity != NOBODY}
+        shown = {entity: _get(self.by_id, entity) for entity in self.unsynced if entity != NOBODY}
         if not shown:
             return
         changes: list[Change] = []
         for entity, parts in shown.items():
-            old = self._unsynced[entity]
+            old = self.unsynced[entity]
             new = None if entity in self.journal.dead else parts
             changes.append((entity, old, None if new is None else with_plain_position(new, old)))
-        refused = refusals(self._store.occupancy, changes)
+        refused = refusals(self.arrays.occupancy, changes)
         try:
             self._take_in([undone(c) if c[0] in refused else c for c in changes], shown)
         except BaseException:
@@ -242,7 +245,7 @@ class Entities:
         for entity, parts in shown.items():  # forget how esper listed it: each kind is written anew
             journal.write(entity, None, journal.kinds_added.union(parts or ()))
         journal.kinds_added.clear()
-        self._unsynced.clear()
+        self.unsynced.clear()
         self.apply(changes)
         for entity, old, new in changes:
             former = (old or NOTHING).get(Position)
@@ -269,10 +272,10 @@ class Entities:
     def wipe(self) -> None:
         """Become whole again, with no entities. The old live views must be attached or detached."""
         self.journal.wipe()
-        self._store.clear()
+        self.arrays.clear()
         self.kept_queries.clear()
         self.edited = None
-        self._unsynced.clear()
+        self.unsynced.clear()
         self.torn = False
 
 

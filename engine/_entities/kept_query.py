@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...components import Position
-from ...components._grid import trusted_positions
+from ...components._grid import trusted_position, trusted_positions
 from .._kernels.layout import Array
 from .entities import Entities
 
@@ -71,10 +71,7 @@ class KeptIds:
     def _matching_ids(self) -> list[int]:
         members, none = self._entities.journal.members, set[int]()
         smallest, *others = sorted([members.get(kind, none) for kind in self._types], key=len)
-        found = set.intersection(smallest, *others)
-        for kind in self._excluded:
-            found = found - members.get(kind, none)
-        return sorted(found)
+        return ids_without(self._entities, set.intersection(smallest, *others), self._excluded)
 
     def _matches(self, entity: int) -> bool:
         parts = dict.get(self._entities.parts, entity, {})
@@ -100,9 +97,11 @@ class KeptQuery(KeptIds):
 
     def __init__(self, entities: Entities, types: tuple[type, ...], excluded: tuple[type, ...]):
         super().__init__(entities, types, excluded)
-        self._revision = entities.store.revision
+        self._store = entities.store
+        self._revision = self._store.revision
+        self._has_positions = Position in types
         # For a query with positions: each entity's row, and the cell that the answer has for it.
-        self._has_arrays = Position in types and len(self._ids) >= _FEW
+        self._has_arrays = self._has_positions and len(self._ids) >= _FEW
         if self._has_arrays:
             self._row_of = entities.store.rows.row_of
             self._rows = self._rows_of(self._ids)
@@ -111,9 +110,12 @@ class KeptQuery(KeptIds):
 
     def answer(self) -> Answer:
         """Return each entity with its components, as a new list."""
-        if Position in self._types and self._revision != self._entities.store.revision:
-            self._follow_moves()
-            self._revision = self._entities.store.revision
+        if self._has_positions and self._revision != self._store.revision:
+            if self._has_arrays:
+                self._follow_many()
+            else:
+                self._follow_few()
+            self._revision = self._store.revision
         return self._found.copy()
 
     def _hold(self, columns: list[list[Any]], found: Answer | None = None) -> None:
@@ -126,15 +128,15 @@ class KeptQuery(KeptIds):
             parts = self._entities.parts
             return [parts[entity][kind] for entity in ids]
         if len(ids) < _FEW:
-            return list(map(self._entities.store.rows.position, ids))
+            return list(map(self._store.rows.position, ids))
         return trusted_positions(*self._cells_of(self._rows_of(ids)).tolist())
 
     def _rows_of(self, ids: list[int]) -> Array:
-        row_of = self._entities.store.rows.row_of
+        row_of = self._store.rows.row_of
         return np.fromiter(map(row_of.__getitem__, ids), np.intp, len(ids))
 
     def _cells_of(self, rows: Array) -> Array:
-        bundles = self._entities.store.bundles
+        bundles = self._store.bundles
         return np.array([bundles.xs[rows], bundles.ys[rows]])
 
     def _mend(self, splice: _Splice) -> None:
@@ -147,12 +149,22 @@ class KeptQuery(KeptIds):
             self._rows = splice.of_array(self._rows, rows)
             self._cells = splice.of_array(self._cells, self._cells_of(rows))
 
-    def _follow_moves(self) -> None:
+    def _follow_few(self) -> None:
         """Ticks move bodies in the arrays alone, so their cells are compared."""
-        if not self._has_arrays:
-            self._set_positions(self._column(Position, self._ids))
-            return
-        if self._row_of is not (row_of := self._entities.store.rows.row_of):  # rows were sorted
+        bundles, row_of = self._store.bundles, self._store.rows.row_of
+        x_of, y_of, columns = bundles.x_of, bundles.y_of, self._columns
+        for at, old in enumerate(columns[self._types.index(Position)]):
+            row = row_of[entity := self._ids[at]]
+            if x_of[row] != old.x or y_of[row] != old.y:
+                new = trusted_position(x_of[row], y_of[row])
+                for kind, column in zip(self._types, columns, strict=True):
+                    if kind is Position:
+                        column[at] = new
+                self._found[at] = entity, tuple([column[at] for column in columns])
+
+    def _follow_many(self) -> None:
+        """Do as `_follow_few`, on arrays."""
+        if self._row_of is not (row_of := self._store.rows.row_of):  # rows were sorted
             self._row_of, self._rows = row_of, self._rows_of(self._ids)
         before, self._cells = self._cells, self._cells_of(self._rows)
         moved = np.flatnonzero((before != self._cells).any(axis=0))
@@ -170,6 +182,13 @@ class KeptQuery(KeptIds):
     def _set_positions(self, positions: list[Position]) -> None:
         pairs = zip(self._types, self._columns, strict=True)
         self._hold([positions if kind is Position else column for kind, column in pairs])
+
+
+def ids_without(entities: Entities, ids: set[int], excluded: tuple[type, ...]) -> list[int]:
+    """Return those of the ids that have none of these types, sorted."""
+    for kind in excluded:
+        ids = ids - entities.journal.members[kind]
+    return sorted(ids)
 
 
 def _zipped(ids: list[int], columns: list[list[Any]]) -> Answer:

@@ -10,13 +10,11 @@ from .._arrays import cell_array, same_length, whole_array
 from .._errors import InvalidValue, NotFound
 from .._kernels import lookup
 from .._kernels.layout import BODY, HAS_POSITION, Array
-from .._storage.built_ins import DIRECTIONS, WAY_OF
+from .._kernels.packing import NO_WAY
+from .._storage.built_ins import WAY_OF
 from .entities import Entities
 
 _NEEDS = {HAS_POSITION: (Position,), BODY: (Position, Body)}
-_STAY = -1
-_WAY_OF_STEP = np.full((3, 3), _STAY, np.int64)  # by dx and dy, where -1 is the last
-_WAY_OF_STEP[*np.transpose(DIRECTIONS)] = range(len(DIRECTIONS))
 
 
 def id_array(name: str, values: Any) -> Array:
@@ -26,7 +24,7 @@ def id_array(name: str, values: Any) -> Array:
 
 def cells_of_many(entities: Entities, name: str, ids: Array, *, covered: bool = False) -> Array:
     """Return each entity's position. `covered` gives its first cell if its shape misses that."""
-    rows, out = _rows_of(entities, name, ids, HAS_POSITION), np.empty((len(ids), 2), np.int64)
+    rows, out = rows_of_many(entities, name, ids, HAS_POSITION), np.empty((len(ids), 2), np.int64)
     lookup.read_cells(entities.store.bundles.bodies, rows, covered, out)
     return out
 
@@ -42,35 +40,40 @@ def bodies_at(entities: Entities, cells: Any) -> Array:
 def batch_of_pushes(entities: Entities, whom: Any, directions: Any, strength: Any) -> Array:
     """Return checked pushes as a batch of pending ones, without those that go nowhere."""
     ids = id_array("entities", whom)
-    _rows_of(entities, "entities", ids, BODY)
+    rows_of_many(entities, "entities", ids, BODY)
     batch = np.empty((len(ids), 3), np.int64)
     batch[:, 0] = ids
-    if isinstance(directions, Direction):
-        batch[:, 1] = WAY_OF[directions]
-    else:
-        same_length(entities=ids, directions=(steps := cell_array("directions", directions)))
-        batch[:, 1] = _ways_of(steps)
-    if isinstance(strength, np.ndarray) and not strength.ndim:
-        strength = strength.item()
-    if hasattr(strength, "__iter__"):
-        strengths = whole_array("strength", strength, 0, check.MAX_AMOUNT)
-        same_length(entities=ids, strength=strengths)
-        batch[:, 2] = strengths
-    else:
-        batch[:, 2] = check.amount("strength", strength)
-    goes = batch[:, 1] != _STAY
+    batch[:, 1] = ways_for(ids, directions)
+    batch[:, 2] = wholes_for(ids, "strength", strength, 0, check.MAX_AMOUNT)
+    goes = batch[:, 1] != NO_WAY
     return batch if goes.all() else batch.compress(goes, axis=0)
 
 
-def _ways_of(steps: Array) -> Array:
-    dx, dy = steps.T
-    if len(bad := np.flatnonzero(np.abs(dx) + np.abs(dy) > 1)):
-        step = tuple(steps[bad[0]].tolist())
-        raise InvalidValue(f"directions[{bad[0]}] must be a unit step or (0, 0), not {step}")
-    return _WAY_OF_STEP[dx, dy]  # type: ignore[no-any-return]
+def ways_for(ids: Array, directions: Any) -> Array:
+    """Return a way for each id, from one `Direction` or from unit steps. (0, 0) gives NO_WAY."""
+    if isinstance(directions, Direction):
+        return np.full(len(ids), WAY_OF[directions], np.int8)
+    steps, ways = cell_array("directions", directions), np.empty(len(ids), np.int8)
+    same_length(entities=ids, directions=steps)
+    if (bad := lookup.ways_of_steps(steps, ways)) < len(steps):
+        step = tuple(steps[bad].tolist())
+        raise InvalidValue(f"directions[{bad}] must be a unit step or (0, 0), not {step}")
+    return ways
 
 
-def _rows_of(entities: Entities, name: str, ids: Array, trait: int) -> Array:
+def wholes_for(ids: Array, name: str, values: Any, least: int, most: int) -> Array:
+    """Return a whole number for each id, from one for all or from one for each."""
+    if isinstance(values, np.ndarray) and not values.ndim:
+        values = values.item()
+    if not hasattr(values, "__iter__"):
+        return np.full(len(ids), check.whole(name, values, least, most), np.int64)
+    each = whole_array(name, values, least, most)
+    same_length(entities=ids, **{name: each})
+    return each
+
+
+def rows_of_many(entities: Entities, name: str, ids: Array, trait: int) -> Array:
+    """Return each entity's row, or raise and name the first that has no row with this trait."""
     rows = entities.store.rows.finder.rows_of(ids, trait)
     if rows.all():
         return rows

@@ -6,54 +6,42 @@ from typing import Any
 import numpy as np
 
 from .._errors import InvalidType
-from .._kernels.layout import Array
 from .entities import Entities
-from .kept_query import Answer, KeptIds, KeptQuery
+from .kept_query import KeptIds, ids_without
 
 Without = Iterable[type] | type
 
 _MOST_KEPT = 256
+_NOBODY: set[int] = set()
 
 
-def query(entities: Entities, types: tuple[type, ...], without: Without) -> Answer:
-    """Return each entity that has all the types and none `without`, with those components."""
-    if not types:
-        return [(entity, ()) for entity in _all_ids(entities, without)]
-    return _kept_answer(KeptQuery, entities, types, without)  # type: ignore[no-any-return]
-
-
-def ids(entities: Entities, types: tuple[type, ...], without: Without) -> Array:
-    """Return the entities of that query alone."""
-    if not types:
-        return np.array(_all_ids(entities, without), np.int64)
-    return _kept_answer(KeptIds, entities, types, without)  # type: ignore[no-any-return]
-
-
-def _all_ids(entities: Entities, without: Without) -> list[int]:
-    excluded, everyone = _checked((), without), set(entities.parts.keys())
-    return sorted(everyone.difference(*(entities.journal.members[kind] for kind in excluded)))
-
-
-def _kept_answer(
+def answer(
     keeper: type[KeptIds], entities: Entities, types: tuple[type, ...], without: Without
 ) -> Any:
-    excluded = _checked(types, without)
-    entities.sync()
+    """Return what a `KeptQuery` or a `KeptIds` answers for these types, less those `without`."""
+    if entities.unsynced:
+        entities.sync()
+    excluded = without if type(without) is tuple else _as_tuple(without)
+    if not types:
+        everyone = ids_without(entities, set(entities.parts.keys()), _checked((), excluded))
+        return np.array(everyone, np.int64) if keeper is KeptIds else [(e, ()) for e in everyone]
     # It is out of the table while it catches up, so that an interrupt cannot leave half a change.
     table, key = entities.kept_queries, (keeper, types, excluded)
-    kept = table.pop(key, None)
-    if kept is None or not kept.catch_up():
-        kept = keeper(entities, types, excluded)
+    try:
+        kept = table.pop(key, None)
+    except TypeError:  # something in it is no class, as `_checked` will say
+        kept = None
+    if kept is None or not (kept.watch.touched == _NOBODY or kept.catch_up()):
+        kept = keeper(entities, types, _checked(types, excluded))
         if len(table) >= _MOST_KEPT:
             entities.journal.watches.end(table.pop(next(iter(table))).watch)
-    answer = kept.answer()
+    found = kept.answer()
     table[key] = kept
-    return answer
+    return found
 
 
-def _checked(types: tuple[type, ...], without: Without) -> tuple[type, ...]:
-    """Return the excluded types as a tuple, or raise if anything is not a class."""
-    excluded = without if type(without) is tuple else _as_tuple(without)
+def _checked(types: tuple[type, ...], excluded: tuple[type, ...]) -> tuple[type, ...]:
+    """Return the excluded types, or raise if anything is not a class."""
     for kind in types + excluded:
         if not isinstance(kind, type):
             raise InvalidType(f"a query takes component classes, not {kind!r}")
@@ -68,7 +56,7 @@ def _as_tuple(without: Without) -> tuple[type, ...]:
 def at(entities: Entities, x: int, y: int) -> list[int]:
     """Return every entity that covers a cell, in id order."""
     store = entities.store
-    found: list[int] = store.ground.everything.within((x, y, x, y)).tolist()
+    found: list[int] = store.ground.everything.on(x, y)
     if body := store.occupancy.body_at(x, y):
         found.append(body)
     return sorted(found)

@@ -88,7 +88,7 @@ FACTS = (
     Fact(
         "pushes",
         copied=list,
-        hashed=lambda pushes: sorted(map(tuple, saved_pushes(pushes))),
+        hashed=lambda pushes: sorted(map(tuple, saved_pushes(pushes))) if pushes else [],
         saved=saved_pushes,
         loaded=loaded_pushes,
     ),

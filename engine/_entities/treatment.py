@@ -33,7 +33,9 @@ class StateOwner:
 declared: dict[type, Treatment] = {}
 BY_REFERENCE = type, FunctionType, BuiltinFunctionType, ModuleType, Enum
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8  # CPython's flags of a type
-_ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None), range})
+_SCALARS = frozenset({int, float, complex, bool, str, bytes, type(None)})
+_ATOMS = _SCALARS | {range}
+_FEW = 32
 
 
 def shared(kind: _Class) -> _Class:
@@ -79,6 +81,14 @@ def _frozen_fields(kind: type) -> tuple[str, ...] | None:
         is_container = issubclass(kind, list | dict | set)
         return None if is_container else tuple(field.name for field in dataclasses.fields(kind))
     return None
+
+
+def is_few_atoms(mapping: dict[Any, Any]) -> bool:
+    """Tell whether a dict has only a few numbers and strings, as most games' resources do."""
+    for key, value in mapping.items():
+        if type(value) not in _SCALARS or type(key) not in _SCALARS:
+            return False
+    return len(mapping) <= _FEW
 
 
 def is_skipped(value: object) -> bool:

@@ -185,10 +185,15 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
         _set_down(bodies, row, int(body.x) + dx, int(body.y) + dy)
     else:
         _slide_in_chunk(bodies.grid.cells, body, row, dx, dy)
+    _log_move(logs, body, row)
+    return True
+
+
+@kernel
+def _log_move(logs: Logs, body: Record, row: int) -> None:
     _log(logs, MOVES_LOG, IN_MOVES_LOG, body, row)
     if body.traits & HAS_LINES:
         _log(logs, LINES_LOG, IN_LINES_LOG, body, row)
-    return True
 
 
 @kernel
@@ -215,22 +220,48 @@ def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: i
     return len(moves)
 
 
-@entry(seconds=lambda bodies, logs, rows, to, start: 6e-6 * len(rows))
-def jump_many(bodies: Bodies, logs: Logs, rows: Array, to: Array, start: int) -> int:
-    """Move rows to positions that are known not to overlap. Return how far it got."""
-    for i in range(start, len(rows)):
+@entry(seconds=lambda bodies, logs, rows, to, undoing: 6e-6 * len(rows))
+def jump_bodies(bodies: Bodies, logs: Logs, rows: Array, to: Array, undoing: bool) -> int:
+    """Move the bodies among these rows to places that do not overlap.
+
+    Return how many other rows are still to move, or GRID_FULL to be called again. When it is
+    `undoing`, the moves are no news to the snapshots, so it empties their log.
+    """
+    others = 0
+    for i in range(len(rows)):
         body = bodies.rows[rows[i]]
         dx, dy = int(to[i, 0]) - int(body.x), int(to[i, 1]) - int(body.y)
-        if (dx or dy) and not _move(bodies, logs, rows[i], dx, dy):
-            return i
-    return len(rows)
+        if dx or dy:
+            if not body.traits & BODY:
+                others += 1
+            elif not _move(bodies, logs, rows[i], dx, dy):
+                return GRID_FULL
+    if undoing:
+        for i in range(logs.counts[MOVES_LOG]):
+            bodies.rows[logs.rows[MOVES_LOG, i]].traits &= ~IN_MOVES_LOG
+        logs.counts[MOVES_LOG] = 0
+    return others
 
 
-@entry(seconds=lambda bodies, logs, entities: 1e-6 * len(entities))
-def empty_moves_log(bodies: Bodies, logs: Logs, entities: Array) -> None:
-    """Write the entity of each row in the log of moves, and empty the log."""
-    for i in range(len(entities)):
-        body = bodies.rows[logs.rows[MOVES_LOG, i]]
+@entry(seconds=lambda table, logs, rows, *_: 3e-6 * len(rows))
+def jump_others(table: Array, logs: Logs, rows: Array, to: Array, shifts: Array) -> None:
+    """Move the rows that are not bodies. List (entity, dx, dy) for each that moves."""
+    count = 0
+    for i in range(len(rows)):
+        other = table[rows[i]]
+        dx, dy = int(to[i, 0]) - int(other.x), int(to[i, 1]) - int(other.y)
+        if (dx or dy) and not other.traits & BODY:
+            other.x, other.y = to[i, 0], to[i, 1]
+            _log_move(logs, other, rows[i])
+            shifts[count, 0], shifts[count, 1], shifts[count, 2] = other.entity, dx, dy
+            count += 1
+
+
+@entry(seconds=lambda rows, logs, bits, out: 1e-6 * len(out))
+def empty_moves_log(rows: Array, logs: Logs, bits: int, out: Array) -> None:
+    """Write the entity of each row in the log of moves without its low bits, and empty the log."""
+    for i in range(logs.counts[MOVES_LOG]):
+        body = rows[logs.rows[MOVES_LOG, i]]
         body.traits &= ~IN_MOVES_LOG
-        entities[i] = body.entity
+        out[i] = body.entity >> bits
     logs.counts[MOVES_LOG] = 0

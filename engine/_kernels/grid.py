@@ -90,9 +90,9 @@ def add_chunks(grid: Grid, corners: Array) -> None:
 
 
 @entry()
-def entity_at(grid: Grid, rows: Array, x: int, y: int) -> int:
-    """Return the entity that fills a cell, or 0."""
-    return int(rows[holder(grid, x, y)].entity)
+def chunk_start(slots: Array, x: int, y: int) -> int:
+    """Return where the chunk around a cell starts in the grid's cells, or 0 if it is missing."""
+    return signed(slots[_slot_of(slots, x, y, CHUNK_BITS)[0]].chunk) * CHUNK_AREA
 
 
 def _area(box: tuple[int, int, int, int]) -> int:

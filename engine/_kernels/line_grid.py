@@ -5,7 +5,7 @@ floats err by far less than that, so they cannot skip a segment that they touch.
 """
 
 from .bodies import is_movable
-from .jit import entry, kernel
+from .jit import entry, kernel, signed
 from .layout import (
     HAS_LINES,
     IN_LINES_LOG,
@@ -74,6 +74,15 @@ def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> 
                     made = lines.entries[lines.starts[cell]]
                     made.x0, made.y0, made.x1, made.y1 = a
                     made.segment = members[i]
+
+
+@entry(seconds=lambda starts, first, stop, total: 2e-7 * (stop - first))
+def accumulate_starts(starts: Array, first: int, stop: int, total: int) -> int:
+    """Turn these cells' counts into where their entries end, from `total` on. Return the last."""
+    for cell in range(first, stop):
+        total += signed(starts[cell])
+        starts[cell] = total
+    return total
 
 
 @entry()

@@ -8,6 +8,7 @@ from .bodies import cell_of
 from .grid import holder, scatter
 from .jit import entry, kernel, signed
 from .layout import Array, Bodies, Grid
+from .packing import way_of_step
 
 
 @kernel
@@ -54,9 +55,26 @@ def read_cells(bodies: Bodies, rows: Array, must_cover: bool, out: Array) -> Non
         out[i, 0], out[i, 1] = x, y
 
 
+@entry()
+def copy_positions(table: Array, rows: Array, out: Array) -> None:
+    """Write the position of each of a page's rows."""
+    for i in range(len(rows)):
+        out[i, 0], out[i, 1] = table[rows[i]].x, table[rows[i]].y
+
+
 @entry(seconds=lambda grid, rows, cells, out: 3e-6 * len(cells))
 def entities_at(grid: Grid, rows: Array, cells: Array, out: Array) -> None:
     """Write the entity that fills each cell, or -1."""
     for i in range(len(cells)):
         row = holder(grid, cells[i, 0], cells[i, 1])
         out[i] = rows[row].entity if row else -1
+
+
+@entry(seconds=lambda steps, ways: 1e-6 * len(steps))
+def ways_of_steps(steps: Array, ways: Array) -> int:
+    """Write the way of each step. Return how far it got before one that is longer than a cell."""
+    for i in range(len(steps)):
+        if abs(steps[i, 0]) + abs(steps[i, 1]) > 1:
+            return i
+        ways[i] = way_of_step(steps[i, 0], steps[i, 1])
+    return len(steps)

@@ -15,6 +15,13 @@ Whole = TypeVar("Whole", int, Array)
 NO_WAY = -1
 STEP_X = Constants([0, 0, -1, 1])
 STEP_Y = Constants([-1, 1, 0, 0])
+_WAY_BY_STEP = Constants([2, 0, NO_WAY, 1, 3])
+
+
+@kernel
+def way_of_step(dx: int, dy: int) -> int:
+    """Return the way of a unit step, or NO_WAY for (0, 0)."""
+    return _WAY_BY_STEP[2 * dx + dy + 2]
 
 
 @kernel

@@ -10,29 +10,50 @@ def _first_tile(tiles: Tiles, x: int, y: int) -> int:
     return int(tiles.heads[scatter(x, y, len(tiles.heads))])
 
 
+@kernel
+def _chain(tiles: Tiles, i: int) -> None:
+    tile = tiles.tiles[i]
+    bucket = scatter(tile.x, tile.y, len(tiles.heads))
+    tile.next = tiles.heads[bucket]
+    tile.previous = 0
+    tiles.tiles[tile.next].previous = i  # at the end of a chain, this is the blank tile's
+    tiles.heads[bucket] = i
+
+
+@kernel
+def _unchain(tiles: Tiles, i: int) -> None:
+    tile = tiles.tiles[i]
+    tiles.tiles[tile.next].previous = tile.previous
+    if tile.previous:
+        tiles.tiles[tile.previous].next = tile.next
+    else:
+        tiles.heads[scatter(tile.x, tile.y, len(tiles.heads))] = tile.next
+
+
 @entry(seconds=lambda tiles, start, stop: 2e-6 * (stop - start))
 def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
     """Enter a run of tiles in the hash table."""
     for i in range(start, stop):
-        tile = tiles.tiles[i]
-        bucket = scatter(tile.x, tile.y, len(tiles.heads))
-        tile.next = tiles.heads[bucket]
-        tile.previous = 0
-        tiles.tiles[tile.next].previous = i  # at the end of a chain, this is the blank tile's
-        tiles.heads[bucket] = i
+        _chain(tiles, i)
 
 
 @entry()
 def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
     """Take a run of tiles out of the hash table, and blank them."""
     for i in range(start, stop):
-        tile = tiles.tiles[i]
-        tiles.tiles[tile.next].previous = tile.previous
-        if tile.previous:
-            tiles.tiles[tile.previous].next = tile.next
-        else:
-            tiles.heads[scatter(tile.x, tile.y, len(tiles.heads))] = tile.next
-        tile.entity = 0
+        _unchain(tiles, i)
+        tiles.tiles[i].entity = 0
+
+
+@entry(seconds=lambda tiles, spans, shifts: 5e-6 * len(shifts))
+def shift_tiles(tiles: Tiles, spans: Array, shifts: Array) -> None:
+    """Move each run of tiles, given as (start, stop), by its own (entity, dx, dy)."""
+    for run in range(len(shifts)):
+        for i in range(spans[run, 0], spans[run, 1]):
+            _unchain(tiles, i)
+            tiles.tiles[i].x += shifts[run, 1]
+            tiles.tiles[i].y += shifts[run, 2]
+            _chain(tiles, i)
 
 
 @entry()

@@ -12,16 +12,16 @@ import numpy as np
 from ...components import ALL
 from .._kernels.grid import filled_cells
 from .._kernels.layout import Array, Arrow
-from .._kernels.packing import STEP_X, STEP_Y, entity_of_move, way_of_move
+from .._kernels.packing import entity_of_move, way_of_move
 from .._space import nearby
 from .._space.rays import ray_filter
 from .._state.hashing import hash_state
+from .._storage.built_ins import STEPS
 from .._storage.tables import gathered
 from .._world import World, internals_of
 
 __all__ = ["Array"]
 
-_STEPS = np.column_stack([STEP_X, STEP_Y])
 _FAR = nearby.EVERYWHERE
 
 
@@ -104,7 +104,7 @@ def welds(world: World, entities: list[int]) -> Iterator[tuple[int, int]]:
 def moves(world: World, first_pass: int = 0) -> tuple[Array, Array]:
     """Return the bodies that the last tick moved from this pass on, sorted, and their steps."""
     made = internals_of(world).ticker.ledger.moves(first_pass)
-    return entity_of_move(made), _STEPS[way_of_move(made)]
+    return entity_of_move(made), STEPS[way_of_move(made)]
 
 
 def pass_sizes(world: World) -> list[tuple[str, int]]:

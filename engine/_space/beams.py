@@ -54,6 +54,11 @@ class Traces(Mapping[int, Beam]):
             near &= (np.minimum.reduceat(path[axis], records["start"]) <= high) | (heading < 0)
         return sorted(records["entity"][near].tolist())
 
+    def touched(self) -> list[tuple[int, list[int]]]:
+        """Return each ray with all that its beam bounces off or ends on, and make no `Beam`."""
+        met, records = self._path["entity"].tolist(), self._records.tolist()
+        return [(record[0], met[record[1] + 1 : record[2]]) for record in records]
+
     def __getitem__(self, entity: int) -> Beam:
         if entity not in self._made:
             self._made[entity] = self._beam(self._places[entity])
@@ -81,18 +86,28 @@ class Beams(Mapping[int, Beam]):
     """
 
     def __init__(self, beams: Mapping[int, Beam] | None = None) -> None:
-        self._beams = beams if isinstance(beams, Traces) else dict(beams or {})
+        self._beams = beams if type(beams) is Traces else dict(beams or {})
         self._order: list[int] | None = None
         self._lit: dict[int, list[int]] | None = None
 
     def lighting(self, entity: int) -> list[int]:
         """Return the `Ray` entities whose beams end on this one or bounce off it, in id order."""
         if self._lit is None:
-            self._lit = {}
-            for source, beam in self.items():
-                for lit in {*beam.mirrors, *([beam.hit.entity] if beam.hit else [])}:
-                    self._lit.setdefault(lit, []).append(source)
-        return list(self._lit.get(entity, ()))
+            lit: dict[int, list[int]] = {}
+            for source, touched in self._touched():
+                for each in touched:
+                    lit.setdefault(each, []).append(source)
+            lit.pop(-1, None)  # where a beam ends in the open
+            self._lit = lit
+        return sorted(set(self._lit[entity])) if entity in self._lit else []
+
+    def _touched(self) -> list[tuple[int, list[int]]]:
+        if type(self._beams) is Traces:
+            return self._beams.touched()
+        return [
+            (source, [*beam.mirrors, *([beam.hit.entity] if beam.hit else [])])
+            for source, beam in self._beams.items()
+        ]
 
     def __getitem__(self, entity: int) -> Beam:
         try:

@@ -65,11 +65,12 @@ class Footprint:
 
 
 def _open_snapshot(snapshot: Snapshot) -> _Contents:
-    pages, copies, facts = contents_of(snapshot)
+    pages, copies, simple, facts = contents_of(snapshot)
     held: list[_Piece] = [(pages, _open_pages)]
     held += [(batch, _open_value) for batch in copies.batches]
     held += [(whole, _open_whole) for whole in (*copies.kept, *facts.values())]
-    return getsizeof(facts) + getsizeof(copies.batches) + getsizeof(copies.kept), held
+    held += [(atom, _open_value) for item in (simple or {}).items() for atom in item]
+    return sum(map(getsizeof, (facts, simple, copies.batches, copies.kept))), held
 
 
 def _open_pages(pages: dict[int, Page]) -> _Contents:

@@ -1,5 +1,6 @@
 """Entities as immutable pages, which snapshots share for as long as they do not change."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,12 @@ from .._entities.entities import Entities
 from .._entities.parts import Change
 from .._entities.treatment import declared, is_skipped, needs_copy
 from .._kernels.layout import Array
+from .._kernels.lookup import copy_positions
 from .._storage.built_ins import BUILT_IN_TYPES, Parts
 from .mending import Salvage
 
 PAGE_BITS = 8
+_CELL = np.dtype((np.int32, 2))
 
 
 @dataclass(slots=True, eq=False)
@@ -29,16 +32,19 @@ class Roster:
     digest: bytes = b""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Page:
-    """A page holds the entities of 256 neighbouring ids, and the cells of those that have one."""
+    """A page holds the entities of 256 neighbouring ids, and the cells of those that have one.
+
+    It is never changed. Declaring it frozen would make it three times as slow to create.
+    """
 
     roster: Roster
     positions: bytes
 
     def cells(self) -> Array:
         """Return the positions as a new (n, 2) array."""
-        return np.frombuffer(self.positions, np.int32).reshape(-1, 2).copy()
+        return np.frombuffer(self.positions, _CELL).astype(np.int64)
 
     def with_positions(self) -> dict[int, Any]:
         """Return each position by its entity."""
@@ -46,6 +52,7 @@ class Page:
 
 
 _BLANK = Page(Roster({}, [], []), b"")
+_NOBODY: set[int] = set()
 
 
 class Pages:
@@ -55,29 +62,41 @@ class Pages:
         self._entities = entities
         self._pages: dict[int, Page] = {}  # never changed in place: snapshots hold it
         self._declarations = 0
+        self._rows: dict[int, Array] = {}
+        self._row_of: dict[int, int] = {}
+        self._unpacked = _BLANK, _BLANK.cells()
         self.batches: tuple[bytes, ...] = ()
         self.salvage = Salvage(entities)
 
     def current(self) -> dict[int, Page]:
         """Return the pages as the world is now. It costs those on which something has changed."""
-        entities = self._entities
-        entities.sync()
+        store = self._entities.store
         try:
-            self._catch_up()
+            if not self._has_only_moves():
+                self._catch_up()
+            elif moved := store.rows.take_moved(PAGE_BITS):
+                pages = self._pages = self._pages.copy()
+                for number in moved:
+                    pages[number] = self._page_of(number, pages[number].roster)
         except BaseException:
             # This may be Ctrl-C. The pages follow from the entities, so nothing is lost.
-            entities.edited = None
-            entities.store.rows.take_moved()
+            self._entities.edited = None
+            store.rows.take_moved(PAGE_BITS)
             raise
         return self._pages
 
+    def _has_only_moves(self) -> bool:
+        """Tell whether every roster is still right."""
+        return self._entities.edited == _NOBODY and self._declarations == len(declared)
+
     def _catch_up(self) -> None:
         entities = self._entities
+        self._rows.clear()
         if entities.edited is None or self._declarations != len(declared):
             self._pages = {}
             self._declarations = len(declared)
             entities.edited = set(entities.parts.keys())
-        changed: dict[int, list[int]] = {number: [] for number in self._moved_pages()}
+        changed: dict[int, list[int]] = {n: [] for n in entities.store.rows.take_moved(PAGE_BITS)}
         for entity in entities.edited:
             changed.setdefault(entity >> PAGE_BITS, []).append(entity)
         if changed:
@@ -92,37 +111,65 @@ class Pages:
 
     def become(self, target: dict[int, Page], loose: dict[int, Parts]) -> None:
         """Change the entities to match. `loose` has the mutable components to give them."""
-        entities, now = self._entities, self.current()
-        entities.journal.complete_deletions()  # their ids may come back
+        entities = self._entities
+        if entities.journal.buried:
+            entities.journal.complete_deletions()  # their ids may come back
+        if self._has_only_moves() and _is_one_roster(self._pages, target):
+            self._jump(target, target)  # for a small world, that is quicker than a comparison
+        else:
+            self._change_to(target, loose)
+        if loose:
+            entities.journal.replace_values(loose)
+        self._pages = target
+
+    def _change_to(self, target: dict[int, Page], loose: dict[int, Parts]) -> None:
+        now = self.current()
         changes: list[Change] = []
-        jumps: list[Page] = []
-        for number in now.keys() | target.keys() if now is not target else ():
+        jumps: list[int] = []
+        for number in now.keys() | target.keys():
             old, new = now.get(number, _BLANK), target.get(number, _BLANK)
             if old.roster is not new.roster:
                 changes += self._differences(old, new, loose)
             elif old.positions != new.positions:
-                jumps.append(new)
-        entities.apply(sorted(changes, key=lambda change: change[0]), lambda: self._jump(jumps))
-        entities.journal.replace_values(loose)
-        self._moved_pages()
-        self._pages = target
-        entities.edited = set()
+                jumps.append(number)
+        if changes:
+            changes.sort(key=lambda change: change[0])
+            self._entities.apply(changes, lambda: self._jump(target, jumps))
+            self._entities.edited = set()
+            self._rows.clear()
+        else:
+            self._jump(target, jumps)
 
-    def _moved_pages(self) -> set[int]:
-        """Empty the log of moves, and return the numbers of the pages that it touches."""
-        moved = self._entities.store.rows.take_moved()
-        return set() if moved is None else set((moved >> PAGE_BITS).tolist())
+    def _jump(self, pages: dict[int, Page], numbers: Collection[int]) -> None:
+        """Put the entities of these pages, whose rosters are as they were, back on their cells."""
+        store = self._entities.arrays
+        for number in numbers:
+            page = pages[number]
+            if page is not self._unpacked[0]:  # a solver goes back to one page again and again
+                self._unpacked = page, page.cells()
+            store.jump(self._rows_of(number, page.roster), self._unpacked[1], undoing=True)
 
     def _renewed(self, number: int, edited: list[int]) -> Page:
-        store, before = self._entities.store, self._pages.get(number, _BLANK)
-        roster = (
-            edited_roster(before.roster, edited, self._entities.parts) if edited else before.roster
-        )
-        row_of = store.rows.row_of
-        rows = np.array([row_of[entity] for entity in roster.placed], np.intp)
+        roster = self._pages.get(number, _BLANK).roster
+        if edited:
+            roster = edited_roster(roster, edited, self._entities.parts)
+        return self._page_of(number, roster)
+
+    def _page_of(self, number: int, roster: Roster) -> Page:
+        rows = self._rows_of(number, roster)
         cells = np.empty((len(rows), 2), np.int32)
-        cells[:, 0], cells[:, 1] = store.bundles.xs[rows], store.bundles.ys[rows]
+        copy_positions(self._entities.arrays.bundles.rows, rows, cells)
         return Page(roster, cells.tobytes())
+
+    def _rows_of(self, number: int, roster: Roster) -> Array:
+        """Return the rows of a page's placed entities. They are kept until any entity is edited."""
+        row_of = self._entities.arrays.rows.row_of
+        if row_of is not self._row_of:  # the rows were sorted
+            self._rows, self._row_of = {}, row_of
+        if (rows := self._rows.get(number)) is None:
+            rows = np.fromiter(map(row_of.__getitem__, roster.placed), np.uint32)
+            self._rows[number] = rows
+        return rows
 
     def _differences(self, old: Page, new: Page, loose: dict[int, Parts]) -> list[Change]:
         live = self._entities.parts
@@ -145,12 +192,9 @@ class Pages:
             changes.append((entity, had, has))
         return changes
 
-    def _jump(self, pages: list[Page]) -> None:
-        """With the same roster, only bodies that ticks have moved can be elsewhere."""
-        if pages:
-            placed = [entity for page in pages for entity in page.roster.placed]
-            cells = np.concatenate([page.cells() for page in pages])
-            self._entities.store.jump(placed, cells)
+
+def _is_one_roster(a: dict[int, Page], b: dict[int, Page]) -> bool:
+    return len(a) == len(b) == 1 and 0 in a and 0 in b and a[0].roster is b[0].roster
 
 
 def edited_roster(

@@ -4,20 +4,28 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from .._entities.entities import Entities
+from .._entities.live import LivePosition
 from .._entities.state import FACTS, State
-from .._entities.treatment import is_skipped
+from .._entities.treatment import is_few_atoms, is_skipped
 from .._errors import InvalidType, StateError
 from .._storage.built_ins import Parts
 from .copying import Copies, check_copyable, freeze, thaw
 from .pages import Page, Pages
+
+_Loose = list[tuple[int, type]]
 
 
 class Contents(NamedTuple):
     """`Contents` holds what a snapshot consists of."""
 
     pages: dict[int, Page]
-    copies: Copies  # each page's loose components, and then the resources
+    copies: Copies  # each page's loose components, and then the resources unless they are `simple`
+    simple: dict[Any, Any] | None  # the resources, if they are so simple that they need no pickling
     facts: dict[str, Any]
+
+
+_NO_COPIES = Copies((), ())
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -44,20 +52,30 @@ def contents_of(snapshot: Snapshot) -> Contents:
 
 def take(state: State, pages: Pages) -> Snapshot:
     """Return a snapshot of the state, which shares what it can with the one before."""
-    current, live = pages.current(), state.entities.parts
+    current = pages.current()
     lists = _loose_lists(current)
+    simple = dict(state.resources) if is_few_atoms(state.resources) else None
+    copies = _NO_COPIES
+    if lists or simple is None:
+        copies = _copies_of(state, pages, lists, with_resources=simple is None)
+    pages.batches = copies.batches
+    facts = {fact.name: fact.copied(getattr(state, fact.name)) for fact in FACTS}
+    return Snapshot(state.tick, Contents(current, copies, simple, facts))
+
+
+def _copies_of(state: State, pages: Pages, lists: list[_Loose], with_resources: bool) -> Copies:
+    live = state.entities.parts
     batches = [[live[entity][kind] for entity, kind in loose] for loose in lists]
+    if with_resources:
+        batches.append([state.kept_resources()])
     try:
-        copies = freeze([*batches, [state.kept_resources()]], pages.batches, state.entities)
+        return freeze(batches, pages.batches, state.entities)
     except Exception as error:
         for entity, kind in (pair for loose in lists for pair in loose):
             check_copyable(live[entity][kind], f"of entity {entity}")
         for key, value in state.resources.items():
             check_copyable(value, f"in resources[{key!r}]")
         raise StateError(f"the world cannot be copied: {error}") from error
-    pages.batches = copies.batches
-    facts = {fact.name: fact.copied(getattr(state, fact.name)) for fact in FACTS}
-    return Snapshot(state.tick, Contents(current, copies, facts))
 
 
 def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], None]) -> None:
@@ -66,17 +84,16 @@ def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], N
     If the snapshot's objects cannot be rebuilt, nothing changes.
     """
     entities = state.entities
-    if entities.context.lost or not entities.torn:
+    if entities.unsynced and (entities.context.lost or not entities.torn):
         entities.sync()
-    try:  # users' code runs only here, before anything has changed
-        (*batches, (resources,)), views = thaw(contents.copies, entities)
-    except Exception as error:
-        raise StateError(f"the snapshot's components cannot be rebuilt: {error!r}") from error
     loose: dict[int, Parts] = {}
-    for pairs, batch in zip(_loose_lists(contents.pages), batches, strict=True):
-        for (entity, kind), value in zip(pairs, batch, strict=True):
-            loose.setdefault(entity, {})[kind] = value
-    skipped = {key: value for key, value in state.resources.items() if is_skipped(value)}
+    views: dict[int, LivePosition] = {}
+    resources = contents.simple
+    if resources is None or contents.copies.batches:
+        resources, loose, views = _rebuilt(contents, entities)  # users' code runs only here
+    skipped = {}
+    if state.resources and not is_few_atoms(state.resources):
+        skipped = {key: value for key, value in state.resources.items() if is_skipped(value)}
     try:
         if mending := entities.torn:
             pages.salvage.take_and_wipe()
@@ -87,7 +104,7 @@ def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], N
         for entity, view in views.items():
             entities.attach(entity, view)
         state.resources.clear()  # a game may hold on to the dict itself
-        state.resources.update(resources | skipped)
+        state.resources.update(resources | skipped if skipped else resources)
         for fact in FACTS:
             setattr(state, fact.name, fact.copied(contents.facts[fact.name]))
         then()
@@ -97,5 +114,21 @@ def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], N
         raise
 
 
-def _loose_lists(pages: dict[int, Page]) -> list[list[tuple[int, type]]]:
+def _rebuilt(
+    contents: Contents, entities: Entities
+) -> tuple[dict[Any, Any], dict[int, Parts], dict[int, LivePosition]]:
+    """Return new resources and loose components, and the live views among them."""
+    try:
+        batches, views = thaw(contents.copies, entities)
+    except Exception as error:
+        raise StateError(f"the snapshot's components cannot be rebuilt: {error!r}") from error
+    resources = batches.pop()[0] if contents.simple is None else contents.simple
+    loose: dict[int, Parts] = {}
+    for pairs, batch in zip(_loose_lists(contents.pages), batches, strict=True):
+        for (entity, kind), value in zip(pairs, batch, strict=True):
+            loose.setdefault(entity, {})[kind] = value
+    return resources, loose, views
+
+
+def _loose_lists(pages: dict[int, Page]) -> list[_Loose]:
     return [page.roster.loose for page in pages.values() if page.roster.loose]

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from enum import Enum
 from hashlib import blake2b
+from operator import itemgetter
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
@@ -29,6 +30,14 @@ _PREFIXED = {
 def name_of(named: Any) -> str:
     """Return a type's or a function's bare name: a module is `__main__` in one process only."""
     return _PREFIXED.get(named) or named.__name__
+
+
+def spelt_atoms(atoms: dict[Any, Any]) -> str:
+    """Return what a new speller gives for a dict of numbers and strings, in a tenth of the time."""
+    if not atoms:
+        return "#0;dict()"
+    items = sorted([(ascii(key), ascii(value)) for key, value in atoms.items()], key=itemgetter(0))
+    return f"#0;dict({','.join(map(':'.join, items))})"
 
 
 class Speller:

@@ -25,13 +25,15 @@ from ...components import (
     Vision,
     Weld,
 )
-from .._kernels.layout import HAS_LINES, HAS_POSITION, REFLECTS, record
+from .._kernels.layout import HAS_LINES, HAS_POSITION, REFLECTS, Array, record
 
 Parts = dict[type, Any]
 """An entity's components, by type."""
 
 DIRECTIONS = tuple(Direction)
 WAY_OF = {direction: way for way, direction in enumerate(DIRECTIONS)}
+STEPS: Array = np.array(DIRECTIONS, np.int64)
+"""The unit step of each way."""
 
 
 class InRow(NamedTuple):
@@ -94,15 +96,11 @@ class BuiltIn(NamedTuple):
 
         So a component that makes no use of a new field hashes as it did before there was one.
         """
-        fields = {f.name: getattr(component, f.name) for f in dataclasses.fields(self.kind)}
-        first = {name: fields[name] for name in self.first_fields.split()}
-        if len(first) == len(fields):
-            return fields
-        plain = self.kind(**first)
+        first = self.first_fields.split()
         return {
-            name: value
-            for name, value in fields.items()
-            if name in first or value != getattr(plain, name)
+            field.name: getattr(component, field.name)
+            for field in dataclasses.fields(self.kind)
+            if field.name in first or getattr(component, field.name) != field.default
         }
 
 

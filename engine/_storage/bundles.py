@@ -46,3 +46,8 @@ class Bundles:
         self.xs: Array = self.rows["x"]
         self.ys: Array = self.rows["y"]
         self.traits: Array = self.rows["traits"]
+        # These give one number in half the time that an array takes.
+        self.x_of, self.y_of = self.xs.data, self.ys.data
+        self.entity_of, self.row_in = self.rows["entity"].data, self.grid.cells.data
+        self.chunk_starts: dict[tuple[int, int], int] = {}
+        """For some chunks that `Occupancy.body_at` has looked up: where they start in the cells."""

@@ -22,7 +22,13 @@ from .._kernels.layout import (
     Lines,
     Logs,
 )
-from .._kernels.line_grid import enter_segments, measure_clearance, renew_segments, retire_segments
+from .._kernels.line_grid import (
+    accumulate_starts,
+    enter_segments,
+    measure_clearance,
+    renew_segments,
+    retire_segments,
+)
 from .line_plan import plan_nodes
 from .tables import Pool, grown, indexes_in
 
@@ -122,9 +128,8 @@ class LineIndex:
         )
         logs.counts[LINES_LOG] = 0
         self._retired -= end + due - stop
-        self.lines = self.lines._replace(
-            segments=segments, nodes=self.lines.nodes[: self._tiers[-1].nodes]
-        )
+        nodes, starts, clearance, entries, _ = self.lines
+        self.lines = Lines(nodes[: self._tiers[-1].nodes], starts, clearance, entries, segments)
         if stop > start:
             self._build_tier(start, stop)
 
@@ -143,21 +148,20 @@ class LineIndex:
         nodes, grids, cells = plan_nodes(
             self.lines.segments, start, stop, below.nodes, below.starts
         )
-        lines = self.lines._replace(
-            nodes=np.concatenate([self.lines.nodes, np.array(nodes, INDEX_NODE)], dtype=INDEX_NODE),
-            starts=grown(self.lines.starts, cells + 1),
-            clearance=grown(self.lines.clearance, 4 * cells),
-        )
-        starts = lines.starts[below.starts : cells + 1]
-        starts[:] = 0
+        old = self.lines
+        all_nodes = np.empty(len(old.nodes) + len(nodes), INDEX_NODE)
+        all_nodes[: len(old.nodes)], all_nodes[len(old.nodes) :] = old.nodes, nodes
+        starts, clearance = grown(old.starts, cells + 1), grown(old.clearance, 4 * cells)
+        lines = Lines(all_nodes, starts, clearance, old.entries, old.segments)
+        starts[below.starts : cells + 1] = 0
         for node, members in grids:
             enter_segments(lines, node, members, True)
-        starts[0] += below.entries
-        np.cumsum(starts, out=starts)
-        lines = lines._replace(entries=grown(lines.entries, int(starts[-1])))
+        entries = accumulate_starts(starts, below.starts, cells + 1, below.entries)
+        if entries > len(lines.entries):
+            lines = lines._replace(entries=grown(lines.entries, entries))
         for node, members in grids:
             enter_segments(lines, node, members, False)
         for node, _ in grids:
             measure_clearance(lines, node)
         self.lines = lines
-        self._tiers.append(_Tier(stop, len(lines.nodes), cells, int(starts[-1])))
+        self._tiers.append(_Tier(stop, len(lines.nodes), cells, entries))

@@ -1,14 +1,12 @@
 """Which body fills which cell: the kernels of bodies.py, given more chunks when they run out."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ...components import Shape
 from ...components._checks import Cell
 from .._errors import CellTaken, InvalidValue
 from .._kernels import bodies as kernels
-from .._kernels.grid import CHUNK_AREA, add_chunks, entity_at
+from .._kernels.grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, add_chunks, chunk_start
 from .._kernels.layout import MAX_CELL, Array
 from .bundles import LEAST_CHUNKS, Bundles, empty_grid
 from .rows import Rows
@@ -16,6 +14,7 @@ from .tables import Pool
 
 ONE_CELL = (0, 1)
 """The start and the size of the plain shape among the offsets."""
+_WITHIN = CHUNK_SIDE - 1
 
 
 class Occupancy:
@@ -37,7 +36,14 @@ class Occupancy:
 
     def body_at(self, x: int, y: int) -> int:
         """Return the entity that fills a cell, or 0."""
-        return entity_at(self._bundles.grid, self._bundles.rows, x, y)
+        bundles, chunk = self._bundles, (x >> CHUNK_BITS, y >> CHUNK_BITS)
+        # A dict answers in a third of the time that it takes to call a kernel.
+        if not (start := bundles.chunk_starts.get(chunk)):
+            if not (start := chunk_start(bundles.grid.slots, x, y)):
+                return 0
+            bundles.chunk_starts[chunk] = start
+        within = (y & _WITHIN) * CHUNK_SIDE + (x & _WITHIN)
+        return bundles.entity_of[bundles.row_in[start + within]]
 
     def refusal(self, cell: Cell) -> InvalidValue:
         """Return the error that says why a body cannot have this cell."""
@@ -89,13 +95,24 @@ class Occupancy:
 
     def step_claimed(self, rows: Array, count: int) -> Array:
         """Move the first `count` rows as their claims say, and return the packed moves."""
-        moves = np.empty(count, np.int64)
-        self._move(kernels.step_claimed, rows, moves)
+        bundles, moves, spare = self._bundles, np.empty(count, np.int64), 1
+        done = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, 0)
+        while done < count:
+            self.repack(spare)
+            further = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, done)
+            spare = spare * 4 if further == done else 1
+            done = further
         return moves
 
-    def jump(self, entities: list[int], cells: Array) -> None:
-        """Move bodies to positions that are known not to overlap."""
-        self._move(kernels.jump_many, self._rows_of(entities), cells)
+    def jump(self, rows: Array, cells: Array, undoing: bool) -> int:
+        """Move the bodies among these rows as `jump_bodies` does, and return what that does."""
+        bundles, spare = self._bundles, 1
+        others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells, undoing)
+        while others == kernels.GRID_FULL:
+            self.repack(spare)
+            spare *= 4
+            others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells, undoing)
+        return others
 
     def repack(self, spare: int) -> None:
         """Make a new grid without the empty chunks, in reading order, with `spare` chunks free.
@@ -113,17 +130,6 @@ class Occupancy:
         moved_to[kept] = np.arange(1, len(kept) + 1) * CHUNK_AREA
         rows["cell"] = moved_to[rows["cell"] // CHUNK_AREA] + rows["cell"] % CHUNK_AREA
         self._bundles.replace(grid=packed)
-
-    def _move(self, kernel: Callable[..., int], rows: Array, each: Array) -> None:
-        """Run a kernel for `each` item, resuming it whenever the grid needs more chunks."""
-        bundles = self._bundles
-        done = kernel(bundles.bodies, bundles.logs, rows, each, 0)
-        spare = 1
-        while done < len(each):
-            self.repack(spare)
-            further = kernel(bundles.bodies, bundles.logs, rows, each, done)
-            spare = spare * 4 if further == done else 1
-            done = further
 
     def _rows_of(self, entities: list[int]) -> Array:
         row_of = self._rows.row_of

@@ -1,5 +1,7 @@
 """Hand out a row to each entity that has a position or a line."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ...components import Position
@@ -27,11 +29,12 @@ class Rows:
         self.finder = RowFinder(bundles)
         self._bundles = bundles
         self._free: list[int] = []
+        self._few_groups = np.empty(16, np.int64)
 
     def position(self, entity: int) -> Position:
         """Return the cell that an entity's row holds."""
         row, bundles = self.row_of[entity], self._bundles
-        return trusted_position(bundles.xs.item(row), bundles.ys.item(row))
+        return trusted_position(bundles.x_of[row], bundles.y_of[row])
 
     def spare(self) -> int:
         """Return the row that `assign` will hand out next, which stays free until then."""
@@ -76,14 +79,14 @@ class Rows:
         self._bundles.rows["entity"][rows] = 0
         self._free += rows.tolist()
 
-    def take_moved(self) -> Array | None:
-        """Empty the log of moves, and return the entities that were in it, if any."""
+    def take_moved(self, bits: int) -> Collection[int]:
+        """Empty the log of moves. Return its entities' ids without their low bits, each once."""
         bundles = self._bundles
         if not (count := bundles.logs.counts.item(MOVES_LOG)):
-            return None
-        entities = np.empty(count, np.int64)
-        empty_moves_log(bundles.bodies, bundles.logs, entities)
-        return entities
+            return ()
+        groups = self._few_groups if count <= len(self._few_groups) else np.empty(count, np.int64)
+        empty_moves_log(bundles.rows, bundles.logs, bits, groups)
+        return set(groups.data[:count])
 
     def renumber(self, new_row: Array) -> None:
         """Follow the rows to their new numbers, which are in spatial order."""

@@ -3,7 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
+
 from ...components import Body, LineCollider, Position, Shape
+from .._kernels.bodies import jump_others
 from .._kernels.layout import LINES_LOG, Array, RayScene
 from .built_ins import LINK_TYPES, PLACING_TYPES, STIRRING_TYPES, Parts
 from .bundles import Bundles
@@ -77,10 +80,16 @@ class Store:
         self.calm = False
         return rows
 
-    def jump(self, entities: list[int], cells: Array) -> None:
-        """Move bodies to positions that are known not to overlap."""
+    def jump(self, rows: Array, cells: Array, undoing: bool = False) -> None:
+        """Move rows of any kind to positions at which bodies are known not to overlap."""
+        bundles = self.bundles
         self.revision += 1
-        self.occupancy.jump(entities, cells)
+        if self.calm:
+            self.calm = np.array_equal(cells.T, (bundles.xs[rows], bundles.ys[rows]))
+        if others := self.occupancy.jump(rows, cells, undoing):
+            shifts = np.empty((others, 3), np.int64)
+            jump_others(bundles.rows, bundles.logs, rows, cells, shifts)
+            self.ground.shift(shifts)
 
 
 def _movable_cells(parts: Parts) -> int:

@@ -1,9 +1,11 @@
 """Which entities lie on which cells, for those that are not bodies."""
 
+from itertools import chain, repeat
+
 import numpy as np
 
 from .._kernels.layout import TILE, Array, Grid, Tiles
-from .._kernels.tiles import chain_tiles, covered_tiles, tiles_within, unchain_tiles
+from .._kernels.tiles import chain_tiles, covered_tiles, shift_tiles, tiles_within, unchain_tiles
 from .built_ins import InTiles, Parts, homes
 from .tables import gathered, grown, indexes_in
 
@@ -46,9 +48,22 @@ class TileMap:
             if self._dropped > self._used // 2 + 64:
                 self._repack(0)
 
+    def shift(self, shifts: Array) -> None:
+        """Move entities' tiles, as each (entity, dx, dy) says. Some may have none here."""
+        if self.spans:
+            found = map(self.spans.get, shifts[:, 0].tolist(), repeat((0, 0)))
+            spans = np.fromiter(chain.from_iterable(found), np.int64, 2 * len(shifts))
+            shift_tiles(self.tiles, spans.reshape(-1, 2), shifts)
+
     def within(self, box: tuple[int, int, int, int]) -> Array:
         """Return the entity of each tile in the box, whose edges count."""
         return gathered(lambda out: tiles_within(self.tiles, self._used, box, out), np.int64)
+
+    def on(self, x: int, y: int) -> list[int]:
+        """Return the entity of each tile on one cell."""
+        count = tiles_within(self.tiles, self._used, (x, y, x, y), out := np.empty(8, np.int64))
+        found = out[:count] if count <= len(out) else self.within((x, y, x, y))
+        return found.tolist()  # type: ignore[no-any-return]
 
     def tiles_of(self, entities: list[int]) -> Array:
         """Return all the tiles of these entities."""
@@ -94,3 +109,8 @@ class Ground:
         if entity in self.everything.spans:
             for tiles in (self.everything, *self.by_type.values()):
                 tiles.drop(entity)
+
+    def shift(self, shifts: Array) -> None:
+        """Move entities' tiles, as each (entity, dx, dy) says."""
+        for tiles in (self.everything, *self.by_type.values()):
+            tiles.shift(shifts)

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ...components import Body, Direction, Position
-from ...components import _checks as check
-from ...components._checks import MAX_CELL
 from ...components._grid import checked_direction
 from .._entities.entities import Entities
-from .._entities.parts import cells_of
-from .._errors import InvalidValue, NotFound
+from .._entities.many import id_array, rows_of_many
+from .._errors import NotFound
+from .._kernels.layout import BODY, Array
 from .._kernels.packing import HELD, claim_of
 from .._storage.built_ins import WAY_OF
+from .._storage.refusing import check_step
 from .ledger import Ledger
+
+_FEW = 32
 
 
 class Claims:
@@ -39,27 +41,16 @@ class Claims:
     def move(self, bodies: Iterable[int], direction: Direction) -> None:
         """Move these bodies one cell together and claim them, or raise and move none.
 
-        It refuses static or claimed bodies, and cells that others fill. Lines, welds and
-        resistance are the caller's to weigh.
+        `bodies` may be an array. It refuses static or claimed bodies, and cells that others fill.
+        Lines, welds and resistance are the caller's to weigh.
         """
         entities = self._ledger.open_entities()
         way = WAY_OF[checked_direction("direction", direction)]
-        row_of = {entity: _row_of_body(entities, entity) for entity in bodies}
-        store = entities.store
-        for entity in row_of:
-            parts = entities.of(entity)
-            if parts[Body].static or entity in self:
-                why = "already claimed in this tick" if entity in self else "static"
-                raise InvalidValue(f"entity {entity} cannot move: it is {why}")
-            check.cell("position", direction + parts[Position])  # it need not be among the cells
-            for x, y in cells_of(parts):
-                x, y = x + direction[0], y + direction[1]
-                by = store.occupancy.body_at(x, y)
-                if (by and by not in row_of) or max(abs(x), abs(y)) > MAX_CELL:
-                    raise store.occupancy.refusal((x, y))
-        if row_of:
-            rows = np.array(list(row_of.values()), np.uint32)
-            store.bundles.rows["claim"][rows] = claim_of(self._ledger.serial, way)
+        rows = _distinct_rows(entities, bodies)
+        if len(rows):
+            bundles = entities.store.bundles
+            check_step(bundles, rows, way, self._ledger.serial)
+            bundles.rows["claim"][rows] = claim_of(self._ledger.serial, way)
             self._ledger.commit(direction.name.lower(), rows, len(rows))
 
     def __contains__(self, entity: object) -> bool:
@@ -80,3 +71,17 @@ def _row_of_body(entities: Entities, entity: int) -> int:
     if Body not in parts or Position not in parts:
         raise NotFound(f"entity {entity} is not a body: it needs a Position and a Body")
     return entities.store.rows.row_of[entity]
+
+
+def _distinct_rows(entities: Entities, bodies: Iterable[int]) -> Array:
+    """Return the bodies' rows, each once. For a few, a dict is quicker than the array calls."""
+    if not isinstance(bodies, np.ndarray):
+        bodies = list(bodies)
+        if len(bodies) < _FEW:
+            rows = dict.fromkeys(_row_of_body(entities, entity) for entity in bodies)
+            return np.fromiter(rows, np.uint32, len(rows))
+    ids = id_array("bodies", bodies)
+    found = rows_of_many(entities, "bodies", ids, BODY)
+    if (ids[1:] > ids[:-1]).all():  # as `world.ids` gives them
+        return found
+    return found[np.sort(np.unique(found, return_index=True)[1])]

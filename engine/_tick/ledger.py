@@ -15,6 +15,8 @@ serials = itertools.count(1)
 """Numbers for ticks and passes that never repeat, not even after an undo."""
 
 _MOVES_TO_UNSORT_A_ROW = 128
+_FEW = 16
+_NO_MOVES = np.zeros(0, np.int64)
 
 
 class Ledger:
@@ -27,6 +29,8 @@ class Ledger:
     contacts_after: Array = NO_CONTACTS
     quiet_ticks_for_rest = 1
     """How many ticks in a row must move nothing before the world is known to be at rest."""
+    declared_rest: bool | None = None
+    """Whether a system has said that the world is at rest, or that it is not."""
     is_between_ticks = False
     """Whether it was begun outside any step, by a call of a system on its own."""
     _claimed: set[int] | None = None
@@ -41,7 +45,9 @@ class Ledger:
     def open_entities(self) -> Entities:
         """Return the world's entities, or raise if the tick is over."""
         if self.entities is None:
-            raise StateError("this tick is over: only a system can claim bodies, during its step")
+            raise StateError(
+                "this tick is over: only a system can act on a report, during its step"
+            )
         return self.entities
 
     def commit(self, name: str, rows: Array, count: int) -> None:
@@ -59,13 +65,25 @@ class Ledger:
             entities.tear()
             raise
 
+    def need_quiet_ticks(self, count: int) -> None:
+        """Have rest take at least this many quiet ticks in a row."""
+        if count > self.quiet_ticks_for_rest:
+            self.quiet_ticks_for_rest = count
+
     def moves(self, first_pass: int = 0) -> Array:
         """Return the packed moves from this pass on, in id order."""
-        made = [moves for _, moves in self.passes[first_pass:]]
-        return np.sort(np.concatenate([np.zeros(0, np.int64), *made]))
+        made = np.concatenate([_NO_MOVES, *[moves for _, moves in self.passes[first_pass:]]])
+        made.sort()
+        return made
+
+    def moved(self) -> list[int]:
+        """Return the bodies that have moved, in id order."""
+        if len(self.passes) == 1 and len(moves := self.passes[0][1]) < _FEW:
+            return sorted(map(entity_of_move, moves.tolist()))  # sooner done than numpy is called
+        return entity_of_move(self.moves()).tolist()  # type: ignore[no-any-return]
 
     def claimed(self) -> set[int]:
         """Return the set of claimed entities itself, which is made when it is first needed."""
         if self._claimed is None:
-            self._claimed = set(entity_of_move(self.moves()).tolist())
+            self._claimed = set(self.moved())
         return self._claimed

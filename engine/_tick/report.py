@@ -1,23 +1,35 @@
 """What happened in a tick. Python objects are made only for what is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ...components import Direction
+from ...components import _checks as check
+from .._arrays import whole_array
+from .._entities.many import ways_for, wholes_for
 from .._entities.state import NO_CONTACTS
+from .._errors import InvalidType
 from .._kernels.layout import Array
-from .._kernels.packing import cause_of, culprit_of, entity_of_move, way_of_move
+from .._kernels.packing import (
+    NO_CULPRIT,
+    blame_of,
+    cause_of,
+    culprit_of,
+    entity_of_move,
+    way_of_move,
+)
 from .._space.beams import Beams
 from .._space.contacts import Contact, contact_set
 from .._space.crossings import Crossing
-from .._storage.built_ins import DIRECTIONS
+from .._storage.built_ins import DIRECTIONS, STEPS
 from .claims import Claims
 from .ledger import Ledger
-from .schedule import Schedule
+from .schedule import Schedule, agenda_by_way
 
 
 class Cause(Enum):
@@ -58,7 +70,15 @@ class Pass(NamedTuple):
     moves: dict[int, Direction]
 
 
+class MoveArrays(NamedTuple):
+    """`MoveArrays` holds the n bodies that moved, in id order, and their (n, 2) unit steps."""
+
+    entities: NDArray[np.int64]
+    directions: NDArray[np.int64]
+
+
 _CAUSES = dict(enumerate(Cause, 1))
+_NUMBER_OF = {cause: number for number, cause in _CAUSES.items()}
 
 
 class Report:
@@ -96,7 +116,7 @@ class Report:
         """The bodies that moved, in id order."""
         passes = len(self._ledger.passes)
         if self._moved[0] != passes:
-            self._moved = passes, entity_of_move(self._ledger.moves()).tolist()
+            self._moved = passes, self._ledger.moved()
         return self._moved[1].copy()
 
     @property
@@ -106,6 +126,11 @@ class Report:
         if self._moves[0] != passes:
             self._moves = passes, _by_entity(self._ledger.moves())
         return self._moves[1].copy()
+
+    def move_arrays(self) -> MoveArrays:
+        """Return `moves` as new arrays, with no Python work for each body."""
+        moves = self._ledger.moves()
+        return MoveArrays(entity_of_move(moves), STEPS.take(way_of_move(moves), axis=0))
 
     @property
     def passes(self) -> list[Pass]:
@@ -121,10 +146,48 @@ class Report:
             for way, pushes in agenda.by_way()
             for entity, blame, *_ in pushes[pushes["blame"] != 0].tolist()
         }
+        least: dict[tuple[int, int], int] = {}
+        for entity, way, blame in sorted(stopped):
+            least.setdefault((entity, way), blame)
         return [
             Blocked(entity, DIRECTIONS[way], _CAUSES[cause_of(blame)], culprit_of(blame) or None)
-            for entity, way, blame in sorted(stopped)
+            for (entity, way), blame in least.items()
         ]
+
+    def add_blocked(
+        self,
+        entities: ArrayLike | Iterable[int],
+        directions: Direction | ArrayLike,
+        cause: Cause,
+        by: ArrayLike | None = None,
+    ) -> None:
+        """Enter n bodies in `blocked`. This is for a mover of your own.
+
+        `directions` is as for `world.push_many`. `by` is one entity or n, where -1 is nobody. If a
+        body is entered twice for one direction, the first cause and then the lowest id count.
+        """
+        self._ledger.open_entities()
+        if not isinstance(cause, Cause):
+            raise InvalidType(f"cause must be a Cause, such as Cause.WALL, not {cause!r}")
+        ids = whole_array("entities", entities, 1, check.MAX_ID)
+        culprits = wholes_for(ids, "by", -1 if by is None else by, -1, check.MAX_ID)
+        blames = blame_of(_NUMBER_OF[cause], NO_CULPRIT) | np.maximum(culprits, NO_CULPRIT)
+        self._ledger.applied += (agenda_by_way(ids, ways_for(ids, directions), blame=blames),)
+
+    def rest_after(self, quiet_ticks: int) -> None:
+        """Have `settle` wait for this many quiet ticks in a row. The most that is asked counts.
+
+        A system that acts only on every third tick asks for 3, in each tick.
+        """
+        self._ledger.need_quiet_ticks(check.whole("quiet_ticks", quiet_ticks, 1, check.MAX_AMOUNT))
+
+    def declare_rest(self, at_rest: bool) -> None:
+        """Tell `settle` that the world is at rest after this tick, or is not, whatever has moved.
+
+        A fuse that still burns says False. If systems disagree, False counts.
+        """
+        if check.flag("at_rest", at_rest) is False or self._ledger.declared_rest is None:
+            self._ledger.declared_rest = bool(at_rest)
 
     @property
     def entered(self) -> list[Contact]:

@@ -29,7 +29,7 @@ class Ticker:
 
     def forget(self) -> None:
         """Leave an empty report, after the state has been replaced."""
-        self._rows = self._state.store.rows
+        self._rows = self._state.entities.arrays.rows
         self._close()
         self.ledger = Ledger(None, 0)
         self.report = Report(self._state.tick - 1, self.ledger)

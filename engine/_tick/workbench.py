@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...components import Direction, Force, ForceField, Ray, ReportCrossings, Sensor
-from .._entities.pending import PendingPush, each_push
+from .._entities.pending import Pending, has_new_pushes
 from .._entities.state import State
 from .._kernels.layout import BODY, Array, Lines, RayScene
 from .._space.contacts import find_contacts
@@ -18,6 +18,7 @@ from .tick import Ticker
 
 _Memory = TypeVar("_Memory")
 _NOTHING_COVERED = np.zeros((0, 2), np.int32)
+_NO_PUSHES = np.zeros(0, np.int64)
 _NO_FORCES = np.zeros(0, homes(InTable)[Force].dtype)
 
 
@@ -72,7 +73,7 @@ class Workbench:
             else:
                 runs += np.array(singles, np.int64), self._with_rows(pending)
                 singles = []
-        pushes = np.array(singles, np.int64)
+        pushes = np.array(singles, np.int64) if singles else _NO_PUSHES
         if runs:
             pushes = np.concatenate([*runs, pushes])
         fields = store.ground.by_type[ForceField]
@@ -102,7 +103,7 @@ class Workbench:
         """Return a schedule's forces. The report will read the blames that are written on them."""
         ledger = self.ledger
         rows = self._store.rows
-        agenda = agenda_for(schedule, (ledger.serial, rows.regained), rows.row_of)
+        agenda = agenda_for(schedule, (ledger.serial, rows.regained), rows)
         ledger.applied += (agenda,)
         return agenda
 
@@ -140,7 +141,9 @@ class Workbench:
 
     def rays(self) -> Array:
         """Return the record of each `Ray`. It needs no `begin`."""
-        return self._state.store.links.tables[Ray].records
+        if self._unsynced:
+            self._state.entities.sync()
+        return self._store.links.tables[Ray].records
 
     def scene(self) -> RayScene:
         """Return all that a ray can meet."""
@@ -158,19 +161,21 @@ class Workbench:
 
     # For `settle`
 
-    def watch_for_stirring(self) -> set[PendingPush]:
+    def watch_for_stirring(self) -> list[Pending]:
         """Begin to note the changes that can set a body moving. Return the pending pushes."""
         self._state.store.calm = True
-        return set(each_push(self._state.pushes))
+        return list(self._state.pushes)
 
-    def was_stirred(self, pushes_before: set[PendingPush]) -> bool:
+    def was_stirred(self, pushes_before: list[Pending]) -> bool:
         """End the watch, and tell whether there was a move, such a change or a new push."""
-        store = self._store
+        store, pushes = self._store, self._state.pushes
         changed = not store.calm
         store.calm = False
-        pushed = not pushes_before.issuperset(each_push(self._state.pushes))
-        return changed or pushed or bool(self._ticker.ledger.passes)
+        if changed or self._ticker.ledger.passes:
+            return True
+        return bool(pushes) and has_new_pushes(pushes, pushes_before)
 
-    def quiet_ticks_for_rest(self) -> int:
-        """Return how many quiet ticks in a row the last tick's mover needs to be at rest."""
-        return self._ticker.ledger.quiet_ticks_for_rest
+    def word_on_rest(self) -> tuple[bool | None, int]:
+        """Return what the last tick declared of rest, and how many quiet ticks it needs."""
+        ledger = self._ticker.ledger
+        return ledger.declared_rest, ledger.quiet_ticks_for_rest

@@ -4,7 +4,7 @@ from ._formats import Level, read_levels
 from ._legend import Piece
 from ._level_file import LevelFile
 from ._named_components import UserComponent
-from ._sokoban.reader import MalformedSolution, SokobanLevel, read_sokoban
+from ._sokoban.reader import MalformedSolution, SokobanLevel, parse_sokoban, read_sokoban
 from ._spawn import spawn_level
 from ._text.level import TextLevel
 from ._text.reader import read_toml
@@ -24,6 +24,7 @@ __all__ = [
     "TiledMap",
     "TiledObject",
     "UserComponent",
+    "parse_sokoban",
     "read_levels",
     "read_sokoban",
     "read_tiled",

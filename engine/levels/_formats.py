@@ -4,7 +4,7 @@ import os
 import re
 
 from ._level_file import LevelFile
-from ._sokoban.reader import SokobanLevel, parse_sokoban
+from ._sokoban.reader import SokobanLevel, sokoban_in_file
 from ._source import FilePath, path_name, read_text
 from ._text.level import TextLevel
 from ._text.reader import read_toml
@@ -35,7 +35,7 @@ def read_levels(path: FilePath) -> LevelFile[Level]:
             return _alone(name, parse_tiled(name, text))
         if _TOML.search(text):
             return _alone(name, read_toml(name))
-    return parse_sokoban(name, text)
+    return sokoban_in_file(name, text)
 
 
 def _alone(path: str, level: Level) -> LevelFile[Level]:

@@ -36,7 +36,13 @@ def stem(path: str) -> str:
 
 def read_text(path: str, limit: int = limits.FILE_BYTES) -> str:
     """Return the file's text, with every line ending as a line feed."""
-    text = _decode(path, _read_bytes(path, limit))
+    return checked_text(path, _decode(path, _read_bytes(path, limit)), limit)
+
+
+def checked_text(path: str, text: str, limit: int = limits.FILE_BYTES) -> str:
+    """Return the text with every line ending as a line feed, or raise if no file could hold it."""
+    if len(text) > limit:
+        raise FileError(path, f"the text is over the limit of {limit >> 20} MiB")
     if "\0" in text:
         raise FileError(path, "this is not a text file")
     # Marks turn up inside files that were joined, and Ctrl-Z ends those from DOS.

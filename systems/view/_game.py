@@ -84,12 +84,14 @@ class Game:
 
     def turn(self, world: World, action: Direction | str | None = None) -> Report:
         """Play a move, one of `keys`, or a wait, with no window. It returns the last report."""
+        if self.rate or not self.settles:
+            _answer(self, world, action)
+            return world.step()
         *_, last = ticks_of_turn(self, world, action)
         return last
 
 
-def ticks_of_turn(game: Game, world: World, action: Direction | str | None) -> Iterator[Report]:
-    """Run each tick when it is asked for: one, or as many as a game that settles needs."""
+def _answer(game: Game, world: World, action: Direction | str | None) -> None:
     if isinstance(action, Direction):
         game.move(world, action)
     elif action in game.keys:
@@ -98,9 +100,11 @@ def ticks_of_turn(game: Game, world: World, action: Direction | str | None) -> I
         raise InvalidValue(
             f"{action!r} is neither a Direction nor one of the keys {list(game.keys)}"
         )
-    if game.rate or not game.settles:
-        yield world.step()
-        return
+
+
+def ticks_of_turn(game: Game, world: World, action: Direction | str | None) -> Iterator[Report]:
+    """Run each tick of a game that settles, when it is asked for."""
+    _answer(game, world, action)
     watch = RestWatch(world)
     for _ in range(_MOST_TICKS_A_TURN):
         rests = watch.rests_after(world.step)

@@ -59,9 +59,13 @@ def test_the_stored_replay_still_matches_when_components_gain_fields(later_relea
             "    layer: int = 1\n",
             "    layer: int = 1\n    grip: int = 3\n",
         ),
-        ("components/_optics.py", "    bounces: int\n", "    bounces: int\n    tint: tuple\n"),
+        (
+            "components/_optics.py",
+            "    bounces: int\n",
+            "    bounces: int\n    tint: tuple = ('a', 'b')\n",
+        ),
         ("components/_optics.py", "bounces: int = 0,", "bounces: int = 0, tint='ab',"),
-        ("components/_optics.py", "offset=check", "tint=tuple(tint), offset=check"),
+        ("components/_optics.py", "offset=start", "tint=tuple(tint), offset=start"),
     )
     code = f"""
 import enum

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..._errors import FileError
+from ..._errors import FileError, InvalidType
 from .. import _limits as limits
 from .._level_file import LevelFile
 from .._run_length import expand, expanded_length
-from .._source import FilePath, path_name, printable, quoted, read_text, stem
+from .._source import FilePath, checked_text, path_name, printable, quoted, read_text, stem
 from .._xml import parse_xml
 from . import board
 from .layout import Span, split_boards
@@ -49,7 +49,17 @@ def read_sokoban(path: FilePath) -> LevelFile[SokobanLevel]:
     file cannot be read or has no valid board.
     """
     name = path_name(path)
-    return parse_sokoban(name, read_text(name))
+    return sokoban_in_file(name, read_text(name))
+
+
+def parse_sokoban(text: str, *, name: str = "<string>") -> LevelFile[SokobanLevel]:
+    """Read a collection from a string, with the checks and limits of `read_sokoban`.
+
+    It opens no file. `name` stands for the path in errors.
+    """
+    if not isinstance(text, str):
+        raise InvalidType(f"text must be a string, not a {type(text).__name__}: see read_sokoban")
+    return _collection(path_name(name), checked_text(path_name(name), text), is_file=False)
 
 
 class _Written(NamedTuple):
@@ -69,14 +79,19 @@ class _Draft:
     solutions: list[_Written] = field(default_factory=list)
 
 
-def parse_sokoban(path: str, text: str) -> LevelFile[SokobanLevel]:
+def sokoban_in_file(path: str, text: str) -> LevelFile[SokobanLevel]:
     """Do as `read_sokoban`, given the file's text."""
+    return _collection(path, text, is_file=True)
+
+
+def _collection(path: str, text: str, is_file: bool) -> LevelFile[SokobanLevel]:
     checker = _Checker(path)
     title, drafts = _slc(path, text) if _XML.match(text) else _sok(path, text, checker)
     if not drafts:
         raise FileError(path, "the file has no levels: no Sokoban board was found")
     try:
-        _add_solution_file(path, drafts)
+        if is_file:
+            _add_solution_file(path, drafts)
     except FileError as error:
         checker.errors.append(error)
     levels = tuple(level for draft in drafts if (level := checker.level(draft)))
