@@ -22,6 +22,7 @@ BENCHMARKS = {
         ticks.growth,
         own_systems.query_loop,
         own_systems.array_system,
+        own_systems.array_scheduler,
         own_systems.sight_by_id,
         costs.creation,
         costs.undo,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from jostle.components import Body, Direction, Force, Position, Sensor
 from jostle.engine import System, World, sight
-from jostle.systems import physics
+from jostle.systems import ForceScheduler, Schedule, physics
 
 from .costs import Health
 from .measure import Row, Settings, against, require, side_by_side
@@ -81,6 +81,28 @@ def array_system(settings: Settings) -> Iterator[Row]:
     require((pushed.positions(ids) == forced.positions(ids)).all(), "array calls")
     work = "`ids`, `positions` and `push_many` for 100,000, tick time"
     yield Row(work, mine / theirs, against(mine, theirs, "with `Force`s"), at_most=3)
+
+
+class _ScheduleAll(_PushAll):
+    """It stands in for `ForceScheduler`, and schedules what a `Force` on each body would."""
+
+    def update(self, world: World) -> None:
+        order = list(Direction)[:: -1 if world.tick % 2 else 1]
+        world.report.schedule = Schedule.from_arrays(world.ids(Body), self.steps, order=order)
+
+
+def array_scheduler(settings: Settings) -> Iterator[Row]:
+    count = settings.size(100_000)
+    cells, forces = crowd_cells(count), random_forces(count)
+    replaced, forced = World(physics()), World(physics())
+    steps = np.array([force.direction for force in forces])
+    replaced.systems.replace(ForceScheduler, _ScheduleAll(steps))
+    ids = replaced.spawn_many(cells, Body())
+    forced.spawn_many(cells, Body(), forces)
+    mine, theirs = side_by_side(replaced.step, forced.step, rounds=15)
+    require((replaced.positions(ids) == forced.positions(ids)).all(), "replaced scheduler")
+    work = "a replaced scheduler on arrays for 100,000, tick time"
+    yield Row(work, mine / theirs, against(mine, theirs, "built in"), at_most=3)
 
 
 def sight_by_id(settings: Settings) -> Iterator[Row]:

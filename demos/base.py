@@ -55,12 +55,23 @@ class Demo(Game):
 
     def on_goal(self, world: World) -> bool:
         """Tell whether a player stands on a goal."""
-        cells = [cell for _, (cell, _) in world.query(Position, Player)]
-        return any(world.has(entity, Goal) for cell in cells for entity in world.at(cell))
+        for _, (cell, _) in world.query(Position, Player):
+            for entity in world.at(cell):
+                if world.has(entity, Goal):
+                    return True
+        return False
+
+    def can_be_won(self, world: World) -> bool:
+        """Tell whether the level has a goal at all."""
+        return type(self).outcome is not Game.outcome
 
     def fingerprint(self, world: World) -> str:
         """Return a text that is equal for worlds in which the same moves would do the same."""
         return world.state_hash(tick=False)
+
+    def worth_trying(self, world: World, moves: str, so_far: str) -> str:
+        """Return those of the moves that can follow `so_far` in a shortest solution."""
+        return moves
 
     def replay(self, world: World, moves: str) -> Iterator[Report]:
         """Run a tick for each move, as the reports are asked for."""

@@ -45,11 +45,14 @@ def work_doors(world: World, beams: Beams) -> None:
         if not lit:
             dark.add(receiver.channel)
     for entity, (door, cell) in world.query(Door, Position):
-        if door.channel not in dark and world.has(entity, Body):
+        closed = world.has(entity, Body)
+        if closed and door.channel not in dark:
             world.remove(entity, Body)
-        elif door.channel in dark and world.body_at(cell) is None:
+            closed = False
+        elif not closed and door.channel in dark and world.body_at(cell) is None:
             world.add(entity, Body(static=True))
-        _show(world, entity, "bars" if world.has(entity, Body) else "plate")
+            closed = True
+        _show(world, entity, "bars" if closed else "plate")
 
 
 def _show(world: World, entity: int, figure: str) -> None:

@@ -51,6 +51,10 @@ class Sandbox(LevelDemo):
                 _adopt(world, entity, kind.__name__, vars(world.remove(entity, kind)))
         return world
 
+    def can_be_won(self, world: World) -> bool:
+        """Tell whether the level has a `Goal`."""
+        return bool(world.query(Position, Goal))
+
     def outcome(self, world: World) -> Outcome | None:
         """Return "won" when each goal has a body on it.
 

@@ -1,13 +1,15 @@
 """Sokoban. It has no rule of its own: a player of strength 2 moves one box of resistance 1."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from ..components import Body, Look, Position
+from ..components import Body, Look, Position, Shape
 from ..engine import System, World
 from ..engine.levels import Piece, SokobanLevel, TextLevel, spawn_level
 from ..systems import physics
 from ..systems.view import Outcome
 from .base import Demo, Goal, Player
+from .sokoban_shortcuts import Shortcuts
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,13 @@ def _paint(world: World, box: int) -> None:
         world.resources["loose"] += -1 if home else 1
 
 
+def _is_classic(world: World, entity: int) -> bool:
+    parts = [part for part in world.components(entity) if not isinstance(part, Look | Position)]
+    if Body(static=True) in parts or Goal() in parts:
+        parts = [part for part in parts if not isinstance(part, Shape)]
+    return parts in ([Body(static=True)], [Goal()], [Body(resistance=1), Box()], [Body(), Player()])
+
+
 class Sokoban(Demo):
     """`Sokoban` is one level of a collection, or a text level with a legend of its own."""
 
@@ -75,12 +84,24 @@ class Sokoban(Demo):
         return None if world.resources["loose"] else "won"
 
     def fingerprint(self, world: World) -> str:
-        """Return a text for the player's cell and the boxes' cells.
+        """Return a text for the cells of the boxes, and of each other body.
 
         Boxes are alike and the score does not matter, so this is coarser than the state hash.
         """
-        boxes = sorted(tuple(cell) for _, (cell, _) in world.query(Position, Box))
-        return f"{boxes} {[cell for _, (cell, _) in world.query(Position, Player)]}"
+        boxes = sorted([(cell.x, cell.y) for _, (cell, _) in world.query(Position, Box)])
+        others = [(cell.x, cell.y) for _, (cell, _) in world.query(Position, Body, without=Box)]
+        return f"{boxes} {others}"
+
+    def worth_trying(self, world: World, moves: str, so_far: str) -> str:
+        """Leave out the moves that no shortest solution has, if the rules are the classic ones."""
+        return self._shortcuts.of(world, moves, so_far) if self._shortcuts else moves
+
+    @cached_property
+    def _shortcuts(self) -> Shortcuts | None:
+        """A subclass or a level's own legend may bring other rules, and then there are none."""
+        world = self.start()
+        classic = type(self) is Sokoban and all(_is_classic(world, e) for e, _ in world.query())
+        return Shortcuts(world, self.size) if classic and len(world.query(Player)) == 1 else None
 
     def status(self, world: World) -> str:
         """Return the score."""

@@ -11,6 +11,7 @@ from ..catalog import DEMOS
 from ._info import info
 from ._play import demo, play
 from ._run import run
+from ._solve import solve
 from ._verify import verify
 
 
@@ -40,6 +41,7 @@ def parser() -> argparse.ArgumentParser:
     _demo_options(add(demo, "play a bundled demo, or run its solution if there is no display"))
     _level_options(add(play, "play a level in a window"))
     _run_options(add(run, "step a level without a window and print the board"))
+    _solve_options(add(solve, "search a level for a shortest solution"))
     add(verify, "replay the first solution of each level")
     add(info, "say what a level file holds")
     return top
@@ -67,6 +69,12 @@ def _run_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--ticks", type=_count, default=0, metavar="N", help="ticks to run after the moves")
     add("--png", metavar="PATH", help="also write a picture of the board")
+
+
+def _solve_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--level", type=int, default=1, metavar="N", help="the level, from 1")
+    add("--max-states", type=_count, default=1_000_000, metavar="N", help="when to give up")
 
 
 def _moves(text: str) -> str:

@@ -6,7 +6,7 @@ import json
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TextIO, TypeVar
+from typing import Self, TextIO, TypeVar
 
 T = TypeVar("T")
 
@@ -71,15 +71,34 @@ def announce(message: str) -> None:
         sys.stderr.flush()
 
 
+class Progress:
+    """This passing message appears once the work has proved long, and goes when that ends."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+
+    @property
+    def is_due(self) -> bool:
+        """Whether `show` would draw now."""
+        return time.monotonic() >= self._due
+
+    def show(self, message: str) -> None:
+        """Put this on a terminal, unless it is too soon."""
+        if self.is_due:
+            announce(message)
+            self._due = time.monotonic() + _REDRAW_SECONDS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        announce("")
+
+
 def progress(items: Iterable[T], total: int, unit: str) -> Iterator[T]:
     """Yield the items, and count them on a terminal once the work has proved long."""
-    due, shown = time.monotonic() + _QUIET_SECONDS, False
-    try:
+    with Progress() as line:
         for done, item in enumerate(items):
-            if (now := time.monotonic()) >= due:
-                announce(f"{done:,} of {total:,} {unit}")
-                due, shown = now + _REDRAW_SECONDS, True
+            if line.is_due:
+                line.show(f"{done:,} of {total:,} {unit}")
             yield item
-    finally:
-        if shown:
-            announce("")
