@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import chart, costs, geometry, own_systems, rays, ticks
+from . import chart, costs, geometry, own_systems, puzzles, rays, ticks
 from .measure import Settings
 
 BENCHMARKS = {
@@ -18,7 +18,9 @@ BENCHMARKS = {
         geometry.sight,
         ticks.crowd_tick,
         ticks.beside_resting,
-        ticks.small_level,
+        puzzles.small_level,
+        puzzles.many_boards,
+        puzzles.solver,
         ticks.growth,
         own_systems.query_loop,
         own_systems.array_system,

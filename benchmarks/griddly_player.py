@@ -1,7 +1,6 @@
-"""Play a level in Griddly and time it. It runs under Griddly's own Python, without Jostle."""
+"""Play a level in Griddly, once for each line of input. It runs under Griddly's own Python."""
 
 import json
-import statistics
 import sys
 import time
 
@@ -9,21 +8,19 @@ from griddly import GymWrapper, gd
 
 
 def main() -> None:
-    task, vector = json.load(sys.stdin), gd.ObserverType.VECTOR
+    vector = gd.ObserverType.VECTOR
     game = GymWrapper(
         "Single-Player/GVGAI/sokoban.yaml", player_observer_type=vector, global_observer_type=vector
     )
-    times = []
-    for _ in range(9):
+    for task in map(json.loads, sys.stdin):
         game.reset(level_string="\n".join(task["rows"]))
         start = time.perf_counter()
         for action in task["actions"]:
             game.step(action)
-        times.append(time.perf_counter() - start)
-    cells = [
-        list(o["Location"]) for o in game.get_state()["Objects"] if o["Name"] in ("box", "avatar")
-    ]
-    print(json.dumps({"seconds": statistics.median(times), "cells": sorted(cells)}))
+        seconds = time.perf_counter() - start
+        objects = game.get_state()["Objects"]
+        cells = [list(each["Location"]) for each in objects if each["Name"] in ("box", "avatar")]
+        print(json.dumps({"seconds": seconds, "cells": sorted(cells)}), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,16 @@
 """Time things side by side, and say how they compare."""
 
+import contextlib
 import gc
+import json
+import os
 import statistics
+import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,26 @@ def side_by_side(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:
             job()
             taken.append(time.perf_counter() - start)
     return [statistics.median(taken) for taken in times]
+
+
+@contextlib.contextmanager
+def player(python: str, script: str, **variables: str) -> Iterator[Callable[[object], Any]]:
+    """Start one of this folder's scripts, and yield a call that asks it a question in JSON.
+
+    The process stays, so that a peer in another environment can take turns with Jostle.
+    """
+    command, pipe = [python, str(Path(__file__).with_name(script))], subprocess.PIPE
+    quiet = {"stderr": subprocess.DEVNULL, "env": os.environ | variables}
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, **quiet) as process:
+
+        def ask(question: object) -> Any:
+            print(json.dumps(question), file=process.stdin, flush=True)
+            for line in process.stdout:
+                if line.startswith("{"):
+                    return json.loads(line)
+            raise SystemExit(f"{' '.join(command)} failed: run it to see why")
+
+        yield ask
 
 
 def require(agreed: object, what: str) -> None:

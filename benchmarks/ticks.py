@@ -1,13 +1,9 @@
-"""Ticks, beside plain esper and Griddly, and at ten times the size."""
+"""Ticks, beside plain esper, and at ten times the size."""
 
-import json
 import math
-import random
-import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import esper
 import numpy as np
@@ -73,42 +69,6 @@ def beside_resting(settings: Settings) -> Iterator[Row]:
     )
     work = "spawn, step, despawn beside 100,000, time"
     yield Row(work, big / small, against(big, small, "beside 100"), at_most=2)
-
-
-def small_level(settings: Settings) -> Iterator[Row]:
-    """Griddly needs an environment of its own, so it plays the same moves in another process."""
-    if not settings.griddly:
-        return
-    rows = ["wwwwwwwwwwwww", "w....w......w", "w.b...b..w..w", "w..A.....b..w", "w.w..b.w....w"]
-    rows += ["w...........w", "w..b..ww..b.w", "w...........w", "wwwwwwwwwwwww"]
-    ways = random.Random(7).choices([LEFT, UP, RIGHT, DOWN], k=settings.size(20_000))
-    actions = [[LEFT, UP, RIGHT, DOWN].index(way) + 1 for way in ways]
-    world, legend = World(physics()), {"w": Body(static=True), "b": Body(resistance=1), "A": Body()}
-    for y, row in enumerate(rows):
-        for x, char in enumerate(row):
-            if char in legend:
-                world.spawn(Position(x, y), legend[char])
-    player, start = world.body_at((3, 3)), world.snapshot()
-
-    def ours() -> None:
-        world.restore(start)
-        for way in ways:
-            world.push(player, way, 2)
-            world.step()
-
-    command = [settings.griddly, str(Path(__file__).with_name("griddly_player.py"))]
-    task = json.dumps({"rows": rows, "actions": actions})
-    done = subprocess.run(command, input=task, capture_output=True, text=True, check=True)
-    result = json.loads(done.stdout.splitlines()[-1])
-    mine, peer = side_by_side(ours)[0] / len(ways), result["seconds"] / len(ways)
-    cells = [list(at) for _, (at, body) in world.query(Position, Body) if not body.static]
-    require(sorted(cells) == result["cells"], "Griddly")
-    yield Row(
-        "`push` and `step`, small Sokoban",
-        peer / mine,
-        against(mine, peer, "Griddly"),
-        at_least=0.5,
-    )
 
 
 def _jammed_chain(count: int) -> World:

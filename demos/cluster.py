@@ -10,6 +10,7 @@ import site
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from logging import ERROR
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -38,7 +39,7 @@ def local_ray(cpus: int = 2) -> Iterator[Any]:
         moved = {"HOME": home, "USERPROFILE": home, "PYTHONUSERBASE": site.getuserbase()}
         try:
             with mock.patch.dict(os.environ, moved):
-                ray.init("local", num_cpus=cpus, include_dashboard=False, logging_level="error")
+                ray.init("local", num_cpus=cpus, include_dashboard=False, logging_level=ERROR)
             yield ray
         finally:
             ray.shutdown()

@@ -39,24 +39,23 @@ def work_doors(world: World, beams: Beams) -> None:
     A closed door is a static body, and an open one is only a position.
     """
     dark = set()
-    for entity, (receiver,) in world.query(Receiver):
+    for entity, (receiver, look) in world.query(Receiver, Look):
         lit = beams.lighting(entity)
-        _show(world, entity, "disc" if lit else "ring")
+        _show(world, entity, look, "disc" if lit else "ring")
         if not lit:
             dark.add(receiver.channel)
-    for entity, (door, cell) in world.query(Door, Position):
-        closed = world.has(entity, Body)
-        if closed and door.channel not in dark:
+    for entity, (door, look) in world.query(Door, Look):
+        closed, powered = world.has(entity, Body), door.channel not in dark
+        if closed and powered:
             world.remove(entity, Body)
             closed = False
-        elif not closed and door.channel in dark and world.body_at(cell) is None:
+        elif not (closed or powered or world.body_at(world.get(entity, Position))):
             world.add(entity, Body(static=True))
             closed = True
-        _show(world, entity, "bars" if closed else "plate")
+        _show(world, entity, look, "bars" if closed else "plate")
 
 
-def _show(world: World, entity: int, figure: str) -> None:
-    look = world.get(entity, Look) if world.has(entity, Look) else Look()
+def _show(world: World, entity: int, look: Look, figure: str) -> None:
     if look.figure != figure:
         world.add(entity, replace(look, figure=figure))
 
@@ -74,6 +73,9 @@ class Lasers(LevelDemo):
     def start(self) -> World:
         """Spawn the level, in which some receivers may be lit from the start."""
         world = super().start()
+        for kind in Receiver, Door:
+            for entity, _ in world.query(kind, without=Look):
+                world.add(entity, Look())
         work_doors(world, trace_beams(world))
         return world
 

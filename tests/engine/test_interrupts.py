@@ -71,6 +71,8 @@ CALLS = {
     "spawn_each": lambda world, start: world.spawn_many([(40, 0), (41, 0)], Sensor()),
     "despawn": lambda world, start: world.despawn(4),
     "add": lambda world, start: world.add(6, Position(0, 0)),
+    "place": lambda world, start: world.place([1, 3, 6], [(50, 0), (9, 9), (1, 1)]),
+    "turn": lambda world, start: world.place([4], [(50, 0)], turns=1),
     "raycast": lambda world, start: world.raycast((30, 2.5), (-1, 0)),
     "query": lambda world, start: world.query(Position, Purse),
     "sync": lambda world, start: world.body_at((0, 0)),

@@ -169,6 +169,24 @@ class Game:
         self.model.pushes += [(entity, way, 2) for entity, way in zip(ids, ways, strict=True)]
         self.world.push_many(ids, ways, 2)
 
+    def place(self):
+        """The cells are those of the same entities, shuffled, and a few new ones."""
+        rng, before = self.rng, copy.deepcopy(self.model)
+        found = [pair for pair in self.model.query(Position) if rng.random() < 0.4]
+        ids, turns = [entity for entity, _ in found], rng.choice([0, 0, 1, -1, 2])
+        cells = [rng.choice([at, at, (rng.randint(11, 19), at.y)]) for _, (at,) in found]
+        rng.shuffle(cells)
+        for entity, cell in zip(ids, cells, strict=True):
+            parts = self.model.parts[entity]
+            parts |= {kind: v.turned(turns) for kind, v in parts.items() if hasattr(v, "turned")}
+            parts[Position] = Position(*cell)
+        if self.model.overlaps():
+            self.model = before
+            with pytest.raises(CellTaken):
+                self.world.place(ids, cells, turns=turns)
+        else:
+            self.world.place(ids, cells, turns=turns)
+
     def step(self):
         twin = self.world.fork() if self.rng.random() < 0.3 else None
         report = self.world.step()
@@ -238,6 +256,7 @@ ACTIONS = {
     Game.spend: 2,
     Game.push: 4,
     Game.push_many: 2,
+    Game.place: 4,
     Game.step: 10,
     Game.checkpoint: 6,
     Game.undo: 4,

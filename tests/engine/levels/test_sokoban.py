@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jostle.engine.levels import MalformedSolution, SokobanLevel, read_sokoban
+from jostle.engine import FileError
+from jostle.engine.levels import MalformedSolution, SokobanLevel, parse_sokoban, read_sokoban
 
 BOARD = "#####\n#@$.#\n#####\n"
 ROWS = ("#####", "#@$.#", "#####")
@@ -186,3 +187,14 @@ def test_solutions_that_fit_no_level_are_reported(read, write):
     (error,) = read("{}\n\n{}\n").errors
     assert error.path == str(path)
     assert "1 solutions to 2 levels" in error.cause
+
+
+def test_a_string_is_read_as_a_file_would_be(tmp_path):
+    text = "Title: Two\r\n\r\n#####\r\n#@$.#\r\n#####\r\n\r\n#####\r\n# $.#\r\n#####\r\n"
+    (tmp_path / "two.sok").write_bytes(text.encode())
+    parsed = parse_sokoban(text, name=str(tmp_path / "two.sok"))
+    read = read_sokoban(tmp_path / "two.sok")
+    assert parsed.levels == read.levels and len(parsed.levels) == 1
+    assert list(map(str, parsed.errors)) == list(map(str, read.errors)) != []
+    with pytest.raises(FileError, match="<string>"):
+        parse_sokoban("no board here")

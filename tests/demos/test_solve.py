@@ -1,0 +1,69 @@
+"""`jostle solve`, and the moves that the solver leaves out."""
+
+import json
+import random
+
+import pytest
+
+from jostle.demos.base import LEVELS
+from jostle.demos.sokoban import Sokoban
+from jostle.demos.solver import solve
+from jostle.engine.levels import parse_sokoban
+
+FALLING = """
+gravity = "down"
+map = '''
+@..
+#..
+#..
+#g#
+###
+'''
+[legend]
+"." = {}
+"#" = { Body = { static = true } }
+"@" = { Body = {}, Player = {} }
+"g" = { Goal = {} }
+"""
+
+
+class WithoutShortcuts(Sokoban):
+    pass
+
+
+def test_shortcuts_change_no_answer():
+    rng, lengths = random.Random(4), []
+    for _ in range(40):
+        cells = rng.sample("@$$..#" + " " * 10, 16)
+        rows = ["#" + "".join(cells[at : at + 4]) + "#" for at in range(0, 16, 4)]
+        (level,) = parse_sokoban("\n".join(["######", *rows, "######"])).levels
+        quick, slow = solve(Sokoban(level)), solve(WithoutShortcuts(level))
+        assert quick == slow
+        lengths.append(quick and len(quick))
+    assert None in lengths and len(set(lengths)) > 3
+
+
+@pytest.mark.parametrize("name", ["sokoban-1-loading-bay", "lasers-1-first-light", "falling"])
+def test_what_solve_finds_run_wins(jostle, tmp_path, name):
+    path = LEVELS / f"{name}.toml"
+    if name == "falling":
+        (path := tmp_path / "falling.toml").write_text(FALLING)
+    status, out, _ = jostle("solve", path, "--json")
+    answer = json.loads(out)
+    assert (status, answer["solved"], answer["moves"]) == (0, True, len(answer["solution"]))
+    assert json.loads(jostle("run", path, "--moves", answer["solution"], "--json").out)["solved"]
+
+
+def test_solve_tells_no_way_from_giving_up(jostle, tmp_path):
+    text = "#####/#$@.#/#####//#######/#@ $ .#/#######".replace("/", "\n")
+    (tmp_path / "two.sok").write_text(text)
+    status, out, _ = jostle("solve", "two.sok", "--json")
+    assert (status, json.loads(out)["solved"]) == (1, False)
+    assert jostle("solve", "two.sok", "--level", 2).out.splitlines()[0] == "RRR"
+    status, out, _ = jostle("solve", "two.sok", "--level", 2, "--max-states", 1, "--json")
+    assert (status, json.loads(out)["solved"]) == (1, None)
+
+
+def test_a_level_with_no_goal_is_bad_input(jostle):
+    status, out, err = jostle("solve", LEVELS / "factory.toml")
+    assert (status, out) == (2, "") and "no goal" in err
