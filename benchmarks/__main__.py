@@ -17,6 +17,7 @@ BENCHMARKS = {
         geometry.all_crossings,
         geometry.sight,
         ticks.crowd_tick,
+        ticks.barrier_tick,
         ticks.beside_resting,
         puzzles.small_level,
         puzzles.many_boards,

@@ -8,8 +8,8 @@ from functools import partial
 import esper
 import numpy as np
 
-from jostle.components import Body, Direction, Force, ForceField, Position, Shape
-from jostle.engine import World
+from jostle.components import Barrier, Body, Direction, Force, ForceField, Position, Shape
+from jostle.engine import Cause, World
 from jostle.systems import physics
 
 from .measure import Row, Settings, against, require, side_by_side
@@ -52,6 +52,17 @@ def crowd_tick(settings: Settings) -> Iterator[Row]:
         detail = against(mine, plain, "esper without collisions")
         yield Row(f'100,000 forced bodies, "{rule}"', plain / mine, detail, at_least=bar)
     esper.clear_database()
+
+
+def barrier_tick(settings: Settings) -> Iterator[Row]:
+    """The barriers lie among the crowd, and each stops two directions."""
+    count = settings.size(100_000)
+    barred, plain = crowd(count, "alternate"), crowd(count, "alternate")
+    barred.spawn_many(crowd_cells(count)[::10] + 1, Barrier(directions=[UP, LEFT]))
+    mine, theirs = side_by_side(barred.step, plain.step, rounds=15)
+    require(any(stop.cause is Cause.WALL for stop in barred.report.blocked), "barriers stop some")
+    work = "100,000 forced bodies among 10,000 barriers, time"
+    yield Row(work, mine / theirs, against(mine, theirs, "without them"), at_most=2)
 
 
 def beside_resting(settings: Settings) -> Iterator[Row]:

@@ -65,6 +65,13 @@ def entity_id(name: str, value: Any) -> int:
     return whole(name, value, 0, MAX_ID)
 
 
+def entity_ids(name: str, values: Any) -> list[int]:
+    """Return some entities' ids as a sorted list, or raise."""
+    if not hasattr(values, "__iter__"):
+        raise InvalidType(f"{name} must be a list of entities, such as [{values!r}]")
+    return sorted([entity_id(f"an entity in {name}", value) for value in values])
+
+
 def layers(name: str, value: Any) -> int:
     """Return a set of layers as 32 bits.
 

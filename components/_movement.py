@@ -1,11 +1,12 @@
 """What moves and what moves it."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 
 from . import _checks as check
 from ._checks import ALL
-from ._errors import InvalidValue
+from ._errors import InvalidType, InvalidValue
 from ._grid import Direction, checked_direction
 
 Rule = Literal["alternate", "sum", "flow"]
@@ -94,3 +95,29 @@ class Sensor:
 
     def __post_init__(self) -> None:
         check.set_fields(self, mask=check.layers("mask", self.mask))
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Barrier:
+    """A barrier stops a step, in one of its `directions`, of a body with `layer & mask`.
+
+    With a `LineCollider`, the line stops just those steps, whatever its `solid` says. On any other
+    non-body it stops a body from newly covering its cells. On a movable body it does nothing.
+    """
+
+    mask: int
+    directions: tuple[Direction, ...]
+
+    def __init__(
+        self, *, mask: int = ALL, directions: Direction | Iterable[Direction] = tuple(Direction)
+    ) -> None:
+        if isinstance(directions, str) or not isinstance(directions, Iterable):
+            raise InvalidType(f"directions must be a list of Directions, not {directions!r}")
+        given = [directions] if isinstance(directions, Direction) else directions
+        chosen = {checked_direction("each of the directions", each) for each in given}
+        ordered = tuple(direction for direction in Direction if direction in chosen)
+        check.set_fields(self, mask=check.layers("mask", mask), directions=ordered)
+
+    def turned(self, turns: int) -> "Barrier":
+        """Return the barrier after this many quarter turns clockwise."""
+        return replace(self, directions=tuple(each.turned(turns) for each in self.directions))

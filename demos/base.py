@@ -6,10 +6,10 @@ from pathlib import Path
 
 import esper
 
-from ..components import Body, Direction, Position
+from ..components import Body, Direction, Piston, Position, Rotator
 from ..engine import Report, World
-from ..engine.levels import TextLevel, spawn_level
-from ..systems import physics
+from ..engine.levels import Piece, TextLevel, UserComponent, spawn_level
+from ..systems import Pistons, Rotators, physics
 from ..systems.view import Game
 
 LEVELS = Path(__file__).parent / "levels"
@@ -93,7 +93,20 @@ class LevelDemo(Demo):
 
     def systems(self) -> list[esper.Processor]:
         """Return the systems of a tick, in order."""
-        return physics(self.level.rule, gravity=self.level.gravity)
+        scheduler, mover, *rest = physics(self.level.rule, gravity=self.level.gravity)
+        pistons = [Pistons()] * self.uses(Piston)
+        rotators = [Rotators()] * self.uses(Rotator)
+        return [scheduler, *pistons, mover, *rotators, *rest]
+
+    def parts(self) -> list[object]:
+        """Return every component in the level's legend and on its lines."""
+        pieces = [each.components for each in self.level.legend.values() if isinstance(each, Piece)]
+        return [part for entry in (*pieces, *self.level.lines) for part in entry]
+
+    def uses(self, kind: type) -> bool:
+        """Tell whether the level has a component of this type, or names one."""
+        names = (x.name if isinstance(x, UserComponent) else type(x).__name__ for x in self.parts())
+        return kind.__name__ in names
 
     def start(self) -> World:
         """Spawn the level."""

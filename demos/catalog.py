@@ -9,7 +9,9 @@ from .base import LEVELS, Demo, LevelDemo
 from .crossing import Crossing
 from .factory import Factory
 from .lasers import Lasers
+from .machine import Machine
 from .sandbox import Sandbox, TiledSandbox
+from .snake import Snake
 from .sokoban import Sokoban
 from .stealth import Stealth
 from .tug import Tug
@@ -17,6 +19,8 @@ from .tug import Tug
 DEMOS = {
     "lasers": "push mirrors to light the receivers that open doors",
     "sokoban": "the classic, from a player of strength 2 and boxes of resistance 1",
+    "snake": "eat, grow and push, under gravity",
+    "machine": "pistons, a rotator and belts assemble a shape",
     "tug": 'the same opposed forces under "alternate" and under "sum"',
     "factory": 'belts, a merge, a loop, welding and sinks under "flow"',
     "stealth": "slip past guards with vision cones among slanted walls",
@@ -27,6 +31,8 @@ DEMOS = {
 
 _BY_GAME_KEY: dict[str, type[LevelDemo]] = {
     "lasers": Lasers,
+    "snake": Snake,
+    "machine": Machine,
     "tug": Tug,
     "factory": Factory,
     "stealth": Stealth,

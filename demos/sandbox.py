@@ -7,13 +7,15 @@ from difflib import get_close_matches
 from .. import components as built_in
 from ..components import Body, Force, ForceField, Look, Position, Shape
 from ..engine import FileError, World
-from ..engine.levels import ObjectLayer, Piece, TextLevel, TiledMap, UserComponent, spawn_level
+from ..engine.levels import ObjectLayer, TextLevel, TiledMap, UserComponent, spawn_level
 from ..systems import physics
 from ..systems.view import Outcome
 from .base import Demo, Goal, LevelDemo, Player
 
 HERO = Look("blue", figure="face")
 _SOLID_NAME = re.compile("wall|solid|colli|block|platform|obstacle", re.IGNORECASE)
+_LATER = {"Barrier", "Piston", "Rotator"}  # some games' levels had these names before we did
+_FIRST = sorted({*built_in.__all__} - _LATER)
 
 
 class Sandbox(LevelDemo):
@@ -27,15 +29,17 @@ class Sandbox(LevelDemo):
 
     def __init__(self, level: TextLevel, *, warn: Callable[[str], None] | None = None) -> None:
         super().__init__(level)
-        pieces = [entry.components for entry in level.legend.values() if isinstance(entry, Piece)]
-        parts = [part for entry in (*pieces, *level.lines) for part in entry]
-        names = {part.name for part in parts if isinstance(part, UserComponent)}
+        parts = self.parts()
+        named = [part for part in parts if isinstance(part, UserComponent)]
+        names = {part.name for part in named}
+        misfits = {part.name: why for part in named if (why := _misfit(part))}
         # A name that is nearly one of ours gets no stand-in, and so is reported as misspelt.
-        ours = [*built_in.__all__, "Look", "Vision"]
-        self._foreign = sorted(n for n in names if not get_close_matches(n, ours, cutoff=0.8))
-        if warn and (ignored := [n for n in self._foreign if n not in ("Player", "Goal")]):
+        unlike = {n for n in names - _LATER if not get_close_matches(n, _FIRST, cutoff=0.8)}
+        self._foreign = sorted(unlike | misfits.keys())
+        ignored = [n + misfits.get(n, "") for n in self._foreign if n not in ("Player", "Goal")]
+        if warn and ignored:
             warn(f"{level.path}: ignoring components of another game: {', '.join(ignored)}")
-        restless = level.gravity or any(isinstance(part, Force | ForceField) for part in parts)
+        restless = level.gravity or any(map(self.uses, (Force, ForceField)))
         self.rate = 8 if restless else None
         self.features = [level.rule, *["gravity"] * bool(level.gravity)]
         self.features += ["beams"] * any(isinstance(part, built_in.Ray) for part in parts)
@@ -67,6 +71,16 @@ class Sandbox(LevelDemo):
             others = world.query(Body, without=Player)
             return "won" if all(body.static for _, (body,) in others) else None
         return "won"
+
+
+def _misfit(part: UserComponent) -> str:
+    """Say why a part with the name of a later built-in component cannot be that one, if so."""
+    try:
+        if part.name in _LATER:
+            spawn_level(World(), TextLevel("x", {"x": part}))
+    except (TypeError, ValueError) as error:
+        return f" (it is not Jostle's: {error})"
+    return ""
 
 
 class _AnyFields:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
-from ..components import Force, ForceField
+from ..components import Force, ForceField, Piston
 from ..engine import Snapshot, StateError, World
 from .base import MOVES, Demo
 
@@ -45,7 +45,7 @@ def solve(
     world = game.start()
     if game.outcome(world) == "won":
         return ""
-    is_restless = game.rate or world.query(Force) or world.query(ForceField)
+    is_restless = game.rate or any(world.query(kind) for kind in (Force, ForceField, Piston))
     search = _Search(game, moves, _ORDERS if is_restless else 1)
     frontier = [_State("", world.snapshot(), search.digest(world), False)]
     seen = {frontier[0].digest}

@@ -13,7 +13,7 @@ from ._errors import FileError, InvalidType, InvalidValue, StateError
 from ._files.decoder import Decoder, Upgrade
 from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
 from ._files.encoder import Encoder
-from ._files.save_state import decode_state, encode_state, encoded
+from ._files.save_state import decode_state, encode_state, encoded, version_of
 from ._state.hashing import hash_state, literal_hash
 from ._state.snapshots import Snapshot
 from ._tick.report import Report
@@ -21,7 +21,7 @@ from ._world import World, internals_of
 
 __all__ = ["Recorder", "Recording", "Replay", "load", "replay", "save"]
 
-_VERSION = 1
+_NEWEST = 2
 
 
 class _Frame(NamedTuple):
@@ -30,6 +30,9 @@ class _Frame(NamedTuple):
     pushes: list[Pending]
     args: tuple[Any, ...]
     state_hash: str
+    has_queue: (
+        bool  # whether any body then waited at a merge. If none did, the replay's do not count
+    )
 
 
 _Trail = Optional[tuple["_Trail", _Frame]]  # noqa: UP045 (it names itself)
@@ -80,7 +83,7 @@ class Recorder:
         pushes, kept = list(internals_of(world).state.pushes), copy.deepcopy(args)
         report = _play(world, self._handle, args)
         digest = world.state_hash()
-        trail = trail, _Frame(pushes, kept, digest)
+        trail = trail, _Frame(pushes, kept, digest, bool(len(internals_of(world).state.queue)))
         pending = internals_of(world).state.pushes
         self._trails[_hash_without_pushes(world) if pending else digest] = trail
         self._latest = report, trail
@@ -117,15 +120,17 @@ def replay(
     for frame in recording._frames:
         internals_of(world).state.pushes = list(frame.pushes)
         report = _play(world, handle, copy.deepcopy(frame.args))
-        if not _has_hash(world, frame.state_hash):
+        if not _matches(world, frame):
             return Replay(world, report.tick)
     return Replay(world, None)
 
 
-def _has_hash(world: World, digest: str) -> bool:
-    if world.state_hash() == digest:
+def _matches(world: World, frame: _Frame) -> bool:
+    """A recording that kept no queue at merges still matches, until the queue changes a move."""
+    internals, digest = internals_of(world), frame.state_hash
+    left_out: dict[str, object] = {} if frame.has_queue else {"queue": []}
+    if hash_state(internals.state, internals.pages, **left_out) == digest:
         return True
-    internals = internals_of(world)
     try:
         return literal_hash(internals.state, internals.pages) == digest
     except StateError:  # then the first release could not have recorded this state
@@ -160,8 +165,9 @@ def save(recording: Recording, path: FilePath) -> None:
                     "pushes": saved_pushes(pushes),
                     "args": encoded(encoder, list(args), f"the arguments of tick {tick}"),
                     "hash": digest,
+                    **({"queue": True} if queued else {}),
                 }
-                for tick, (pushes, args, digest) in enumerate(recording._frames, state.tick)
+                for tick, (pushes, args, digest, queued) in enumerate(recording._frames, state.tick)
             ]
         }
 
@@ -170,7 +176,8 @@ def save(recording: Recording, path: FilePath) -> None:
     except InvalidValue as error:
         raise FileError(path, str(error)) from error
     decoder = Decoder(encoder.types.values(), {}, {})
-    write_document(path, "replay", _VERSION, body, lambda written, _: _decoded(written, decoder))
+    version = 2 if any(frame.has_queue for frame in recording._frames) else version_of(body)
+    write_document(path, "replay", version, body, lambda written, _: _decoded(written, decoder))
 
 
 def load(
@@ -184,7 +191,7 @@ def load(
 ) -> Recording:
     """Read a recording. The arguments are those of `saves.load`."""
     decoder = Decoder(components, renamed or {}, upgrades or {})
-    with read_document(path, "replay", _VERSION, max_bytes, verify) as body:
+    with read_document(path, "replay", _NEWEST, max_bytes, verify) as body:
         start, frames = _decoded(body, decoder)
     return Recording(start.snapshot(), frames)
 
@@ -193,6 +200,11 @@ def _decoded(body: dict[str, Any], decoder: Decoder) -> tuple[World, tuple[_Fram
     start = World()
     decode_state(body, internals_of(start).state, decoder)
     return start, tuple(
-        _Frame(loaded_pushes(tick["pushes"]), tuple(decoder.decode(tick["args"])), tick["hash"])
+        _Frame(
+            loaded_pushes(tick["pushes"]),
+            tuple(decoder.decode(tick["args"])),
+            tick["hash"],
+            "queue" in tick,
+        )
         for tick in body["ticks"]
     )

@@ -10,12 +10,12 @@ from ._errors import FileError, InvalidType, InvalidValue
 from ._files.decoder import Decoder, Upgrade
 from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
 from ._files.encoder import Encoder
-from ._files.save_state import decode_state, encode_state
+from ._files.save_state import decode_state, encode_state, version_of
 from ._world import World, internals_of
 
 __all__ = ["load", "save"]
 
-_VERSION = 1
+_NEWEST = 2
 
 
 def save(world: World, path: FilePath, *, components: Iterable[type] | None = None) -> None:
@@ -40,7 +40,7 @@ def save(world: World, path: FilePath, *, components: Iterable[type] | None = No
             raise InvalidValue(f"it is too large: {size:,} bytes, over max_bytes={MAX_BYTES}")
         decode_state(written, State(), decoder)
 
-    write_document(path, "save", _VERSION, body, rehearse)
+    write_document(path, "save", version_of(body), body, rehearse)
 
 
 def load(
@@ -61,7 +61,7 @@ def load(
     save that was edited by hand.
     """
     world, decoder = World(systems), Decoder(components, renamed or {}, upgrades or {})
-    with read_document(path, "save", _VERSION, max_bytes, verify) as body:
+    with read_document(path, "save", _NEWEST, max_bytes, verify) as body:
         decode_state(body, internals_of(world).state, decoder)
     internals_of(world).ticker.forget()
     return world

@@ -1,4 +1,4 @@
-"""Questions about space beyond the first hit of a ray. All go through the world's indexes."""
+"""Questions about space: what is along a ray or in an area, and what a step would meet."""
 
 import math
 from collections.abc import Iterable
@@ -8,15 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..components import ALL, LineCollider
+from ..components import ALL, Body, Direction, LineCollider, Position
 from ..components import _checks as check
 from ..components._checks import Point
+from ..components._grid import checked_direction
 from ._entities.parts import cells_of
 from ._kernels.cast import Filter, collect_touches, describe_collected
 from ._kernels.crossings import touch_box
+from ._kernels.group_search import NOTHING_CLAIMED
 from ._kernels.layout import Array, Arrow
+from ._kernels.packing import BLAMELESS, NO_WAY
 from ._kernels.touch import CLOSE, FACE, TOUCH
 from ._space.crossings import Crossings, find_crossings
+from ._space.groups import blame_for_step, find_group
 from ._space.nearby import (
     EVERYWHERE,
     cell_box,
@@ -27,11 +31,26 @@ from ._space.nearby import (
     square_around,
 )
 from ._space.rays import Hit, ray_filter
+from ._storage.built_ins import WAY_OF
 from ._storage.store import Store
 from ._storage.tables import gathered
+from ._tick.claims import row_of_body
+from ._tick.report import Cause, cause_and_culprit
 from ._world import World, internals_of
 
-__all__ = ["Nearest", "bodies_on", "crossings", "entities_in", "nearest", "raycast_all"]
+__all__ = [
+    "Group",
+    "Nearest",
+    "Stop",
+    "barred",
+    "bodies_on",
+    "crossings",
+    "entities_in",
+    "group",
+    "nearest",
+    "raycast_all",
+    "welded",
+]
 
 
 class Nearest(NamedTuple):
@@ -40,6 +59,24 @@ class Nearest(NamedTuple):
     entity: int
     point: Point
     distance: float
+
+
+class Group(NamedTuple):
+    """`Group` holds the sorted ids of the bodies that would move together.
+
+    `cause` is None if they are free to. If not, it and `by` are as in `report.blocked`.
+    """
+
+    bodies: list[int]
+    cause: Cause | None
+    by: int | None
+
+
+class Stop(NamedTuple):
+    """`Stop` says what bars a step, as `report.blocked` would."""
+
+    cause: Cause
+    by: int | None
 
 
 def raycast_all(
@@ -171,6 +208,59 @@ def bodies_on(world: World, entity: int) -> list[int]:
     cells = cells_of(internals_of(world).state.entities.of(entity))
     occupancy = _store_of(world).occupancy
     return sorted({occupancy.body_at(x, y) for x, y in cells} - {0, entity})
+
+
+def group(
+    world: World,
+    entity: int,
+    direction: Direction,
+    *,
+    fixed: Iterable[int] = (),
+    ignore: Iterable[int] = (),
+) -> Group:
+    """Return the bodies that a step of this one would move, and whether they are stuck.
+
+    The search neither lists nor passes through a static, claimed or `fixed` body. Other entities in
+    `ignore` are as if absent, with their lines and barriers. Forces and resistance play no part.
+    """
+    internals, way = internals_of(world), WAY_OF[checked_direction("direction", direction)]
+    row, ledger = row_of_body(internals.state.entities, entity), internals.ticker.ledger
+    serial = NOTHING_CLAIMED if ledger.entities is None else ledger.serial
+    absent = [other for other in check.entity_ids("ignore", ignore) if other != entity]
+    held = check.entity_ids("fixed", fixed)
+    bodies, blame = find_group(internals.state.store, row, way, serial, held, absent)
+    return Group(bodies, *((None, None) if blame == BLAMELESS else cause_and_culprit(blame)))
+
+
+def welded(world: World, entity: int) -> list[int]:
+    """Return the entity and every body that is welded to it, however indirectly, in id order."""
+    parts, store = internals_of(world).state.entities.of(entity), _store_of(world)
+    if Body not in parts or Position not in parts:
+        return [int(entity)]
+    return find_group(store, store.rows.row_of[entity], NO_WAY, NOTHING_CLAIMED, [], [])[0]
+
+
+def barred(
+    world: World,
+    cell: Iterable[int],
+    direction: Direction,
+    *,
+    mover: int | None = None,
+    ignore: Iterable[int] = (),
+) -> Stop | None:
+    """Return the line, barrier or edge that stops a step from one cell, or None.
+
+    Bodies play no part. The step is on layer 1, or else is that of a cell of the body `mover`.
+    """
+    start, way = check.cell("cell", cell), WAY_OF[checked_direction("direction", direction)]
+    store, layer, is_new = _store_of(world), 1, True
+    if mover is not None:
+        layer = store.bundles.rows["layer"].item(
+            row_of_body(internals_of(world).state.entities, mover)
+        )
+        is_new = store.occupancy.body_at(*(direction + start)) != mover
+    blame = blame_for_step(store, start, way, layer, is_new, check.entity_ids("ignore", ignore))
+    return None if blame == BLAMELESS else Stop(*cause_and_culprit(blame))
 
 
 def _store_of(world: World) -> Store:

@@ -5,7 +5,9 @@ from ..engine._kernels.jit import can_compile
 from ..engine._seams.for_systems import Claims, Schedule
 from ._movement import MovementClaim
 from ._physics import physics
+from ._pistons import Pistons
 from ._raycast import Raycast, trace_beams
+from ._rotators import Rotators
 from ._scheduler import ForceScheduler, flow_order
 from ._sensors import update_sensors
 from ._settle import Settled, settle
@@ -15,7 +17,9 @@ __all__ = [
     "Claims",
     "ForceScheduler",
     "MovementClaim",
+    "Pistons",
     "Raycast",
+    "Rotators",
     "Rule",
     "Schedule",
     "Settled",

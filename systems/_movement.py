@@ -3,6 +3,7 @@
 from typing import get_args
 
 from ..components import Direction
+from ..components import _checks as check
 from ..components._grid import checked_direction
 from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
@@ -19,13 +20,19 @@ _NAMES = tuple(direction.name.lower() for direction in Direction)
 class MovementClaim(System):
     """This system moves bodies as `world.report.schedule` and the rule say, and claims them.
 
-    Gravity has a pass before all others. At the end it brings the sensors up to date.
+    Gravity has a pass before all others. At the end it brings the sensors up to date. Under
+    `"flow"`, bodies that lose a merge queue for their turn, unless `fair` is false.
     """
 
-    def __init__(self, rule: Rule = "alternate", *, gravity: Direction | None = None) -> None:
+    _fair = True  # for a system that an earlier release pickled
+
+    def __init__(
+        self, rule: Rule = "alternate", *, gravity: Direction | None = None, fair: bool = True
+    ) -> None:
         if rule not in get_args(Rule):
             raise InvalidValue(f"unknown rule {rule!r}: it must be one of {get_args(Rule)}")
         self._scoring = _SCORING[rule]
+        self._fair = check.flag("fair", fair)
         self._down = NO_WAY if gravity is None else WAY_OF[checked_direction("gravity", gravity)]
         self._uphill = NO_WAY if gravity is None or rule == "alternate" else opposite_of(self._down)
 
@@ -46,9 +53,11 @@ class MovementClaim(System):
         passes = Passes(bench, agenda, self._uphill)
         if self._down != NO_WAY:
             passes.push("gravity", GRAVITY, self._down)
+        if not self._fair:
+            bench.drop_queue()
         if self._scoring == FLOW and len(schedule):
             bench.ledger.need_quiet_ticks(len(schedule.order))
-            passes.flow(tuple(WAY_OF[direction] for direction in schedule.order))
+            passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), self._fair)
         spans = agenda.spans
         for direction in schedule.order:
             way = WAY_OF[direction]

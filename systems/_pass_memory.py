@@ -37,7 +37,7 @@ class PassMemory:
         if self._units is None:
             of_row, next_member = np.zeros((2, self._size), np.uint32)
             sums, wishes = np.empty(self._size, SUMS), np.zeros(self._size, WISH)
-            self._units = Units(of_row, next_member, sums, wishes)
+            self._units = Units(of_row, next_member, sums, wishes, np.empty(self._size, np.int64))
         return self._units
 
     def graph(self, most_arcs: int) -> Graph:

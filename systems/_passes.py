@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..engine._seams.for_systems import Agenda, Workbench, serials
-from ._kernels import flow, groups
+from ._kernels import flow, groups, merges
 from ._kernels.alternate import apply_each_force
 from ._kernels.closure import choose_best_set
 from ._kernels.graph import Graph
@@ -18,13 +18,13 @@ _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's o
 class Passes:
     """`Passes` runs the passes of one tick."""
 
-    __slots__ = ("_bench", "_fenced", "_forces", "_lines", "_memory", "_uphill")
+    __slots__ = ("_bars", "_bench", "_forces", "_memory", "_present", "_uphill")
 
     def __init__(self, bench: Workbench, agenda: Agenda, uphill: int) -> None:
         self._bench = bench
         self._uphill = uphill
         self._forces = _new(Forces, (agenda.pushes, agenda.spans))
-        self._lines, self._fenced = bench.fences()
+        self._bars, self._present = bench.bars()
         self._memory = bench.memory(PassMemory)
         self._memory.fit(bench.bundles.rows, len(agenda.pushes))
 
@@ -32,35 +32,42 @@ class Passes:
         """Run a pass in one direction. Lanes are scanned, and all the rest gets a graph."""
         setup, work = self._setup(rule, way), self._memory.work
         bodies = self._bench.bundles.bodies
-        moved, tangled, pending = decide_lanes(bodies, self._lines, work, self._forces, setup)
+        moved, tangled, pending = decide_lanes(bodies, self._bars, work, self._forces, setup)
         if tangled:
             moved = self._untangle(setup, tangled, pending, moved)
         if moved:
             self._bench.ledger.commit(name, work.movers, moved)
 
-    def flow(self, order: tuple[int, ...]) -> None:
+    def flow(self, order: tuple[int, ...], fair: bool) -> None:
         """Run the first pass of "flow"."""
         setup, bodies = self._setup(FLOW, 0), self._bench.bundles.bodies
         work, units = self._memory.work, self._memory.units()
         graph = self._memory.graph(self._bench.most_arcs())
         end = flow.form_units(bodies, graph, units, self._forces, setup, order)
-        flow.drop_the_blocked(bodies, self._lines, graph, units, end, setup)
+        flow.drop_the_blocked(bodies, self._bars, graph, units, end, setup)
         flow.rank_loops_first(graph, units, end)
-        if moved := flow.settle_merges(bodies, work, graph, units, end, setup):
+        queue, rows = self._bench.queue()
+        lost = merges.drop_the_outranked(bodies, graph, units, end, queue, rows)
+        if fair:
+            joined = merges.renew_queue(bodies, graph, units, end, lost)
+            self._bench.extend_queue(queue, units.joined[:joined])
+        if moved := merges.claim_units(bodies, work, graph, units, end, setup):
             self._bench.ledger.commit("flow", work.movers, moved)
             spans = set_aside_met(bodies.rows, self._forces, setup.serial)
             self._forces = Forces(self._forces.pushes, spans)
+        elif fair and lost:  # the queue may have to go round before any of them can move
+            self._bench.ledger.need_quiet_ticks(len(order) * (1 + lost))
 
     def _setup(self, rule: int, way: int) -> PassSetup:
         stamp = next(serials)
         return _new(
-            PassSetup, (rule, way, self._bench.ledger.serial, stamp, self._uphill, self._fenced)
+            PassSetup, (rule, way, self._bench.ledger.serial, stamp, self._uphill, self._present)
         )
 
     def _untangle(self, setup: PassSetup, tangled: int, pending: int, moved: int) -> int:
         bodies, work = self._bench.bundles.bodies, self._memory.work
         graph = self._memory.graph(self._bench.most_arcs())
-        end = groups.build_groups(bodies, self._lines, work, graph, setup, tangled)
+        end = groups.build_groups(bodies, self._bars, work, graph, setup, tangled)
         _stop_culprits(graph, end)
         (apply_each_force if setup.rule == ALTERNATE else choose_best_set)(graph, end)
         moved = groups.claim_groups(bodies, work, graph, end, setup, moved)

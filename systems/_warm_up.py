@@ -75,6 +75,8 @@ def _spatial() -> None:
     world = _scene()
     spatial.raycast_all(world, (5, 5), _RIGHT)
     spatial.crossings(world)
+    spatial.group(world, 1, _RIGHT)
+    spatial.barred(world, (0, 0), _RIGHT)
 
 
 _FEATURES: dict[str, Callable[[], object]] = {

@@ -19,7 +19,7 @@ from typing import Any
 
 import esper
 
-from ..components import Body, Direction, Force, ForceField, Position, Sensor
+from ..components import Body, Direction, Force, ForceField, Piston, Position, Sensor
 from ..components._checks import Cell
 from ..engine import InvalidType, InvalidValue, NotFound, Report, World
 from ..engine._seams.for_drawings import (
@@ -218,5 +218,5 @@ def _resolved(entry: Piece | str, classes: Mapping[str, type]) -> Piece | str:
 def _likeness(a: Any, b: Any) -> int:
     if a == b or (hasattr(a, "__dict__") and vars(a) == vars(b)):
         return 2
-    same_way = isinstance(a, Force | ForceField) and a.direction == b.direction
+    same_way = isinstance(a, Force | ForceField | Piston) and a.direction == b.direction
     return int(same_way or (isinstance(a, Body) and a.static == b.static))

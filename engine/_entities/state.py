@@ -10,6 +10,7 @@ from ...components import _checks as check
 from .._kernels.layout import Array
 from .._storage.store import Store
 from .entities import Entities
+from .merge_queue import MergeQueue, loaded_queue, saved_queue
 from .pending import Pending, each_push
 from .treatment import is_skipped
 
@@ -19,7 +20,7 @@ NO_CONTACTS: Array = np.zeros((0, 2), np.int64)
 class State:
     """The state is all that decides a world's future: its entities, resources and `FACTS`."""
 
-    __slots__ = ("contacts", "entities", "pushes", "resources", "tick")
+    __slots__ = ("contacts", "entities", "pushes", "resources", "tick", "waiting")
 
     def __init__(self) -> None:
         self.entities = Entities()
@@ -28,6 +29,16 @@ class State:
         self.pushes: list[Pending] = []
         self.contacts = NO_CONTACTS
         """(sensor, body) for each covered cell of a sensor. It is replaced, and never changed."""
+        self.waiting = MergeQueue(self.entities)
+
+    @property
+    def queue(self) -> Array:
+        """(entity, ticket) for each body that waits at a merge. It is never changed in place."""
+        return self.waiting.with_rows()[0]
+
+    @queue.setter
+    def queue(self, entries: Array) -> None:
+        self.waiting.replace(entries)
 
     @property
     def store(self) -> Store:
@@ -56,6 +67,7 @@ class Fact(NamedTuple):
     hashed: Callable[[Any], object]  # to a value whose `repr` the hash takes
     saved: Callable[[Any], Any]  # to JSON values
     loaded: Callable[[Any], Any]  # from JSON values, which it checks
+    since: int = 1  # the version of the formats that brought it
 
 
 def saved_pushes(pushes: Iterable[Pending]) -> list[list[Any]]:
@@ -80,8 +92,8 @@ def _loaded_contacts(saved: list[Any]) -> Array:
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 
-# Released hashes take exactly these four, in this order. So a later fact must stay out of the hash
-# while it is empty, and may be missing from a save.
+# The first release's hashes take exactly the first four, in this order. So a later fact stays out
+# of hashes and saves while it is empty.
 FACTS = (
     Fact("tick", int, int, int, lambda saved: check.whole("tick", saved, 0, 1 << 62)),
     Fact("next_id", int, int, int, lambda saved: check.whole("next_id", saved, 1, check.MAX_ID)),
@@ -99,4 +111,5 @@ FACTS = (
         saved=lambda contacts: list(map(list, _distinct_pairs(contacts))),
         loaded=_loaded_contacts,
     ),
+    Fact("queue", lambda queue: queue, saved_queue, saved_queue, loaded_queue, since=2),
 )

@@ -8,7 +8,7 @@ from ...components import Position
 from ...components._turning import quarters
 from .._arrays import cell_array, same_length
 from .._errors import InvalidType
-from .._kernels.layout import HAS_POSITION, Array
+from .._kernels.layout import HAS_POSITION, QUEUED, Array
 from .._storage.built_ins import BUILT_IN_TYPES, Parts
 from .._storage.refusing import check_jump
 from .entities import Entities
@@ -37,6 +37,7 @@ class Teleport:
         """Move the entities. Only those that get new components cost Python work."""
         entities, store = self._entities, self._entities.store
         try:
+            store.bundles.traits[self.rows] &= ~QUEUED
             if not self._turned:
                 store.jump(self.rows, self.cells)
                 return

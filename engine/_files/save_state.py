@@ -15,8 +15,9 @@ from .encoder import Encoder
 
 def encode_state(state: State, encoder: Encoder) -> dict[str, Any]:
     """Return the state as JSON values, or raise an error that names what cannot be saved."""
+    facts = [(fact, fact.saved(getattr(state, fact.name))) for fact in FACTS]
     return {
-        **{fact.name: fact.saved(getattr(state, fact.name)) for fact in FACTS},
+        **{fact.name: saved for fact, saved in facts if saved or fact.since == 1},
         "resources": [
             encoded(encoder, [key, value], f"resources[{key!r}]")
             for key, value in state.kept_resources().items()
@@ -26,6 +27,11 @@ def encode_state(state: State, encoder: Encoder) -> dict[str, Any]:
             for entity, parts in sorted(state.entities.parts.items())
         ],
     }
+
+
+def version_of(body: dict[str, Any]) -> int:
+    """Return the lowest version of the formats that can hold this encoded state."""
+    return max(fact.since for fact in FACTS if fact.name in body)
 
 
 def _encode_parts(encoder: Encoder, entity: int, parts: Parts) -> list[Any]:
@@ -65,7 +71,8 @@ def decode_state(body: dict[str, Any], state: State, decoder: Decoder) -> None:
         state.entities.attach(entity, view)
     check.whole("next_id", body["next_id"], state.next_id, check.MAX_ID)
     for fact in FACTS:
-        setattr(state, fact.name, fact.loaded(body[fact.name]))
+        if fact.name in body or fact.since == 1:
+            setattr(state, fact.name, fact.loaded(body[fact.name]))
 
 
 def _decode_parts(decoder: Decoder, components: list[Any]) -> Parts:

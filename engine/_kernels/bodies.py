@@ -9,9 +9,11 @@ from .layout import (
     IN_LINES_LOG,
     IN_LOGS,
     IN_MOVES_LOG,
+    JUMPED,
     LINES_LOG,
     MAX_CELL,
     MOVES_LOG,
+    QUEUED,
     STATIC,
     Array,
     Bodies,
@@ -133,10 +135,13 @@ def write_row(
         _lift(bodies, row)
     if (body.traits | traits) & HAS_LINES:
         _log(logs, LINES_LOG, IN_LINES_LOG, body, row)
+    kept = body.traits & (IN_LOGS | JUMPED | (QUEUED if traits & BODY else 0))
+    if body.entity != entity or body.x != x or body.y != y:
+        kept = kept & IN_LOGS | JUMPED
     if body.entity != entity:
         body.entity = entity
         body.claim = 0
-    body.traits = traits | (body.traits & IN_LOGS)
+    body.traits = traits | kept
     body.x, body.y = x, y
     body.shape_start, body.shape_size = start, size
     body.resistance = resistance
@@ -216,6 +221,7 @@ def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: i
         way = way_of_claim(body.claim)
         if not _move(bodies, logs, rows[i], STEP_X[way], STEP_Y[way]):
             return i
+        body.traits &= ~(QUEUED | JUMPED)
         moves[i] = move_of(body.entity, way)
     return len(moves)
 
@@ -236,6 +242,7 @@ def jump_bodies(bodies: Bodies, logs: Logs, rows: Array, to: Array, undoing: boo
                 others += 1
             elif not _move(bodies, logs, rows[i], dx, dy):
                 return GRID_FULL
+            body.traits |= JUMPED
     if undoing:
         for i in range(logs.counts[MOVES_LOG]):
             bodies.rows[logs.rows[MOVES_LOG, i]].traits &= ~IN_MOVES_LOG

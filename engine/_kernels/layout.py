@@ -49,6 +49,8 @@ IN_MOVES_LOG = 16
 IN_LINES_LOG = 32
 IN_LOGS = IN_MOVES_LOG | IN_LINES_LOG
 HAS_POSITION = 64
+QUEUED = 128  # it is in the queue at merges, and has not moved since it joined
+JUMPED = 256  # it has been teleported since its last step
 
 MOVES_LOG = 0  # lists the rows that have moved since the last snapshot
 LINES_LOG = 1  # lists the rows whose lines the index has yet to take in
@@ -107,12 +109,17 @@ class Tiles(NamedTuple):
     tiles: Array
 
 
-POLYLINE = record(start="i4", count="i4", indexed_at="i4", indexed="i4", layer="u4", solid="i4")
+POLYLINE = record(
+    start="i4", count="i4", indexed_at="i4", indexed="i4", layer="u4", fence="i4", mask="u4"
+)  # fmt: skip
 """A row's line collider: where its own segments are, and where their copies are in the index."""
 SEGMENT = record(
-    x0="f8", y0="f8", x1="f8", y1="f8", entity="i8", layer="u4", row="i4", fence="i4"
+    x0="f8", y0="f8", x1="f8", y1="f8", entity="i8", layer="u4", row="i4", fence="i4", mask="u4"
 )  # fmt: skip
-"""A piece of a line in world coordinates. One that is out of date has row 0 and layer 0."""
+"""A piece of a line in world coordinates. One that is out of date has row 0 and layer 0.
+
+`fence` and `mask` say which steps it stops: see `stops_step`.
+"""
 
 INDEX_NODE = record(
     x="f8", y="f8", scale="f8", unit="f8",  # local coordinates: (world - x) * scale + PADDING
@@ -141,3 +148,11 @@ class RayScene(NamedTuple):
     rows: Array
     grid: Grid
     lines: Lines
+
+
+class Bars(NamedTuple):
+    """`Bars` holds all that can stop a step, other than bodies."""
+
+    lines: Lines
+    doors: Tiles  # the cells that have a `Barrier`
+    ignore: Array  # the sorted entities whose lines and barriers do not count

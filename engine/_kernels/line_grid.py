@@ -224,6 +224,7 @@ def renew_segments(
                 made.entity = body.entity
                 made.layer = polyline.layer
                 made.row = row
-                made.fence = polyline.solid != 0 and not is_movable(body)
+                made.fence = 0 if is_movable(body) else polyline.fence
+                made.mask = polyline.mask
                 end += 1
     return end

@@ -68,6 +68,18 @@ def way_of_claim(claim: int) -> int:
     return claim & ((1 << _CLAIM_BITS) - 1)
 
 
+# What a fence or a door stops is a bit for each way, under a bit that overrides its mask.
+
+ANY_LAYER = 1 << 4
+EVERY_STEP = ANY_LAYER | 0b1111  # as a solid line without a `Barrier` does
+
+
+@kernel
+def stops_step(ways: int, mask: int, way: int, layer: int) -> bool:
+    """Tell whether a fence or a door with these ways and this mask stops such a step."""
+    return ways >> way & 1 != 0 and (ways & ANY_LAYER != 0 or mask & layer != 0)
+
+
 # A move is an entity above the way that it went, so sorted moves are in id order.
 
 _MOVE_BITS = 2
@@ -116,6 +128,27 @@ def cause_of(blame: int) -> int:
 def culprit_of(blame: int) -> int:
     """Return the entity at fault, or NO_CULPRIT."""
     return blame & ((1 << _CULPRIT_BITS) - 1)
+
+
+# A rank decides a merge under "flow", and the least wins. It is a bit for not being in a loop,
+# above a ticket of the queue, above the place of a way in the tick's order.
+
+_ORDER_BITS = 2
+OUT_OF_LOOP = 1 << 30
+NO_TICKET = (OUT_OF_LOOP >> _ORDER_BITS) - 1
+LAST_TICKET = NO_TICKET - 1
+
+
+@kernel
+def first_rank(place: int) -> int:
+    """Pack the rank of a unit that is in no loop and in no queue."""
+    return OUT_OF_LOOP | NO_TICKET << _ORDER_BITS | place
+
+
+@kernel
+def with_ticket(rank: int, ticket: int) -> int:
+    """Return a rank with this ticket, unless its own is earlier."""
+    return min(rank, rank & ~(NO_TICKET << _ORDER_BITS) | ticket << _ORDER_BITS)
 
 
 # An effort is the strength of a scheduled force, negated if the force comes from a field. A flag

@@ -6,7 +6,8 @@ from .layout import Array, Grid, Tiles
 
 
 @kernel
-def _first_tile(tiles: Tiles, x: int, y: int) -> int:
+def first_tile(tiles: Tiles, x: int, y: int) -> int:
+    """Return the start of the chain that holds the tiles of this cell, among others."""
     return int(tiles.heads[scatter(x, y, len(tiles.heads))])
 
 
@@ -69,7 +70,7 @@ def tiles_within(tiles: Tiles, used: int, box: tuple[int, int, int, int], out: A
         return count
     for y in range(top, bottom + 1):
         for x in range(left, right + 1):
-            i = _first_tile(tiles, x, y)
+            i = first_tile(tiles, x, y)
             while i:
                 tile = tiles.tiles[i]
                 if tile.x == x and tile.y == y:
@@ -102,7 +103,7 @@ def covered_tiles(tiles: Tiles, used: int, grid: Grid, out: Array) -> int:
         if grid.cells[index]:
             x = grid.corners[index // CHUNK_AREA, 0] + index % CHUNK_SIDE
             y = grid.corners[index // CHUNK_AREA, 1] + (index % CHUNK_AREA >> CHUNK_BITS)
-            i = _first_tile(tiles, x, y)
+            i = first_tile(tiles, x, y)
             while i:
                 if tiles.tiles[i].x == x and tiles.tiles[i].y == y:
                     out[count, 0], out[count, 1] = i, grid.cells[index]

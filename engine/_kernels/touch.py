@@ -65,13 +65,14 @@ def heading(probe: Probe) -> tuple[float, float]:
 @kernel
 def sees(probe: Probe, entity: int, layer: int) -> bool:
     """Tell whether the ray can meet an entity on these layers."""
-    if len(probe.ignore) and _is_among(probe.ignore, entity):
+    if len(probe.ignore) and is_among(probe.ignore, entity):
         return False
     return (layer & probe.mask != 0) & (entity != probe.skip[0]) & (entity != probe.skip[1])
 
 
 @outlined
-def _is_among(entities: Array, entity: int) -> bool:
+def is_among(entities: Array, entity: int) -> bool:
+    """Tell whether an entity is among these sorted ones, of which there must be some."""
     seldom()
     low, high = 0, len(entities) - 1
     while low < high:

@@ -11,16 +11,17 @@ import numpy as np
 
 from ...components import ALL
 from .._kernels.grid import filled_cells
-from .._kernels.layout import Array, Arrow
+from .._kernels.layout import HAS_POSITION, JUMPED, Array, Arrow
 from .._kernels.packing import entity_of_move, way_of_move
 from .._space import nearby
 from .._space.rays import ray_filter
 from .._state.hashing import hash_state
 from .._storage.built_ins import STEPS
 from .._storage.tables import gathered
+from .._tick.ledger import Placement
 from .._world import World, internals_of
 
-__all__ = ["Array"]
+__all__ = ["Array", "Placement"]
 
 _FAR = nearby.EVERYWHERE
 
@@ -102,9 +103,35 @@ def welds(world: World, entities: list[int]) -> Iterator[tuple[int, int]]:
 
 
 def moves(world: World, first_pass: int = 0) -> tuple[Array, Array]:
-    """Return the bodies that the last tick moved from this pass on, sorted, and their steps."""
-    made = internals_of(world).ticker.ledger.moves(first_pass)
-    return entity_of_move(made), STEPS[way_of_move(made)]
+    """Return the bodies that the last tick moved from this pass on, sorted, and their steps.
+
+    A body that has been teleported since is left out, for its step no longer leads to where it is.
+    """
+    internals = internals_of(world)
+    made, store = internals.ticker.ledger.moves(first_pass), internals.state.store
+    if len(made):
+        made = made[store.rows.finder.rows_of(entity_of_move(made), JUMPED) == 0]
+    return entity_of_move(made), STEPS.take(way_of_move(made), axis=0)
+
+
+def placements(world: World, first_pass: int = 0) -> Iterator[Placement]:
+    """Yield what the last tick placed from this pass on, less whatever has left that cell since."""
+    internals = internals_of(world)
+    ledger, store = internals.ticker.ledger, internals.state.store
+    for made in ledger.placements or ():
+        if first_pass == 0 or first_pass <= min(made.passes_before, len(ledger.passes) - 1):
+            rows = store.rows.finder.rows_of(made.entities, HAS_POSITION)
+            now = np.column_stack([store.bundles.xs[rows], store.bundles.ys[rows]])
+            stay = (rows != 0) & (now == made.stops).all(axis=1)
+            if stay.any():
+                yield made._replace(
+                    entities=made.entities[stay], starts=made.starts[stay], stops=now[stay]
+                )
+
+
+def queue_length(world: World) -> int:
+    """Return how many bodies wait in the queue at merges."""
+    return len(internals_of(world).state.queue)
 
 
 def pass_sizes(world: World) -> list[tuple[str, int]]:
@@ -115,4 +142,5 @@ def pass_sizes(world: World) -> list[tuple[str, int]]:
 def likeness(world: World) -> str:
     """Return a hash of the state without its bookkeeping, which a player cannot see change."""
     internals = internals_of(world)
-    return hash_state(internals.state, internals.pages, tick=None, next_id=None, contacts=None)
+    unseen = dict.fromkeys(("tick", "next_id", "contacts", "queue"))
+    return hash_state(internals.state, internals.pages, **unseen)

@@ -10,6 +10,7 @@ from .pages import Page, Pages, Roster, edited_roster
 from .spelling import Speller, name_of, spelt_atoms
 
 _HASHED = [(fact.name, fact.hashed) for fact in FACTS]
+_FIRST_FACTS = sum(fact.since == 1 for fact in FACTS)
 _BLANK_DIGEST = blake2b(digest_size=16)  # a copy is made faster than a new one
 _MOST_REMEMBERED = 512
 _LONGEST_REMEMBERED = 2000
@@ -32,7 +33,7 @@ def literal_hash(state: State, pages: Pages) -> str:
         Page(edited_roster(blank, list(page.roster.parts), live, count_notes=True), page.positions)
         for page in pages.current().values()
     ]
-    return _digest(state, literal_pages, {}, literal=True)
+    return _digest(state, literal_pages, {"queue": []}, literal=True)
 
 
 def _digest(
@@ -52,6 +53,8 @@ def _digest(
         stand_ins[name] if name in stand_ins else hashed(getattr(state, name))
         for name, hashed in _HASHED
     ]
+    while len(facts) > _FIRST_FACTS and not facts[-1]:
+        facts.pop()
     digest.update(f"{tuple(facts)}{_spelt_resources(state, speller, literal)}".encode())
     return digest.hexdigest()
 

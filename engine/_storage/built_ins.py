@@ -10,16 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...components import (
+    Barrier,
     Body,
     Direction,
     Force,
     ForceField,
     LineCollider,
     Look,
+    Piston,
     Position,
     Ray,
     Reflector,
     ReportCrossings,
+    Rotator,
     Sensor,
     Shape,
     Vision,
@@ -46,6 +49,7 @@ class InTiles(NamedTuple):
     """The component lies on each cell of a non-body. `pack` gives the tiles' value and way."""
 
     pack: Callable[[Any], tuple[int, int]]
+    unless: type | None = None  # an entity that also has this gets no such tiles
 
 
 class InTable(NamedTuple):
@@ -104,6 +108,12 @@ class BuiltIn(NamedTuple):
         }
 
 
+def ways_barred_by(barrier: Barrier) -> int:
+    """Return a bit for each way that a barrier stops."""
+    return sum(1 << WAY_OF[direction] for direction in barrier.directions)
+
+
+_DOOR_TILES = InTiles(lambda door: (door.mask, ways_barred_by(door)), unless=LineCollider)
 _FIELD_TILES = InTiles(lambda field: (field.strength, WAY_OF[field.direction]))
 _SENSOR_TILES = InTiles(lambda sensor: (sensor.mask, 0))
 _FORCES = InTable(
@@ -131,6 +141,9 @@ _DESCRIPTIONS = (
     BuiltIn(Ray, _RAYS, stirs=False, first_fields="direction offset max_distance mask bounces"),
     BuiltIn(ReportCrossings, _TRIPWIRES, stirs=False, first_fields="mask"),
     BuiltIn(Weld, InWelds(), stirs=True, first_fields="a b", entity_fields=("a", "b")),
+    BuiltIn(Barrier, _DOOR_TILES, stirs=True, first_fields="mask directions"),
+    BuiltIn(Piston, None, stirs=True, first_fields="direction active sticky strength extended"),
+    BuiltIn(Rotator, None, stirs=True, first_fields="turns active"),
     BuiltIn(Look, None, stirs=False, first_fields="color figure sprite label"),
     BuiltIn(Vision, None, stirs=False, first_fields="radius facing fov color"),
 )

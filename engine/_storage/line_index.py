@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components import LineCollider
+from ...components import Barrier, LineCollider
 from .._kernels.layout import (
     HAS_LINES,
     IN_LINES_LOG,
@@ -29,6 +29,8 @@ from .._kernels.line_grid import (
     renew_segments,
     retire_segments,
 )
+from .._kernels.packing import EVERY_STEP
+from .built_ins import ways_barred_by
 from .line_plan import plan_nodes
 from .tables import Pool, grown, indexes_in
 
@@ -61,7 +63,7 @@ class LineIndex:
         self._tiers = [_Tier(0, 0, 0, 0)]
         self._retired = 0
 
-    def set_line(self, row: int, line: LineCollider | None) -> None:
+    def set_line(self, row: int, line: LineCollider | None, barrier: Barrier | None) -> None:
         """Give a row a line, or none.
 
         Where the row's old segments are stays noted, until `refresh` retires them.
@@ -69,12 +71,13 @@ class LineIndex:
         self._polylines = grown(self._polylines, row + 1)
         indexed = self._polylines.item(row)[2:4]
         if line is None:
-            self._polylines[row] = 0, 0, *indexed, 0, 0
+            self._polylines[row] = 0, 0, *indexed, 0, 0, 0
             return
         own = [(*a, *b) for a, b in line.segments]
         if not self._own.has_room(len(own)):
             self._own.make_room(len(own), self._polylines["start"], self._polylines["count"])
-        self._polylines[row] = self._own.add(own), len(own), *indexed, line.layer, line.solid
+        stops = (ways_barred_by(barrier), barrier.mask) if barrier else (EVERY_STEP * line.solid, 0)
+        self._polylines[row] = self._own.add(own), len(own), *indexed, line.layer, *stops
 
     def renumber(self, new_row: Array) -> None:
         """Follow the rows to their new numbers."""

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...components import Body, LineCollider, Position, Shape
+from ...components import Barrier, Body, LineCollider, Position, Shape
 from .._errors import InvalidValue
 from .._kernels.layout import BODY, HAS_POSITION, STATIC, Array
 from .built_ins import InRow, Parts, homes
@@ -58,10 +58,10 @@ class Placer:
             self._links.row_changed(entity, body is not None)
         if position is not None and not body:
             self._ground.put(entity, x, y, self._bundles.offsets[start : start + size], parts)
-        line = parts.get(LineCollider)
-        if LineCollider in changed:
-            self._index.set_line(row, line)
-        if line and line.solid and (not body or body.static):
+        line, barrier = parts.get(LineCollider), parts.get(Barrier)
+        if LineCollider in changed or (line and Barrier in changed):
+            self._index.set_line(row, line, barrier)
+        if line and (line.solid or barrier) and (not body or body.static):
             self._index.fences.add(entity)
         else:
             self._index.fences.discard(entity)
@@ -74,7 +74,7 @@ class Placer:
         self._links.row_changed(entity, False)
         self._ground.drop(entity)
         if LineCollider in had:
-            self._index.set_line(row, None)
+            self._index.set_line(row, None, None)
             self._index.fences.discard(entity)
 
     def place_bodies(self, entities: list[int], cells: Array, parts: Parts) -> Array:

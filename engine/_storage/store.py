@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...components import Body, LineCollider, Position, Shape
+from ...components import Barrier, Body, LineCollider, Position, Shape
 from .._kernels.bodies import jump_others
-from .._kernels.layout import LINES_LOG, Array, RayScene
+from .._kernels.layout import LINES_LOG, Array, Bars, RayScene
+from .._kernels.steps import DOORS, FENCES
 from .built_ins import LINK_TYPES, PLACING_TYPES, STIRRING_TYPES, Parts
 from .bundles import Bundles
 from .line_index import LineIndex
@@ -43,6 +44,8 @@ class Store:
         """The working memory that systems keep between ticks."""
         self._placer = Placer(bundles, rows, self.occupancy, self.links, self.index, self.ground)
         self._scene = RayScene(bundles.rows, bundles.grid, self.index.lines)
+        self._doors = self.ground.by_type[Barrier]
+        self._bars = Bars(self.index.lines, self._doors.tiles, np.zeros(0, np.int64))
 
     def scene(self) -> RayScene:
         """Return what rays can meet, with the line index brought up to date."""
@@ -53,6 +56,16 @@ class Store:
         if not (scene.rows is bundles.rows and scene.grid is bundles.grid and scene.lines is lines):
             self._scene = scene = RayScene(bundles.rows, bundles.grid, lines)
         return scene
+
+    def bars(self) -> tuple[Bars, int]:
+        """Return what can stop a step, and which kinds are present. The rest may be stale."""
+        bars, doors = self._bars, self._doors
+        if not (self.index.fences or doors.spans):
+            return bars, 0
+        lines = self.scene().lines if self.index.fences else bars.lines
+        if bars.lines is not lines or bars.doors is not doors.tiles:
+            self._bars = bars = Bars(lines, doors.tiles, bars.ignore)
+        return bars, FENCES * bool(self.index.fences) | DOORS * bool(doors.spans)
 
     def change(self, entity: int, old: Parts, new: Parts, kinds: Collection[type]) -> None:
         """Follow a change to these kinds of component. If it raises, nothing has changed."""

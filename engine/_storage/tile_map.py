@@ -101,7 +101,7 @@ class Ground:
         """Lay an entity's tiles at these offsets from a cell."""
         self.everything.put(entity, x, y, offsets)
         for kind, home in _TILED.items():
-            if kind in parts:
+            if kind in parts and home.unless not in parts:
                 self.by_type[kind].put(entity, x, y, offsets, *home.pack(parts[kind]))
 
     def drop(self, entity: int) -> None:

@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...components import Body, Direction, Position
 from ...components._grid import checked_direction
 from .._entities.entities import Entities
-from .._entities.many import id_array, rows_of_many
+from .._entities.many import cells_of_many, id_array, rows_of_many
+from .._entities.teleports import Teleport
 from .._errors import NotFound
 from .._kernels.layout import BODY, Array
 from .._kernels.packing import HELD, claim_of
 from .._storage.built_ins import WAY_OF
 from .._storage.refusing import check_step
-from .ledger import Ledger
+from .ledger import Ledger, Placement
 
 _FEW = 32
 
@@ -33,7 +35,7 @@ class Claims:
     def hold(self, entity: int) -> None:
         """Keep a body where it is for the rest of this tick."""
         entities = self._ledger.open_entities()
-        row = _row_of_body(entities, entity)
+        row = row_of_body(entities, entity)
         if entity not in self:
             entities.store.bundles.rows["claim"][row] = claim_of(self._ledger.serial, HELD)
             self._ledger.claimed().add(int(entity))
@@ -53,6 +55,34 @@ class Claims:
             bundles.rows["claim"][rows] = claim_of(self._ledger.serial, way)
             self._ledger.commit(direction.name.lower(), rows, len(rows))
 
+    def place(
+        self,
+        entities: ArrayLike | Iterable[int],
+        cells: ArrayLike | Iterable[Iterable[int]],
+        *,
+        turns: int = 0,
+    ) -> None:
+        """Do `world.place` as this tick's move, and claim the bodies, or raise and move none.
+
+        It refuses static or claimed bodies. Those that it moves appear in `report.placed`.
+        """
+        ledger, everyone = self._ledger, self._ledger.open_entities()
+        teleport = Teleport(everyone, entities, cells, turns, ledger.serial)
+        ids, bundles = teleport.ids.copy(), everyone.store.bundles
+        if not len(ids):
+            return
+        starts = cells_of_many(everyone, "entities", ids)
+        is_body = bundles.traits[teleport.rows] & BODY != 0
+        shortest = -1 if teleport.quarters == 3 else teleport.quarters
+        try:
+            teleport.carry_out()
+            bundles.rows["claim"][teleport.rows[is_body]] = claim_of(ledger.serial, HELD)
+            stops = teleport.cells.copy()
+            ledger.note(Placement(ids, starts, stops, is_body, shortest, len(ledger.passes)))
+        except BaseException:
+            everyone.tear()
+            raise
+
     def __contains__(self, entity: object) -> bool:
         return entity in self._ledger.claimed()
 
@@ -66,7 +96,8 @@ class Claims:
         return f"<Claims on {len(self)} bodies>"
 
 
-def _row_of_body(entities: Entities, entity: int) -> int:
+def row_of_body(entities: Entities, entity: int) -> int:
+    """Return a body's row, or raise if the entity is no body."""
     parts = entities.of(entity)
     if Body not in parts or Position not in parts:
         raise NotFound(f"entity {entity} is not a body: it needs a Position and a Body")
@@ -78,7 +109,7 @@ def _distinct_rows(entities: Entities, bodies: Iterable[int]) -> Array:
     if not isinstance(bodies, np.ndarray):
         bodies = list(bodies)
         if len(bodies) < _FEW:
-            rows = dict.fromkeys(_row_of_body(entities, entity) for entity in bodies)
+            rows = dict.fromkeys(row_of_body(entities, entity) for entity in bodies)
             return np.fromiter(rows, np.uint32, len(rows))
     ids = id_array("bodies", bodies)
     found = rows_of_many(entities, "bodies", ids, BODY)

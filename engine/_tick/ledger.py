@@ -1,6 +1,7 @@
 """The arrays in which the built-in systems note what a tick did. The report reads them."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +20,24 @@ _FEW = 16
 _NO_MOVES = np.zeros(0, np.int64)
 
 
+class Placement(NamedTuple):
+    """A placement is one call of `claims.place`."""
+
+    entities: Array
+    starts: Array
+    stops: Array
+    is_body: Array
+    turns: int  # from -1 to 2, by the shorter way round
+    passes_before: int
+
+
 class Ledger:
     """`Ledger` records one tick. While it is open, bodies can be claimed and moved through it."""
 
     # Most ticks set few of these, so the class holds the defaults.
     applied: tuple[Agenda, ...] = ()
     """The forces that movers have tried, each with what stopped it."""
+    placements: list[Placement] | None = None
     contacts_before: Array | None = None
     contacts_after: Array = NO_CONTACTS
     quiet_ticks_for_rest = 1
@@ -65,6 +78,13 @@ class Ledger:
             entities.tear()
             raise
 
+    def note(self, placement: Placement) -> None:
+        """Note a placement that has been made."""
+        self.placements = self.placements or []
+        self.placements.append(placement)
+        if self._claimed is not None:
+            self._claimed.update(placement.entities[placement.is_body].tolist())
+
     def need_quiet_ticks(self, count: int) -> None:
         """Have rest take at least this many quiet ticks in a row."""
         if count > self.quiet_ticks_for_rest:
@@ -85,5 +105,6 @@ class Ledger:
     def claimed(self) -> set[int]:
         """Return the set of claimed entities itself, which is made when it is first needed."""
         if self._claimed is None:
-            self._claimed = set(self.moved())
+            placed = (each.entities[each.is_body].tolist() for each in self.placements or ())
+            self._claimed = set(self.moved()).union(*placed)
         return self._claimed

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...components import Direction
+from ...components import Direction, Position
 from ...components import _checks as check
+from ...components._grid import trusted_positions
 from .._arrays import whole_array
 from .._entities.many import ways_for, wholes_for
 from .._entities.state import NO_CONTACTS
@@ -30,6 +31,8 @@ from .._storage.built_ins import DIRECTIONS, STEPS
 from .claims import Claims
 from .ledger import Ledger
 from .schedule import Schedule, agenda_by_way
+
+_Value = TypeVar("_Value")
 
 
 class Cause(Enum):
@@ -77,8 +80,20 @@ class MoveArrays(NamedTuple):
     directions: NDArray[np.int64]
 
 
+def cause_and_culprit(blame: int) -> tuple[Cause, int | None]:
+    """Unpack a blame as the report gives it."""
+    return _CAUSES[cause_of(blame)], culprit_of(blame) or None
+
+
 _CAUSES = dict(enumerate(Cause, 1))
 _NUMBER_OF = {cause: number for number, cause in _CAUSES.items()}
+
+
+class _Replaceable(cached_property[_Value]):
+    """A game may overwrite this property, since some had an attribute of its name first."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> _Value:  # type: ignore[override]
+        return self if instance is None else self.func(instance)  # type: ignore[return-value]
 
 
 class Report:
@@ -132,6 +147,16 @@ class Report:
         moves = self._ledger.moves()
         return MoveArrays(entity_of_move(moves), STEPS.take(way_of_move(moves), axis=0))
 
+    @_Replaceable
+    def placed(self) -> dict[int, tuple[Position, Position]]:
+        """Where each entity that `claims.place` moved came from and went to, in id order."""
+        ends: dict[int, tuple[Position, Position]] = {}
+        for entities, starts, stops, *_ in self._ledger.placements or ():
+            cells = (trusted_positions(*each.T.tolist()) for each in (starts, stops))
+            for entity, start, stop in zip(entities.tolist(), *cells, strict=True):
+                ends[entity] = ends.get(entity, (start,))[0], stop  # a non-body can go twice
+        return dict(sorted(ends.items()))
+
     @property
     def passes(self) -> list[Pass]:
         """The passes in which something moved, in order."""
@@ -150,7 +175,7 @@ class Report:
         for entity, way, blame in sorted(stopped):
             least.setdefault((entity, way), blame)
         return [
-            Blocked(entity, DIRECTIONS[way], _CAUSES[cause_of(blame)], culprit_of(blame) or None)
+            Blocked(entity, DIRECTIONS[way], *cause_and_culprit(blame))
             for (entity, way), blame in least.items()
         ]
 

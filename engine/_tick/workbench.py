@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...components import Direction, Force, ForceField, Ray, ReportCrossings, Sensor
+from .._entities.merge_queue import NO_QUEUE
 from .._entities.pending import Pending, has_new_pushes
 from .._entities.state import State
-from .._kernels.layout import BODY, Array, Lines, RayScene
+from .._kernels.layout import BODY, Array, Bars, RayScene
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF, InTable, homes
@@ -107,10 +108,21 @@ class Workbench:
         ledger.applied += (agenda,)
         return agenda
 
-    def fences(self) -> tuple[Lines, bool]:
-        """Return the line index and whether any line can stop a body. If none, it may be stale."""
-        store = self._store
-        return (store.scene().lines, True) if store.index.fences else (store.index.lines, False)
+    def bars(self) -> tuple[Bars, int]:
+        """Return the lines and barriers that can stop a step, and which kinds are present."""
+        return self._store.bars()
+
+    def queue(self) -> tuple[Array, Array]:
+        """Return the (entity, ticket) of each body in the queue at merges, and their rows."""
+        return self._state.waiting.with_rows()
+
+    def extend_queue(self, before: Array, joined: Array) -> None:
+        """Have the queue be those that were in it and, behind them all, these entities."""
+        self._state.waiting.extend(before, joined)
+
+    def drop_queue(self) -> None:
+        """Empty the queue."""
+        self._state.queue = NO_QUEUE
 
     def most_arcs(self) -> int:
         """Return a bound on the pairs in which one body can move another."""
@@ -171,7 +183,7 @@ class Workbench:
         store, pushes = self._store, self._state.pushes
         changed = not store.calm
         store.calm = False
-        if changed or self._ticker.ledger.passes:
+        if changed or self._ticker.ledger.passes or self._ticker.ledger.placements:
             return True
         return bool(pushes) and has_new_pushes(pushes, pushes_before)
 

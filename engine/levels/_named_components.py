@@ -12,7 +12,7 @@ from functools import lru_cache
 from types import NoneType, UnionType
 from typing import Any
 
-from ...components import Direction, Ray
+from ...components import Barrier, Direction, Ray
 from .._errors import FileError, InvalidType, InvalidValue
 from .._storage.built_ins import BUILT_INS, name_order
 from ._source import quoted
@@ -93,6 +93,10 @@ def build(cls: type, arguments: Mapping[str, Any]) -> object:
     values = {}
     for name, value in arguments.items():
         check_argument(cls, name)
+        if cls is Barrier and name == "directions":
+            listed = value if isinstance(value, list | tuple) else [value]
+            values[name] = [converted(f"each of the {name}", each, Direction) for each in listed]
+            continue
         names_direction = cls is Ray and name == "direction" and isinstance(value, str)
         values[name] = converted(name, value, Direction if names_direction else hints.get(name))
     try:

@@ -6,19 +6,20 @@ Every step is linear in the cells of the units that bear a force.
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import LOOK_AHEAD, cell_of, fetch_early, holder_near
+from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early, holder_near
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import BODY, Array, Bodies, Lines, Record, record
+from ...engine._kernels.layout import BODY, Array, Bars, Bodies, Record, record
 from ...engine._kernels.packing import (
     BLAMELESS,
+    OUT_OF_LOOP,
     STEP_X,
     STEP_Y,
+    first_rank,
     opposite_of,
-    other_way,
     span_of,
     strength_of,
 )
-from .fences import barred, leaves_grid
+from ...engine._kernels.steps import barred_from, body_barred, pinned
 from .graph import Graph, add_arc, flood_back, list_front_first, new_node
 from .work import (
     MOVING,
@@ -26,18 +27,16 @@ from .work import (
     WAITING,
     Forces,
     PassSetup,
-    Work,
     acts,
-    add_mover,
     ahead_of,
-    pinned,
 )
 
 SUMS = record(x="i8", y="i8", resistance="i8", weight="i8")
-WISH = record(wants="u1", way="u1", rank="u1", plain="u1")
-"""A wish is small, because neighbours look it up. `plain` says that the unit is a single cell."""
+WISH = record(rank="u4", wants="u1", way="u1", plain="u1", contends="u1")
+"""A wish is small, because neighbours look it up. `plain` says that the unit is a single cell.
 
-OUT_OF_LOOP = 4  # added to a rank, which is otherwise the way's place in the tick's order
+`contends` says that it still wanted to move when the merges were settled.
+"""
 
 
 class Units(NamedTuple):
@@ -47,6 +46,7 @@ class Units(NamedTuple):
     next_member: Array
     sums: Array
     wishes: Array
+    joined: Array  # the entities that join the queue at merges
 
 
 @entry(seconds=lambda bodies, graph, units, forces, *_: 30e-6 * len(forces.pushes))
@@ -79,13 +79,13 @@ def form_units(
 @kernel
 def _choose_way(sums: Record, wish: Record, uphill: int, order: tuple[int, ...]) -> None:
     best = 0
-    for rank, way in enumerate(order):
+    for place, way in enumerate(order):
         score = sums.x * STEP_X[way] + sums.y * STEP_Y[way] - sums.resistance
         score -= sums.weight if way == uphill else 0
         if score > best:
             best = score
             wish.way = way
-            wish.rank = rank + OUT_OF_LOOP
+            wish.rank = first_rank(place)
     wish.wants = wish.wants and best > 0
 
 
@@ -105,7 +105,7 @@ def _form_unit(
         body = bodies.rows[row]
         sums.resistance += body.resistance
         sums.weight += body.weight
-        wish.wants = wish.wants and pinned(body, setup) == BLAMELESS
+        wish.wants = wish.wants and pinned(body, setup.serial) == BLAMELESS
         weld = body.weld
         while weld:
             other = bodies.welds[weld].other
@@ -118,9 +118,9 @@ def _form_unit(
         row = units.next_member[row]
 
 
-@entry(seconds=lambda bodies, lines, graph, units, end, setup: 15e-6 * end)
+@entry(seconds=lambda bodies, bars, graph, units, end, setup: 15e-6 * end)
 def drop_the_blocked(
-    bodies: Bodies, lines: Lines, graph: Graph, units: Units, end: int, setup: PassSetup
+    bodies: Bodies, bars: Bars, graph: Graph, units: Units, end: int, setup: PassSetup
 ) -> None:
     """Drop each unit whose way will not be clear, and all that follow it."""
     arcs = 1
@@ -130,12 +130,12 @@ def drop_the_blocked(
         node = graph.nodes[index]
         node.first = node.stop = arcs
         wants = units.wishes[index].wants != 0
-        follows = wants and _follow(bodies, lines, graph, units, index, setup)
+        follows = wants and _follow(bodies, bars, graph, units, index, setup)
         arcs = node.stop
         # List it without a branch: the next unit overwrites one that is not dropped.
         graph.found[dropped] = index
         dropped += int(not follows)
-    _drop(graph, units, dropped)
+    drop_units(graph, units, dropped)
 
 
 @kernel
@@ -146,8 +146,8 @@ def _fetch_units(bodies: Bodies, graph: Graph, index: int, end: int) -> None:
 
 
 @kernel
-def _drop(graph: Graph, units: Units, dropped: int) -> None:
-    """Those in `graph.found`, and all that follow them."""
+def drop_units(graph: Graph, units: Units, dropped: int) -> None:
+    """Drop the first so many units in `graph.found`, and all that follow them."""
     for k in range(dropped):
         for behind in range(flood_back(graph, graph.found[k], STUCK)):
             units.wishes[graph.stack[behind]].wants = False
@@ -155,18 +155,15 @@ def _drop(graph: Graph, units: Units, dropped: int) -> None:
 
 @kernel
 def _follow(
-    bodies: Bodies, lines: Lines, graph: Graph, units: Units, index: int, setup: PassSetup
+    bodies: Bodies, bars: Bars, graph: Graph, units: Units, index: int, setup: PassSetup
 ) -> bool:
     """Add arcs to the units that must leave its way. False if one of them will not."""
     way = units.wishes[index].way
     row = graph.nodes[index].row
     while row:
-        if bodies.rows[row].shape_start and leaves_grid(bodies.rows[row], way) != BLAMELESS:
+        if _barred(bodies, bars, setup, row, way) != BLAMELESS:
             return False
         for k in range(bodies.rows[row].shape_size):
-            x, y = cell_of(bodies, bodies.rows[row], k)
-            if barred(lines, setup.fenced, x, y, way) != BLAMELESS:
-                return False
             ahead = ahead_of(bodies, bodies.rows[row], k, way)
             if ahead == 0 or units.of_row[ahead] == index:
                 continue
@@ -174,7 +171,7 @@ def _follow(
             wish = units.wishes[leader]  # unit 0 wants nothing
             if not wish.wants or wish.way == opposite_of(way):
                 return False
-            if not wish.plain and _comes_to(bodies, units, row, k, way, wish.way) == leader:
+            if not wish.plain and comes_to(bodies, units, row, k, way, wish.way) == leader:
                 return False  # it would still cover the cell
             add_arc(graph, index, leader)
         row = units.next_member[row]
@@ -182,8 +179,16 @@ def _follow(
 
 
 @kernel
-def _comes_to(bodies: Bodies, units: Units, row: int, k: int, way: int, its_way: int) -> int:
-    """The unit that, by a step `other_way`, would be where this cell is after a step `way`."""
+def _barred(bodies: Bodies, bars: Bars, setup: PassSetup, row: int, way: int) -> int:
+    body = bodies.rows[row]
+    if body.shape_start:
+        return body_barred(bodies, bars, setup.present, row, way)
+    return barred_from(bars, setup.present, body.x, body.y, way, body.layer)
+
+
+@kernel
+def comes_to(bodies: Bodies, units: Units, row: int, k: int, way: int, its_way: int) -> int:
+    """Return the unit that a step `its_way` takes to where a step `way` takes this cell."""
     dx, dy = STEP_X[way] - STEP_X[its_way], STEP_Y[way] - STEP_Y[its_way]
     return int(units.of_row[holder_near(bodies, bodies.rows[row], k, dx, dy)])
 
@@ -206,40 +211,3 @@ def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
                     units.wishes[graph.stack[member]].rank -= OUT_OF_LOOP
     for index in range(1, end):
         graph.nodes[index].state = WAITING if units.wishes[index].wants else STUCK
-
-
-@entry(seconds=lambda bodies, work, graph, units, end, setup: 15e-6 * end)
-def settle_merges(
-    bodies: Bodies, work: Work, graph: Graph, units: Units, end: int, setup: PassSetup
-) -> int:
-    """Drop the losers and their followers, claim the rest, and return how many rows move."""
-    dropped = moved = 0
-    for index in range(1, end):
-        wish = units.wishes[index]
-        if wish.wants and wish.rank:  # nothing outranks rank 0
-            graph.found[dropped] = index
-            dropped += int(_is_outranked(bodies, units, wish, graph.nodes[index].row))
-    _drop(graph, units, dropped)
-    for index in range(1, end):
-        wish = units.wishes[index]
-        row = graph.nodes[index].row
-        while row:
-            if wish.wants:
-                moved = add_mover(bodies, work, row, setup.stamp, wish.way, moved)
-            units.of_row[row] = 0
-            row = units.next_member[row]
-    return moved
-
-
-@kernel
-def _is_outranked(bodies: Bodies, units: Units, wish: Record, row: int) -> bool:
-    """Whether a unit of better rank would end in one of the cells that this one would."""
-    outranked = False
-    while row:
-        for k in range(bodies.rows[row].shape_size):
-            for which in range(1, 4):
-                way = other_way(wish.way, which)
-                rival = units.wishes[_comes_to(bodies, units, row, k, wish.way, way)]
-                outranked |= (rival.wants != 0) & (rival.way == way) & (rival.rank < wish.rank)
-        row = units.next_member[row]
-    return outranked

@@ -1,10 +1,9 @@
 """Build the graph of a pass's tangled groups, and read its outcome. Each step is linear."""
 
-from ...engine._kernels.bodies import cell_of
-from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import BODY, Array, Bodies, Lines
+from ...engine._kernels.jit import entry, kernel, signed
+from ...engine._kernels.layout import BODY, Array, Bars, Bodies
 from ...engine._kernels.packing import BLAMELESS
-from .fences import barred, leaves_grid
+from ...engine._kernels.steps import body_barred, next_neighbour, pinned
 from .graph import Graph, add_arc, flood_back, new_node
 from .work import (
     BEFORE_PASS,
@@ -15,20 +14,18 @@ from .work import (
     PassSetup,
     Work,
     add_mover,
-    ahead_of,
     drag_of,
     is_moving,
     mark_of,
-    pinned,
     power_of,
     score_of,
     visit,
 )
 
 
-@entry(seconds=lambda bodies, lines, work, graph, setup, tangled: 30e-6 * tangled)
+@entry(seconds=lambda bodies, bars, work, graph, setup, tangled: 30e-6 * tangled)
 def build_groups(
-    bodies: Bodies, lines: Lines, work: Work, graph: Graph, setup: PassSetup, tangled: int
+    bodies: Bodies, bars: Bars, work: Work, graph: Graph, setup: PassSetup, tangled: int
 ) -> int:
     """Add a node for each body in the sources' groups, and return the end of the nodes."""
     end = arcs = 1
@@ -44,7 +41,7 @@ def build_groups(
         load.balance = score_of(body, mark, setup)
         load.power = power_of(mark, setup)
         load.floor = 0
-        load.blame = mark.blame if mark.state == STUCK else _stopped(bodies, lines, node.row, setup)
+        load.blame = mark.blame if mark.state == STUCK else _stopped(bodies, bars, node.row, setup)
         if load.blame == BLAMELESS:
             end = _connect(bodies, work, graph, index, setup, end)
         arcs = int(node.stop)
@@ -63,16 +60,9 @@ def _include(work: Work, graph: Graph, at: int, end: int) -> int:
 
 
 @kernel
-def _stopped(bodies: Bodies, lines: Lines, row: int, setup: PassSetup) -> int:
-    body = bodies.rows[row]
-    blame = pinned(body, setup)
-    if blame != BLAMELESS:
-        return blame
-    blame = leaves_grid(body, setup.way)
-    for k in range(body.shape_size):
-        x, y = cell_of(bodies, body, k)
-        blame = min(blame, barred(lines, setup.fenced, x, y, setup.way))
-    return blame
+def _stopped(bodies: Bodies, bars: Bars, row: int, setup: PassSetup) -> int:
+    blame = pinned(bodies.rows[row], setup.serial)
+    return blame if blame != BLAMELESS else body_barred(bodies, bars, setup.present, row, setup.way)
 
 
 @kernel
@@ -82,16 +72,9 @@ def _connect(
     """Add arcs to what the body would move into, then to what it is welded to."""
     row = graph.nodes[index].row
     body = bodies.rows[row]
-    k = 0
-    weld = body.weld
-    # One loop takes both kinds of neighbour, so that its tail is compiled only once.
+    k, weld = 0, signed(body.weld)
     while k < body.shape_size or weld:
-        if k < body.shape_size:
-            other = ahead_of(bodies, body, k, setup.way)
-            k += 1
-        else:
-            other = bodies.welds[weld].other
-            weld = bodies.welds[weld].next
+        other, k, weld = next_neighbour(bodies, body, setup.way, k, weld)
         is_other = other != row and bodies.rows[other].traits & BODY != 0
         if is_other and not is_moving(bodies.rows[other], setup):
             at = visit(bodies, work, other)

@@ -7,7 +7,7 @@ scanned once and moved once, so the time is linear. Other groups are left TANGLE
 from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early, is_movable
 from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import Bodies, Lines, Record
+from ...engine._kernels.layout import Bars, Bodies, Record
 from ...engine._kernels.packing import (
     BLAMELESS,
     IN_THE_WAY,
@@ -19,7 +19,7 @@ from ...engine._kernels.packing import (
     span_of,
     strength_of,
 )
-from .fences import barred
+from ...engine._kernels.steps import barred_from, pinned
 from .work import (
     ALTERNATE,
     BEFORE_PASS,
@@ -40,7 +40,6 @@ from .work import (
     drag_of,
     is_moving,
     mark_of,
-    pinned,
     power_of,
     score_of,
     visit,
@@ -49,20 +48,20 @@ from .work import (
 
 
 def _seconds_uncompiled(
-    bodies: Bodies, lines: Lines, work: Work, forces: Forces, setup: PassSetup
+    bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
 ) -> float:
     return 15e-6 * (len(bodies.rows) if setup.rule == GRAVITY else len(forces.pushes))
 
 
 @entry(seconds=_seconds_uncompiled)
 def decide_lanes(
-    bodies: Bodies, lines: Lines, work: Work, forces: Forces, setup: PassSetup
+    bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
 ) -> tuple[int, int, int]:
     """Claim what the lanes move. Return how many are moving, tangled and pending."""
     work.issued[BEFORE_PASS] = work.issued[SO_FAR]
     if setup.rule != ALTERNATE:
         _total_opposing(bodies, work, forces, setup)
-    moved, sources, pending = _total_along(bodies, lines, work, forces, setup)
+    moved, sources, pending = _total_along(bodies, bars, work, forces, setup)
     if setup.rule == GRAVITY:
         sources = _list_heavy(bodies, work)
     tangled = 0
@@ -72,7 +71,7 @@ def decide_lanes(
         prefetch(bodies.rows, work.rows_ahead[soon])
         at = work.sources[i]
         if work.marks[at].state == UNSEEN:
-            depth = _stack_lane(bodies, lines, work, at, setup)
+            depth = _stack_lane(bodies, bars, work, at, setup)
             moved = _decide_stack(bodies, work, depth, setup, moved)
         if work.marks[at].state == TANGLED:
             work.sources[tangled] = at
@@ -94,7 +93,7 @@ def _total_opposing(bodies: Bodies, work: Work, forces: Forces, setup: PassSetup
 
 @kernel
 def _total_along(
-    bodies: Bodies, lines: Lines, work: Work, forces: Forces, setup: PassSetup
+    bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
 ) -> tuple[int, int, int]:
     """Move what is simply free to go, and total the other forces on their bodies' marks."""
     moved = sources = pending = 0
@@ -108,11 +107,11 @@ def _total_along(
         shoves = not (setup.rule == FLOW and is_from_field(push.effort))
         if not acts(bodies, push) or went(body, setup.serial, setup.way):
             continue
-        if pinned(body, setup) != BLAMELESS and setup.rule != GRAVITY:
-            push.blame = pinned(body, setup)
+        if pinned(body, setup.serial) != BLAMELESS and setup.rule != GRAVITY:
+            push.blame = pinned(body, setup.serial)
             continue
         ahead = ahead_of(bodies, body, 0, setup.way)
-        if not ahead and shoves and _walks_free(bodies, lines, work, push, setup):
+        if not ahead and shoves and _walks_free(bodies, bars, work, push, setup):
             moved = add_mover(bodies, work, push.row, setup.stamp, setup.way, moved)
             continue
         work.pending[pending] = i
@@ -132,7 +131,7 @@ def _total_along(
 
 
 @kernel
-def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, setup: PassSetup) -> bool:
+def _walks_free(bodies: Bodies, bars: Bars, work: Work, push: Record, setup: PassSetup) -> bool:
     """Tell whether a body with a free cell ahead simply goes. This common case needs no mark."""
     body = bodies.rows[push.row]
     if body.shape_start or body.weld or strength_of(push.effort) <= body.resistance:
@@ -141,7 +140,7 @@ def _walks_free(bodies: Bodies, lines: Lines, work: Work, push: Record, setup: P
         return False
     if setup.rule != ALTERNATE and mark_of(work, body):
         return False
-    return barred(lines, setup.fenced, body.x, body.y, setup.way) == BLAMELESS
+    return barred_from(bars, setup.present, body.x, body.y, setup.way, body.layer) == BLAMELESS
 
 
 @kernel
@@ -155,7 +154,7 @@ def _list_heavy(bodies: Bodies, work: Work) -> int:
 
 
 @kernel
-def _stack_lane(bodies: Bodies, lines: Lines, work: Work, at: int, setup: PassSetup) -> int:
+def _stack_lane(bodies: Bodies, bars: Bars, work: Work, at: int, setup: PassSetup) -> int:
     """Stack the undecided bodies from this mark forward, and return how many there are."""
     depth = 0
     while work.marks[at].state == UNSEEN:
@@ -164,12 +163,12 @@ def _stack_lane(bodies: Bodies, lines: Lines, work: Work, at: int, setup: PassSe
         if is_moving(body, setup):
             mark.state = MOVING
             break
-        mark.blame = pinned(body, setup)
+        mark.blame = pinned(body, setup.serial)
         if mark.blame == BLAMELESS:
             if body.shape_start or body.weld:
                 mark.state = TANGLED
                 break
-            mark.blame = barred(lines, setup.fenced, body.x, body.y, setup.way)
+            mark.blame = barred_from(bars, setup.present, body.x, body.y, setup.way, body.layer)
         if mark.blame != BLAMELESS:
             mark.state = STUCK
             break

@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 from ...engine._kernels.bodies import holder_near
 from ...engine._kernels.jit import kernel
-from ...engine._kernels.layout import BODY, STATIC, Array, Bodies, Record, record
+from ...engine._kernels.layout import BODY, Array, Bodies, Record, record
 from ...engine._kernels.packing import (
     BLAMELESS,
-    CLAIMED,
     OPPOSED,
     RESISTANCE,
     STEP_X,
     STEP_Y,
-    WALL,
     WEIGHT,
     blame_of,
     claim_of,
@@ -53,7 +51,7 @@ class PassSetup(NamedTuple):
     serial: int  # of the tick
     stamp: int  # of the pass
     uphill: int  # the way in which weight counts against a move, or NO_WAY
-    fenced: bool  # whether any line can stop a body
+    present: int  # which kinds of bar there are to test: see steps.py
 
 
 class Work(NamedTuple):
@@ -123,16 +121,6 @@ def score_of(body: Record, mark: Record, setup: PassSetup) -> int:
 def power_of(mark: Record, setup: PassSetup) -> int:
     """Return what the body adds only to the group that it leads: a force that does not add up."""
     return int(mark.along) if setup.rule == ALTERNATE else 0
-
-
-@kernel
-def pinned(body: Record, setup: PassSetup) -> int:
-    """Return the blame for a body that cannot move at all, or BLAMELESS."""
-    if body.traits & STATIC:
-        return blame_of(WALL, body.entity)
-    if is_claimed_since(body.claim, setup.serial):
-        return blame_of(CLAIMED, body.entity)
-    return BLAMELESS
 
 
 @kernel

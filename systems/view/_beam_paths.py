@@ -60,10 +60,10 @@ class _Sliding:
 
     def __init__(self, frame: Frame) -> None:
         self._frame, world = frame, frame.world
-        shifts = frame.motion.shifts(frame.bodies.entities)
+        shifts = frame.shifts(frame.bodies)
         moving = shifts.any(axis=1)
         owners, corners = frame.bodies.entities[moving], (frame.bodies.at + shifts)[moving]
-        lined = frame.motion.shifts(frame.line_owners).any(axis=1)
+        lined = frame.line_shifts.any(axis=1)
         self.entities: list[int] = np.union1d(owners, frame.line_owners[lined]).tolist()
         bare = np.array(
             [x is None for x in probe.column(world, owners.tolist(), LineCollider)], bool

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pygame
 
-from ...components import Body, Look
+from ...components import Body, Look, Weld
 from ...engine._seams import for_view as probe
 from ...engine._seams.for_view import Array, Cells
 from ._camera import DETAILED, Box
@@ -18,7 +18,7 @@ from ._style import style_of
 
 _MOST_PICTURES = 6000  # more cells than this are dots at any scale, to keep the frame rate
 _CLEAR = (255, 0, 254)
-_DARK_FIGURES = {"ring": 0.5, "plate": 0.6, "belt": 0.7, "stand": 0.6}
+_DARK_FIGURES = {"ring": 0.5, "plate": 0.6, "belt": 0.7, "stand": 0.6, "gate": 0.5, "rotator": 0.5}
 
 
 def draw_floor(canvas: Canvas, level: Box | None) -> None:
@@ -61,23 +61,35 @@ def draw_cells(canvas: Canvas, frame: Frame, cells: Cells, sprites: Sprites) -> 
 def _draw_pictures(canvas: Canvas, frame: Frame, cells: Cells, sprites: Sprites) -> None:
     size, entities = int(canvas.camera.scale), cells.entities.tolist()
     styles = {entity: style_of(probe.parts(frame.world, entity)) for entity in set(entities)}
-    corners = cells.at + frame.motion.shifts(cells.entities)
+    corners = cells.at + frame.shifts(cells)
     pixels = np.rint(corners * size + canvas.camera.to_screen((0, 0))).astype(np.int64).tolist()
     # A belt's pattern repeats twice in a cell, and keeps pace with its load.
     phase = int(-frame.motion.behind * 2 * BELT_PHASES) % BELT_PHASES
     pictures = []
-    for entity, joins, pixel in zip(entities, _joins(cells).tolist(), pixels, strict=True):
+    joined, turned = _joins(cells).tolist(), frame.motion.degrees(cells.entities).tolist()
+    for entity, joins, degrees, pixel in zip(entities, joined, turned, pixels, strict=True):
         style = styles[entity]
         if style.sprite is not None:
             pictures.append((sprites.get(style.sprite, size), pixel))
-        else:
-            pictures.append((tile(style, joins, size, phase * (style.figure == "belt")), pixel))
+            continue
+        picture = tile(style, joins, size, phase * (style.figure == "belt"))
+        pictures.append(_turned(picture, degrees, pixel) if degrees else (picture, pixel))
     canvas.surface.blits(pictures, False)
     for entity, style in styles.items():
         if style.label:
             x, y = frame.motion.place(frame.world, entity)
             ink = style.color if style.figure in (*_DARK_FIGURES, "none") else BLACK
             canvas.text((x, y), style.label, ink, size=0.6)
+
+
+def _turned(
+    picture: pygame.Surface, degrees: float, corner: list[int]
+) -> tuple[pygame.Surface, list[int]]:
+    """Return a cell's picture turned about its centre, with its new corner."""
+    size = picture.get_width()
+    turned = pygame.transform.rotozoom(picture, degrees, 1 + 2 / size)  # it overlaps, to hide seams
+    margins = (turned.get_width() - size) // 2, (turned.get_height() - size) // 2
+    return turned, [corner[0] - margins[0], corner[1] - margins[1]]
 
 
 def _joins(cells: Cells) -> Array:
@@ -97,7 +109,7 @@ def _draw_dots(canvas: Canvas, frame: Frame, cells: Cells) -> None:
     left, top, right, bottom = camera.visible
     left, top, shrink = math.floor(left), math.floor(top), min(camera.scale, 1.0)
     size = math.ceil((right - left) * shrink) + 1, math.ceil((bottom - top) * shrink) + 1
-    corners = cells.at + np.rint(frame.motion.shifts(cells.entities))
+    corners = cells.at + np.rint(frame.shifts(cells))
     x, y = np.floor((corners - (left, top)) * shrink).astype(np.int64).T
     colors, clear = _packed_colors(frame, cells.entities), _packed(_CLEAR)
     shown = (x >= 0) & (x < size[0]) & (y >= 0) & (y < size[1]) & (colors != clear)
@@ -136,10 +148,16 @@ def _packed(color: Rgb) -> int:
     return color[0] << 16 | color[1] << 8 | color[2]
 
 
-def draw_welds(canvas: Canvas, frame: Frame) -> None:
-    """Draw a strap between each two welded bodies."""
+def draw_welds(canvas: Canvas, frame: Frame, *, under: bool) -> None:
+    """Draw a strap over each two welded bodies or, for a weld with a `Look`, a band under them."""
     entities = np.unique(frame.bodies.entities).tolist()
-    for pair in {tuple(sorted(pair)) for pair in probe.welds(frame.world, entities)}:
+    pairs = {tuple(sorted(pair)) for pair in probe.welds(frame.world, entities)}
+    styled = frame.world.query(Weld, Look) if pairs else ()
+    looks = {tuple(sorted((weld.a, weld.b))): look for _, (weld, look) in styled}
+    for pair in sorted(pairs & looks.keys() if under else pairs - looks.keys()):
         a, b = (frame.motion.place(frame.world, entity, (0.5, 0.46)) for entity in pair)
-        canvas.line(a, b, mix(PALETTE["slate"], BLACK, 0.4), width=0.3)
-        canvas.line(a, b, WHITE, width=0.18)
+        if not under:
+            canvas.line(a, b, mix(PALETTE["slate"], BLACK, 0.4), width=0.3)
+            canvas.line(a, b, WHITE, width=0.18)
+        elif looks[pair].figure != "none":
+            canvas.line(a, b, looks[pair].color or WHITE, width=0.56)

@@ -166,6 +166,47 @@ def _emitter(brush: _Brush) -> None:
     brush.disc(mix(brush.color, WHITE, 0.75), (0.5, 0.5), 0.08)
 
 
+def _piston(brush: _Brush) -> None:
+    """The head is the cell that has the rest of the piston behind it, and nothing ahead."""
+    dx, dy = (int(part) for part in brush.heading or (0, 1))
+    steel, is_out = PALETTE["gray"], (dx, dy) in brush.joined
+    is_head = (-dx, -dy) in brush.joined and not is_out
+
+    def bar(color: Rgb, back: float, front: float, half: float) -> None:
+        (x0, y0), (x1, y1) = brush.ahead(back, -half), brush.ahead(front, half)
+        brush.box(color, (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
+
+    bar(steel, -0.5 if is_head else 0, 0.5 if is_out else 0.3, 0.11)
+    if not is_head:
+        bar(mix(steel, BLACK, 0.55), -0.46, 0.2, 0.46)
+        bar(mix(steel, BLACK, 0.25), -0.4, 0.14, 0.4)
+        brush.chevron(brush.color, 0.06, 0.2, 0.15)
+    if not is_out:
+        bar(brush.dark, 0.26, 0.47, 0.46)
+        bar(brush.color, 0.3, 0.47, 0.46)
+
+
+def _gate(brush: _Brush) -> None:
+    _plate(brush)
+    if brush.heading:
+        for at in (0.0, 0.26):
+            brush.chevron(brush.color, at, 0.22, 0.11)
+    else:
+        for x in (0.3, 0.5, 0.7):
+            brush.box(mix(brush.color, FLOOR, 0.3), (x - 0.03, 0.1, x + 0.03, 0.9))
+
+
+def _rotator(brush: _Brush) -> None:
+    """Its heading is the way that the top of the ring goes. Its corners show round a load."""
+    turns = (brush.heading or (1, 0))[0]
+    brush.box(mix(brush.color, FLOOR, 0.7), (0, 0, 1, 1))
+    brush.disc(mix(brush.color, FLOOR, 0.88), (0.5, 0.5), 0.47)
+    brush.disc(brush.color, (0.5, 0.5), 0.33, 0.06)
+    for side in (-1, 1):
+        y, tip = 0.5 + 0.3 * side, 0.5 - 0.14 * side * turns
+        brush.polygon(brush.color, [(tip, y), (1 - tip, y - 0.14), (1 - tip, y + 0.14)])
+
+
 _PAINTERS: dict[str, Callable[[_Brush], None]] = {
     "block": _block,
     "crate": _crate,
@@ -178,5 +219,8 @@ _PAINTERS: dict[str, Callable[[_Brush], None]] = {
     "belt": _belt,
     "stand": _stand,
     "emitter": _emitter,
+    "piston": _piston,
+    "gate": _gate,
+    "rotator": _rotator,
     "none": lambda brush: None,
 }

@@ -11,8 +11,9 @@ from ...engine import Blocked, Push, Report, World
 from ...engine._seams import for_view as probe
 from ._canvas import Canvas
 from ._colors import BLACK, PALETTE, PANEL, WHITE, Rgb
-from ._frame import Motion, with_margin
+from ._frame import with_margin
 from ._hud import GRAY, PAD
+from ._motion import Motion
 from ._text import write
 
 WIDTH = 300
@@ -51,7 +52,7 @@ class Inspector:
         self._read(report)
         motion = Motion(world, float(passes is not None), passes or 0)
         entities = np.unique(probe.bodies(world, with_margin(canvas.camera.visible)).entities)
-        shifts = motion.shifts(entities).tolist()
+        shifts = motion.shifts(entities, world.positions(entities) + 0.5).tolist()
         causes = {(stop.entity, stop.direction): stop.cause for stop in self._blocked}
         for entity, shift in zip(entities.tolist(), shifts, strict=True):
             x, y = motion.place(world, entity)
@@ -85,6 +86,10 @@ class Inspector:
         for number, (name, size) in enumerate(sizes):
             due = passes is not None and number >= passes
             yield f"{name} pass", f"{size:,} {'to move' if due else 'moved'}", GRAY
+        if placed := sum(len(each.entities) for each in probe.placements(world)):
+            yield "Placed", f"{placed:,}", _CLAIM
+        if queued := probe.queue_length(world):
+            yield "Queued at merges", f"{queued:,}", _FORCE
         yield "Blocked", f"{len(self._blocked):,}", _BLOCKED
         for entity, direction, cause, by in self._blocked:
             where = entity in world and tuple(world.get(entity, Position))

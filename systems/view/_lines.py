@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pygame
 
-from ...components import LineCollider, Look, Reflector
+from ...components import Barrier, LineCollider, Look, Reflector
 from ...components._checks import Point
 from ...engine._seams import for_view as probe
 from ._canvas import Canvas, clipped
@@ -44,20 +44,30 @@ def _draw_collider(
 ) -> None:
     parts = probe.parts(frame.world, entity)
     line, filled = parts[LineCollider], getattr(parts.get(Look), "figure", None) == "block"
+    is_fence = line.solid or Barrier in parts
     if filled and line.closed and len(line.points) > 2:
-        _fill(
-            canvas, np.array(line.points) + frame.motion.place(frame.world, entity, (0, 0)), color
-        )
+        _fill(canvas, frame.motion.drawn(frame.world, entity, np.array(line.points)), color)
         strokes = [(mix(color, WHITE, 0.3), 0.07)]
     elif Reflector in parts:
         strokes = [(mix(color, BLACK, 0.35), 0.16), (mix(color, WHITE, 0.65), 0.075)]
     else:
-        strokes = [(color, 0.08 if line.solid else 0.05)]
+        strokes = [(color, 0.08 if is_fence else 0.05)]
     for (shade, width), (a, b) in itertools.product(strokes, ends):
         canvas.line(a, b, shade, width=width)
-    if line.solid and not (filled or line.closed or Reflector in parts):
+    if is_fence and not (filled or line.closed or Reflector in parts):
         for post in dict.fromkeys(itertools.chain(*ends)):
             canvas.dot(post, mix(color, WHITE, 0.3), radius=0.1)
+    for a, b in ends if Barrier in parts else ():
+        _mark_way_through(canvas, a, b, parts[Barrier], mix(color, WHITE, 0.5))
+
+
+def _mark_way_through(canvas: Canvas, a: Point, b: Point, barrier: Barrier, color: Rgb) -> None:
+    """Draw an arrow across a segment, if a barrier lets bodies through it one way only."""
+    x, y = (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+    for stopped in barrier.directions:
+        dx, dy = through = stopped.opposite
+        if through not in barrier.directions and dx * (b[1] - a[1]) != dy * (b[0] - a[0]):
+            canvas.arrow((x - dx / 5, y - dy / 5), (x + dx / 5, y + dy / 5), color, width=0.05)
 
 
 def _fill(canvas: Canvas, corners: probe.Array, color: Rgb) -> None:

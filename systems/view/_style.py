@@ -3,13 +3,16 @@
 from typing import Any, NamedTuple
 
 from ...components import (
+    Barrier,
     Body,
     Force,
     ForceField,
     LineCollider,
     Look,
+    Piston,
     Ray,
     Reflector,
+    Rotator,
     Sensor,
     Vision,
 )
@@ -25,7 +28,7 @@ class Style(NamedTuple):
 
     figure: str
     color: Rgb
-    heading: Point | None  # of a force, belt, ray or gaze
+    heading: Point | None  # of a force, belt, ray, piston or gaze, or the way through a gate
     sprite: str | None
     label: str
 
@@ -48,7 +51,10 @@ def _default(parts: _Parts) -> tuple[str, str]:
     if Ray in parts:
         return "emitter", "red"
     if LineCollider in parts:
-        return "stand" if body else "none", "cyan" if Reflector in parts else "gray"
+        plain = "purple" if Barrier in parts else "gray"
+        return "stand" if body else "none", "cyan" if Reflector in parts else plain
+    if body and Piston in parts:
+        return "piston", "green" if parts[Piston].sticky else "yellow"
     if body and Reflector in parts:
         return "block", "cyan"
     if body and body.static:
@@ -57,16 +63,26 @@ def _default(parts: _Parts) -> tuple[str, str]:
         return "block", "orange"
     if ForceField in parts:
         return "belt", "gray"
+    if Barrier in parts:
+        return "gate", "purple"
+    if Rotator in parts:
+        return "rotator", "cyan" if parts[Rotator].active else "gray"
     return ("plate", "yellow") if Sensor in parts else ("ring", "green")
 
 
 def _heading(parts: _Parts) -> Point | None:
-    if parts.get(Look, _PLAIN).label and Ray not in parts and ForceField not in parts:
+    if parts.get(Look, _PLAIN).label and parts.keys().isdisjoint((Ray, ForceField, Piston)):
         return None  # an arrow would lie under the label
     if Vision in parts:
         return parts[Vision].facing  # type: ignore[no-any-return]
-    for kind in (Ray, ForceField, Force):
+    for kind in (Ray, Piston, ForceField, Force):
         if kind in parts and getattr(parts[kind], "on", None) is None:
             x, y = parts[kind].direction
             return x, y
+    if Rotator in parts and Body not in parts:
+        return parts[Rotator].turns, 0
+    if Barrier in parts and Body not in parts:
+        stopped = parts[Barrier].directions
+        through = [way.opposite for way in stopped if way.opposite not in stopped]
+        return (through[0].dx, through[0].dy) if len(through) == 1 else None
     return None

@@ -12,7 +12,8 @@ from ._beam_paths import beam_paths
 from ._camera import Box, Camera
 from ._canvas import Canvas
 from ._findings import Findings
-from ._frame import Frame, Motion
+from ._frame import Frame
+from ._motion import Motion
 from ._sprites import Sprites
 
 _ZOOM_STEP = 1.2
@@ -80,9 +81,11 @@ class View:
             _cells.draw_floor(canvas, self._floor)
         _cells.draw_cells(canvas, frame, frame.ground, self._sprites)
         _light.draw_vision(canvas, frame)
+        if is_detailed := _cells.is_detailed(canvas, frame.bodies):
+            _cells.draw_welds(canvas, frame, under=True)
         _cells.draw_cells(canvas, frame, frame.bodies, self._sprites)
-        if _cells.is_detailed(canvas, frame.bodies):
-            _cells.draw_welds(canvas, frame)
+        if is_detailed:
+            _cells.draw_welds(canvas, frame, under=False)
         _light.draw_beams(canvas, frame, paths)
         _lines.draw_lines(canvas, frame)
         if paths:

@@ -216,3 +216,34 @@ def test_verify_tells_a_malformed_solution_from_a_board_that_is_named_like_one(j
     good = CORRIDOR + "\nMy first try\nr\n\nSolution\nRR\n"
     assert jostle("verify", write("a.sok", good + broken)).status == 0
     assert jostle("verify", write("b.sok", good + "\nSolution\n2(R\n")).status == 1
+
+
+MACHINES = """
+map = "@d$\\npo.\\n...\\n.L."
+[legend]
+"@" = { Body = {}, Player = {} }
+d = { Barrier = { directions = ["right", "up"], mask = 1 } }
+"$" = { Body = {} }
+o = { Body = {} }
+p = { Body = {}, Piston = { direction = "right", active = true } }
+L = { Rotator = { turns = -1 } }
+[[lines]]
+points = [[2, 2], [3, 2]]
+Barrier = { directions = "down" }
+"""
+
+
+def test_run_works_the_barriers_and_pistons_of_any_level(jostle):
+    Path("level.toml").write_text(MACHINES)
+    ran = jostle("run", "level.toml", "--moves", "R", "--json")
+    assert (json.loads(ran.out)["board"], ran.err) == (["@d$", "ppo", "", " L"], "")
+
+
+def test_another_games_barrier_or_pistol_is_still_only_ignored(jostle):
+    legend = 'b = { Barrier = { hp = 3 }, Pistol = {} }\n"@" = { Body = {}, Player = {} }'
+    Path("level.toml").write_text(f'map = "@b"\n[legend]\n{legend}')
+    ran = jostle("run", "level.toml", "--moves", "R", "--json")
+    assert json.loads(ran.out)["board"] == [" @"]
+    assert (
+        "Barrier (it is not Jostle's: unknown Barrier field 'hp'" in ran.err and "Pistol" in ran.err
+    )

@@ -3,18 +3,20 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from jostle.components import Body, Look, Position, Weld
+from jostle.components import Body, Direction, Look, Position, Weld
 from jostle.demos.avalanche import Avalanche
 from jostle.demos.catalog import demo_levels, game_for
 from jostle.demos.crossing import Crossing, meetings
 from jostle.demos.factory import Part
 from jostle.demos.lasers import Door
+from jostle.demos.snake import Segment, Snake, segments_of
 from jostle.demos.solver import solve
 from jostle.demos.stealth import Patrol, sees
 from jostle.engine import StateError, saves
-from jostle.engine.levels import read_levels
+from jostle.engine.levels import TextLevel, read_levels
 
-PUZZLES = [game for name in ("sokoban", "lasers", "stealth") for game in demo_levels(name)]
+GAMES = "sokoban", "lasers", "stealth", "snake", "machine"
+PUZZLES = [game for name in GAMES for game in demo_levels(name)]
 
 
 def after(game, moves):
@@ -181,3 +183,38 @@ def test_the_solver_knows_when_there_is_no_way_and_when_to_stop(tmp_path):
     assert solve(sokoban(tmp_path, "####/#@*#/####")) == ""
     with pytest.raises(StateError, match="max_states"):
         solve(PUZZLES[1], max_states=10)
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize(
+    "game", demo_levels("snake") + demo_levels("machine"), ids=lambda game: game.title
+)
+def test_the_solver_proves_each_snake_and_machine(game):
+    assert len(solve(game)) == len(game.solution)
+
+
+def snake(drawing):
+    legend = demo_levels("snake")[1].level.legend | {str(n): [Body(), Segment(n)] for n in (3, 4)}
+    return Snake(TextLevel(drawing.replace("/", "\n"), legend, gravity=Direction.DOWN))
+
+
+def snake_cells(world):
+    return world.positions(segments_of(world)).tolist()
+
+
+def test_a_bent_snake_that_pushes_a_crate_stays_whole():
+    world = after(snake("32..../#1@$.#/######"), "RR")  # the second push meets the wall
+    assert snake_cells(world) == [[3, 1], [2, 1], [1, 1], [1, 0]]
+    assert world.body_at((4, 1)) not in (None, *segments_of(world))
+
+
+def test_a_snake_grows_falls_as_one_and_cannot_push_a_crate_into_itself():
+    world = after(snake("1@f./#.../#.../####"), "RR")
+    assert snake_cells(world) == [[3, 2], [2, 2], [1, 2]]
+    game = snake("1@/2$/34/##")
+    assert snake_cells(after(game, "D")) == snake_cells(game.start())
+
+
+def test_a_snake_that_falls_out_of_the_level_loses():
+    game = snake("1@..*/##...")
+    assert [game.outcome(after(game, moves)) for moves in ("R", "RR")] == [None, "lost"]

@@ -107,7 +107,7 @@ NEW_COMPONENT = (
         "class Magnet:\n    pull: int = 1\n    on: int | None = None\n\n"
         "@dataclass(frozen=True, slots=True)\nclass Weld:",
     ),
-    ("components/__init__.py", "import Body,", "import Magnet, Body,"),
+    ("components/__init__.py", "import Barrier,", "import Magnet, Barrier,"),
     ("engine/_storage/built_ins.py", "    Look,\n", "    Look, Magnet,\n"),
     (
         "engine/_storage/built_ins.py",

@@ -10,7 +10,17 @@ from models.exact import Colliders
 from models.pushing import Tick
 from models.scenes import SHAPES, WAYS
 
-from jostle.components import Body, Force, ForceField, LineCollider, Position, Sensor, Shape, Weld
+from jostle.components import (
+    Barrier,
+    Body,
+    Force,
+    ForceField,
+    LineCollider,
+    Position,
+    Sensor,
+    Shape,
+    Weld,
+)
 from jostle.engine import CellTaken, History, World, saves
 from jostle.engine._entities import kept_query
 from jostle.systems import physics
@@ -35,6 +45,7 @@ class Model:
 
     def __init__(self):
         self.parts, self.next_id, self.tick, self.pushes, self.contacts = {}, 1, 0, [], set()
+        self.queue = {}
 
     def query(self, *kinds, without=()):
         return [
@@ -59,7 +70,7 @@ class Model:
         return len(cells) != len(set(cells))
 
     def step(self, rule):
-        moves = Tick(self, rule, pushes=self.pushes).moves
+        moves = Tick(self, rule, pushes=self.pushes, queue=self.queue).moves
         for entity, (dx, dy) in moves.items():
             x, y = self.parts[entity][Position]
             self.parts[entity][Position] = Position(x + dx, y + dy)
@@ -102,8 +113,9 @@ class Game:
             Weld(other, other + rng.randint(1, 3)),
             LineCollider([(0, 0), (rng.randint(0, 2), 1)]),
             Purse([rng.random()]),
+            Barrier(directions=rng.sample(WAYS, 3)),
         ]
-        picked = rng.choices(choices, [8, 6, 1, 3, 1, 2, 1, 1, 1], k=count)
+        picked = rng.choices(choices, [8, 6, 1, 3, 1, 2, 1, 1, 1, 1], k=count)
         return {type(part): part for part in picked}
 
     def change(self, entity, parts, direct, plain):
@@ -116,6 +128,8 @@ class Game:
             with pytest.raises(CellTaken):
                 direct()
             return
+        if parts.get(Position) not in (None, before.parts.get(entity, {}).get(Position)):
+            self.model.queue.pop(entity, None)
         with self.world:
             (plain if use_esper else direct)()
 
@@ -141,9 +155,11 @@ class Game:
             )
 
     def remove(self):
-        kind = self.rng.choice([Position, Body, Force, Sensor, Weld, LineCollider, Purse])
+        kind = self.rng.choice([Position, Body, Force, Sensor, Weld, LineCollider, Purse, Barrier])
         if entity := self.somebody(kind):
             del self.model.parts[entity][kind]
+            if kind in (Position, Body):
+                self.model.queue.pop(entity, None)
             with self.world:
                 self.rng.choice([self.world.remove, esper.remove_component])(entity, kind)
 
@@ -180,6 +196,7 @@ class Game:
             parts = self.model.parts[entity]
             parts |= {kind: v.turned(turns) for kind, v in parts.items() if hasattr(v, "turned")}
             parts[Position] = Position(*cell)
+            self.model.queue.pop(entity, None)
         if self.model.overlaps():
             self.model = before
             with pytest.raises(CellTaken):

@@ -2,7 +2,16 @@
 
 from itertools import combinations
 
-from jostle.components import Body, Direction, Force, ForceField, LineCollider, Position, Weld
+from jostle.components import (
+    Barrier,
+    Body,
+    Direction,
+    Force,
+    ForceField,
+    LineCollider,
+    Position,
+    Weld,
+)
 from jostle.engine import Cause
 
 from .exact import exact, lines_of, shared_points
@@ -30,11 +39,19 @@ def reachable(starts, successors):
     return frozenset(found)
 
 
-class Tick:
-    """One tick of a world, worked out from its components. `moves` and `blocked` are the answer."""
+def precedence(blame):
+    return list(Cause).index(blame[0]), blame[1]
 
-    def __init__(self, world, rule, gravity=None, pushes=()):
-        self.rule, self.gravity, self.moves = rule, gravity, {}
+
+class Tick:
+    """One tick of a world, worked out from its components. `moves` and `blocked` are the answer.
+
+    `queue` has the tick in which each waiting body first lost a merge, and is brought up to date.
+    """
+
+    def __init__(self, world, rule, gravity=None, pushes=(), queue=None):
+        self.rule, self.gravity, self.moves, self.gave_up = rule, gravity, {}, False
+        self.queue, self.tick = {} if queue is None else queue, world.tick
         self.body = {e: body for e, (body, _) in world.query(Body, Position)}
         self.position = {e: tuple(at) for e, (_, at) in world.query(Body, Position)}
         self.cells = {e: set(world.cells(e)) for e in self.body}
@@ -51,10 +68,17 @@ class Tick:
         self.fences = [
             (e, segment)
             for e, (line,) in world.query(LineCollider)
-            if line.solid and (e not in self.body or self.body[e].static)
+            if line.solid or world.has(e, Barrier)
+            if e not in self.body or self.body[e].static
             for segment in lines_of(world, e)
         ]
+        self.barrier = {e: barrier for e, (barrier,) in world.query(Barrier)}
+        self.doors = {
+            e: set(world.cells(e)) for e, _ in world.query(Barrier, without=[Body, LineCollider])
+        }
         self.order = ORDERS[world.tick % (4 if rule == "flow" else 2)]
+        if rule is None:  # then it only answers questions
+            return
         if gravity:
             self.move_best(gravity, lambda e: self.body[e].weight - max(-self.net(e, gravity), 0))
         if rule == "flow":
@@ -89,14 +113,23 @@ class Tick:
     def pinned(self, e):
         return self.body[e].static or e in self.moves
 
+    def stops_step(self, owner, e, way):
+        barrier = self.barrier.get(owner)
+        return not barrier or (way in barrier.directions and self.body[e].layer & barrier.mask)
+
+    def bars(self, e, cell, way):
+        """The lines and doors that stop the body's step from one cell, as (cause, by)."""
+        (x, y), new = cell, shifted([cell], way) - self.cells[e]
+        start, end = (x + 0.5, y + 0.5), (x + 0.5 + way[0], y + 0.5 + way[1])
+        found = {(Cause.WALL, door) for door, cells in self.doors.items() if cells & new}
+        for owner, fence in self.fences:
+            if shared_points(start, end, *fence) not in ([], [exact(start)]):
+                found.add((Cause.LINE, owner))
+        return {(cause, by) for cause, by in found if self.stops_step(by, e, way)}
+
     def barriers(self, e, way):
-        """The lines and the edge that stop one of the body's cells, as (cause, by)."""
-        found = set()
-        for x, y in self.cells[e]:
-            start, end = (x + 0.5, y + 0.5), (x + 0.5 + way[0], y + 0.5 + way[1])
-            for owner, fence in self.fences:
-                if shared_points(start, end, *fence) not in ([], [exact(start)]):
-                    found.add((Cause.LINE, owner))
+        """The lines, doors and edge that stop one of the body's cells, as (cause, by)."""
+        found = set().union(*(self.bars(e, cell, way) for cell in self.cells[e]))
         for x, y in shifted([*self.cells[e], self.position[e]], way):
             if max(abs(x), abs(y)) > MAX_CELL:
                 found.add((Cause.EDGE, None))
@@ -104,6 +137,24 @@ class Tick:
 
     def stuck(self, group, way):
         return any(self.pinned(e) or self.barriers(e, way) for e in group)
+
+    def ask(self, e, way, fixed=(), ignore=()):
+        """What `spatial.group` must answer. Those that have moved count as claimed."""
+
+        def held(b):
+            return b in fixed or self.pinned(b)
+
+        def stops(b):
+            if held(b):
+                return {(Cause.WALL if b in fixed or self.body[b].static else Cause.CLAIMED, b)}
+            return {blame for blame in self.barriers(b, way) if blame[1] not in ignore}
+
+        def onward(b):
+            return () if held(b) else (self.ahead(b, way) | self.welded(b)) - {*ignore}
+
+        blamed = reachable([e], lambda b: () if stops(b) else onward(b))
+        blames = sorted(set().union(*map(stops, blamed)), key=precedence)
+        return sorted(b for b in reachable([e], onward) if not held(b)), *[*blames, (None, None)][0]
 
     def note_blocked(self, way, claimed):
         """After a pass, given who was claimed before it. Those that it moved are out of the way."""
@@ -138,16 +189,13 @@ class Tick:
             group = reachable([e], onward)
             blames = {blame for b in group for blame in stops(b) | drags(b)}
             blames |= {(Cause.IN_THE_WAY, other) for other in self.ahead(e, way) - gone}
-            first = min(
-                blames,
-                key=lambda blame: (list(Cause).index(blame[0]), blame[1]),
-                default=(Cause.OPPOSED, e),
-            )
+            first = min(blames, key=precedence, default=(Cause.OPPOSED, e))
             self.blocked.append((e, way, *first))
 
     def move(self, bodies, way):
         for e in bodies:
             self.cells[e], self.moves[e] = shifted(self.cells[e], way), way
+            self.queue.pop(e, None)
 
     def alternate(self, way):
         before = None
@@ -197,9 +245,22 @@ class Tick:
                     return
 
         def rank(u):
-            return u not in reachable(leaders(u), leaders), self.order.index(wants[u])
+            since = min(self.queue.get(e, self.tick) for e in u)
+            return u not in reachable(leaders(u), leaders), since, self.order.index(wants[u])
 
         drop([])
-        drop({max(a, b, key=rank) for a, b in combinations(wants, 2) if enters[a] & enters[b]})
+        merges = {
+            cell: sorted((u for u in wants if cell in enters[u]), key=rank)
+            for a, b in combinations(wants, 2)
+            for cell in enters[a] & enters[b]
+        }
+        losers = {u for rivals in merges.values() for u in rivals[1:]}
+        drop(losers)
+        for e in set().union(*losers):
+            self.queue.setdefault(e, self.tick)
+        held = set().union(*(cells[u] for u in units if u not in wants))
+        for cell, (winner, *_) in merges.items():
+            for e in winner if winner not in wants and cell not in held else ():
+                self.gave_up |= self.queue.pop(e, None) is not None
         for u, way in wants.items():
             self.move(u, way)

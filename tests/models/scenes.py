@@ -1,8 +1,10 @@
 """Seeded random scenes."""
 
 import math
+from dataclasses import replace
 
 from jostle.components import (
+    Barrier,
     Body,
     Direction,
     Force,
@@ -62,6 +64,25 @@ def crowd_plan(rng):
         points = [(rng.randint(-3, 3) / 2, rng.randint(-3, 3) / 2) for _ in range(2)]
         plan.append((cell(), [LineCollider(points, solid=rng.random() < 0.8)]))
     return plan
+
+
+def with_barriers(plan, rng):
+    """The plan with its bodies on various layers, and with barriers on anything."""
+
+    def barrier():
+        return Barrier(mask=rng.choice([1, 2, 3]), directions=rng.sample(WAYS, rng.randint(1, 4)))
+
+    changed = []
+    for cell, parts in plan:
+        layer = rng.randint(0, 3)
+        parts = [replace(p, layer=layer) if isinstance(p, Body) else p for p in parts]
+        changed.append((cell, parts + [barrier()] * (rng.random() < 0.1)))
+    for _ in range(rng.randint(1, 8)):
+        points = [(rng.randint(-4, 4) / 3, rng.randint(-3, 3) / 2) for _ in range(2)]
+        line = LineCollider(points, solid=rng.random() < 0.5)
+        more = rng.choice([[], [], [Shape(rng.choice(SHAPES))], [line]])
+        changed.append(((rng.randrange(6), rng.randrange(6)), [barrier(), *more]))
+    return changed
 
 
 def build(plan, rule, gravity=None, order=None, offset=(0, 0)):

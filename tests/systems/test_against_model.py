@@ -2,7 +2,7 @@ import random
 
 import pytest
 from models.pushing import Tick, shifted
-from models.scenes import WAYS, build, crowd_plan, with_ids
+from models.scenes import WAYS, build, crowd_plan, with_barriers, with_ids
 
 from jostle.components import Body, Direction, Force, Position, Shape
 from jostle.engine import Cause
@@ -14,18 +14,20 @@ def cells_by_body(world):
     return {entity: set(world.cells(entity)) for entity, _ in world.query(Body, Position)}
 
 
+@pytest.mark.parametrize("barriers", [False, True])
 @pytest.mark.parametrize("rule", RULES)
-def test_kernels_match_the_model(rule):
+def test_kernels_match_the_model(rule, barriers):
     moves = 0
     for seed in range(400):
         rng = random.Random(seed)
         gravity = rng.choice([None, None, Direction.DOWN, Direction.LEFT])
-        world, _ = build(crowd_plan(rng), rule, gravity)
+        plan, queue = crowd_plan(rng), {}
+        world, _ = build(with_barriers(plan, rng) if barriers else plan, rule, gravity)
         for _ in range(4):
             before = cells_by_body(world)
             pushes = [(rng.choice(list(before)), rng.choice(WAYS), rng.randint(1, 5))]
             world.push(*pushes[0])
-            model = Tick(world, rule, gravity, pushes)
+            model = Tick(world, rule, gravity, pushes, queue)
             report = world.step()
             after = cells_by_body(world)
             assert (report.moves, after) == (model.moves, model.cells), f"seed {seed}"
@@ -47,8 +49,9 @@ def test_blocked_gives_the_first_cause_and_then_the_lowest_id(rule):
         plan, gravity = crowd_plan(rng), rng.choice([None, None, Direction.DOWN])
         offset = rng.choice([(0, 0), (2**30 - 8, 2**30 - 8), (-(2**30), -(2**30))])
         world, _ = build(plan, rule, gravity, rng.sample(range(len(plan)), len(plan)), offset)
+        queue = {}
         for _ in range(3):
-            expected = Tick(world, rule, gravity).blocked
+            expected = Tick(world, rule, gravity, queue=queue).blocked
             assert world.step().blocked == expected, f"seed {seed}"
             causes |= {cause for _, _, cause, _ in expected}
     never = {
@@ -80,6 +83,7 @@ def test_creation_order_and_offset_make_no_difference(rule):
     for seed in range(1000, 1200):
         rng = random.Random(seed)
         plan, gravity = crowd_plan(rng), rng.choice([None, Direction.DOWN])
+        plan = with_barriers(plan, rng) if seed % 2 else plan
         offset = rng.choice([(-3, -3), (13, 14), (2**30 - 20, 20 - 2**30)])
         plain, plain_ids = build(plan, rule, gravity)
         other, ids = build(plan, rule, gravity, rng.sample(range(len(plan)), len(plan)), offset)
