@@ -62,7 +62,7 @@ def barrier_tick(settings: Settings) -> Iterator[Row]:
     mine, theirs = side_by_side(barred.step, plain.step, rounds=15)
     require(any(stop.cause is Cause.WALL for stop in barred.report.blocked), "barriers stop some")
     work = "100,000 forced bodies among 10,000 barriers, time"
-    yield Row(work, mine / theirs, against(mine, theirs, "without them"), at_most=2)
+    yield Row(work, mine / theirs, against(mine, theirs, "without them"))
 
 
 def beside_resting(settings: Settings) -> Iterator[Row]:

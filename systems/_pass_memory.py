@@ -35,9 +35,10 @@ class PassMemory:
     def units(self) -> Units:
         """Return the arrays for the first pass of "flow"."""
         if self._units is None:
-            of_row, next_member = np.zeros((2, self._size), np.uint32)
+            of_row, next_member, ranks = np.zeros((3, self._size), np.uint32)
             sums, wishes = np.empty(self._size, SUMS), np.zeros(self._size, WISH)
-            self._units = Units(of_row, next_member, sums, wishes, np.empty(self._size, np.int64))
+            joined = np.empty(self._size, np.int64)
+            self._units = Units(of_row, next_member, sums, wishes, ranks, joined)
         return self._units
 
     def graph(self, most_arcs: int) -> Graph:

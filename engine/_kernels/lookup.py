@@ -4,8 +4,9 @@ The table of rows holds row numbers alone, and a row says whose it is. So nothin
 of it: a number that has gone stale simply matches nobody, or rightly matches the row's new owner.
 """
 
-from .bodies import cell_of
+from .bodies import LOOK_AHEAD, cell_of
 from .grid import holder, scatter
+from .hints import prefetch
 from .jit import entry, kernel, signed
 from .layout import Array, Bodies, Grid
 from .packing import way_of_step
@@ -37,6 +38,8 @@ def enter_rows(table: Array, rows: Array, added: Array) -> None:
 def find_rows(table: Array, rows: Array, entities: Array, trait: int, out: Array) -> None:
     """Write each entity's row, or 0 if it has no row with this trait."""
     for i in range(len(entities)):
+        soon = entities[min(i + LOOK_AHEAD, len(entities) - 1)]
+        prefetch(rows, table[soon & (len(table) - 1)])
         row = signed(table[_slot_for(table, rows, entities[i])])
         out[i] = row if rows[row].traits & trait else 0
 

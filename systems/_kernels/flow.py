@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early, holder_near
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import BODY, Array, Bars, Bodies, Record, record
+from ...engine._kernels.layout import BODY, Array, Bars, Bodies, record
 from ...engine._kernels.packing import (
     BLAMELESS,
     OUT_OF_LOOP,
@@ -32,7 +32,7 @@ from .work import (
 )
 
 SUMS = record(x="i8", y="i8", resistance="i8", weight="i8")
-WISH = record(rank="u4", wants="u1", way="u1", plain="u1", contends="u1")
+WISH = record(wants="u1", way="u1", plain="u1", contends="u1")
 """A wish is small, because neighbours look it up. `plain` says that the unit is a single cell.
 
 `contends` says that it still wanted to move when the merges were settled.
@@ -46,6 +46,7 @@ class Units(NamedTuple):
     next_member: Array
     sums: Array
     wishes: Array
+    ranks: Array  # see packing.py
     joined: Array  # the entities that join the queue at merges
 
 
@@ -72,12 +73,13 @@ def form_units(
                 sums.x += STEP_X[way] * strength_of(push.effort)
                 sums.y += STEP_Y[way] * strength_of(push.effort)
     for index in range(1, end):
-        _choose_way(units.sums[index], units.wishes[index], setup.uphill, order)
+        _choose_way(units, index, setup.uphill, order)
     return end
 
 
 @kernel
-def _choose_way(sums: Record, wish: Record, uphill: int, order: tuple[int, ...]) -> None:
+def _choose_way(units: Units, index: int, uphill: int, order: tuple[int, ...]) -> None:
+    sums, wish = units.sums[index], units.wishes[index]
     best = 0
     for place, way in enumerate(order):
         score = sums.x * STEP_X[way] + sums.y * STEP_Y[way] - sums.resistance
@@ -85,7 +87,7 @@ def _choose_way(sums: Record, wish: Record, uphill: int, order: tuple[int, ...])
         if score > best:
             best = score
             wish.way = way
-            wish.rank = first_rank(place)
+            units.ranks[index] = first_rank(place)
     wish.wants = wish.wants and best > 0
 
 
@@ -126,7 +128,7 @@ def drop_the_blocked(
     arcs = 1
     dropped = 0
     for index in range(1, end):
-        _fetch_units(bodies, graph, index, end)
+        fetch_units(bodies, graph, index, end)
         node = graph.nodes[index]
         node.first = node.stop = arcs
         wants = units.wishes[index].wants != 0
@@ -139,7 +141,8 @@ def drop_the_blocked(
 
 
 @kernel
-def _fetch_units(bodies: Bodies, graph: Graph, index: int, end: int) -> None:
+def fetch_units(bodies: Bodies, graph: Graph, index: int, end: int) -> None:
+    """In a loop over the units, ask for the memory of some that are to come."""
     if index + 2 * LOOK_AHEAD < end:
         soon, later = graph.nodes[index + LOOK_AHEAD], graph.nodes[index + 2 * LOOK_AHEAD]
         fetch_early(bodies, soon.row, later.row)
@@ -196,18 +199,20 @@ def comes_to(bodies: Bodies, units: Units, row: int, k: int, way: int, its_way: 
 @entry(seconds=lambda graph, units, end: 5e-6 * end)
 def rank_loops_first(graph: Graph, units: Units, end: int) -> None:
     """Find the cycles by Kosaraju's two searches. MOVING marks what cannot be in a new one."""
-    listed = 0
+    inner = listed = 0
     for index in range(1, end):
         node = graph.nodes[index]
-        if (node.behind == 0) | (node.first == node.stop):
-            node.state = MOVING
-    for index in range(1, end):
-        listed = list_front_first(graph, index, listed)
+        is_end = (node.behind == 0) | (node.first == node.stop)
+        node.state = MOVING if is_end else node.state
+        graph.found[inner] = index  # the next unit overwrites one that is the end of a chain
+        inner += int(not is_end)
+    for k in range(inner):
+        listed = list_front_first(graph, graph.found[k], listed)
     for k in range(listed - 1, -1, -1):
         if graph.nodes[graph.order[k]].state == WAITING:
             size = flood_back(graph, graph.order[k], MOVING)
             if size > 1:
                 for member in range(size):
-                    units.wishes[graph.stack[member]].rank -= OUT_OF_LOOP
+                    units.ranks[graph.stack[member]] -= OUT_OF_LOOP
     for index in range(1, end):
         graph.nodes[index].state = WAITING if units.wishes[index].wants else STUCK

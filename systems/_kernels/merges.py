@@ -1,9 +1,9 @@
 """Settle the merges of "flow": where several units would enter one cell, the least rank goes."""
 
 from ...engine._kernels.jit import entry, kernel
-from ...engine._kernels.layout import QUEUED, Array, Bodies, Record
+from ...engine._kernels.layout import QUEUED, Array, Bodies
 from ...engine._kernels.packing import other_way, with_ticket
-from .flow import Units, comes_to, drop_units
+from .flow import Units, comes_to, drop_units, fetch_units
 from .graph import Graph
 from .work import PassSetup, Work, add_mover, ahead_of
 
@@ -17,29 +17,42 @@ def drop_the_outranked(
     `queue` has the (entity, ticket) of the bodies in these `rows`.
     """
     for i in range(len(rows)):
-        wish = units.wishes[units.of_row[rows[i]]]  # unit 0 wants nothing, so its rank is spare
-        wish.rank = with_ticket(wish.rank, queue[i, 1])
+        index = units.of_row[rows[i]]  # unit 0 wants nothing, so its rank is spare
+        units.ranks[index] = with_ticket(units.ranks[index], queue[i, 1])
     lost = 0
     for index in range(1, end):
         wish = units.wishes[index]
         wish.contends = wish.wants
-        if wish.wants:
+        fetch_units(bodies, graph, index, end)
+        if wish.wants and not (wish.plain and _follows_alone(graph, index)):
             graph.found[lost] = index
-            lost += int(_is_outranked(bodies, units, wish, graph.nodes[index].row))
+            lost += int(_is_outranked(bodies, units, index, graph.nodes[index].row))
     drop_units(graph, units, lost)
     return lost
 
 
 @kernel
-def _is_outranked(bodies: Bodies, units: Units, wish: Record, row: int) -> bool:
+def _follows_alone(graph: Graph, index: int) -> bool:
+    """Tell whether a unit is its leader's only follower. A rival for its cell would be another."""
+    node = graph.nodes[index]
+    if node.first == node.stop:
+        return False
+    arc = graph.arcs[node.first]
+    return bool(arc.next_in == 0 and graph.nodes[arc.head].behind == node.first)
+
+
+@kernel
+def _is_outranked(bodies: Bodies, units: Units, index: int, row: int) -> bool:
     """Tell whether a unit of better rank would end in one of the cells that this one would."""
-    outranked = False
+    own_way, outranked = units.wishes[index].way, False
     while row:
         for k in range(bodies.rows[row].shape_size):
             for which in range(1, 4):
-                way = other_way(wish.way, which)
-                rival = units.wishes[comes_to(bodies, units, row, k, wish.way, way)]
-                outranked |= (rival.wants != 0) & (rival.way == way) & (rival.rank < wish.rank)
+                way = other_way(own_way, which)
+                other = comes_to(bodies, units, row, k, own_way, way)
+                is_rival = (units.wishes[other].wants != 0) & (units.wishes[other].way == way)
+                # With no rival it meets its own rank, which spares both a branch and a wait.
+                outranked |= units.ranks[other if is_rival else index] < units.ranks[index]
         row = units.next_member[row]
     return outranked
 
@@ -60,7 +73,7 @@ def renew_queue(bodies: Bodies, graph: Graph, units: Units, end: int, lost: int)
             count += int(body.traits & QUEUED == 0)
             body.traits |= QUEUED
             row = units.next_member[row]
-    for index in range(1, end):
+    for index in range(1, end if lost else 0):
         wish = units.wishes[index]
         # A single cell that wins and stays does so because the cell is still held.
         if not wish.plain and wish.contends and not wish.wants:
@@ -80,21 +93,21 @@ def _wastes_a_cell(bodies: Bodies, units: Units, index: int, row: int) -> bool:
         for k in range(bodies.rows[row].shape_size):
             holder = ahead_of(bodies, bodies.rows[row], k, wish.way)
             is_left = holder == 0 or units.wishes[units.of_row[holder]].wants != 0
-            if is_left and _wins(bodies, units, wish, row, k):
+            if is_left and _wins(bodies, units, index, row, k):
                 return True
         row = units.next_member[row]
     return False
 
 
 @kernel
-def _wins(bodies: Bodies, units: Units, wish: Record, row: int, k: int) -> bool:
+def _wins(bodies: Bodies, units: Units, index: int, row: int, k: int) -> bool:
     """Tell whether others contend for the cell ahead of this one, and all of them rank lower."""
-    has_rivals = False
+    own_way, has_rivals = units.wishes[index].way, False
     for which in range(1, 4):
-        way = other_way(wish.way, which)
-        rival = units.wishes[comes_to(bodies, units, row, k, wish.way, way)]
-        if rival.contends and rival.way == way:
-            if rival.rank < wish.rank:
+        way = other_way(own_way, which)
+        other = comes_to(bodies, units, row, k, own_way, way)
+        if units.wishes[other].contends and units.wishes[other].way == way:
+            if units.ranks[other] < units.ranks[index]:
                 return False
             has_rivals = True
     return has_rivals
