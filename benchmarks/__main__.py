@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import chart, costs, geometry, own_systems, puzzles, rays, ticks
+from . import chart, costs, geometry, own_systems, puzzles, rays, roguelike, ticks
 from .measure import Settings
 
 BENCHMARKS = {
@@ -16,6 +16,9 @@ BENCHMARKS = {
         geometry.segment_pairs,
         geometry.all_crossings,
         geometry.sight,
+        roguelike.distance_field,
+        roguelike.field_of_view,
+        roguelike.monsters,
         ticks.crowd_tick,
         ticks.barrier_tick,
         ticks.beside_resting,

@@ -26,9 +26,10 @@ class Boards:
     that its level does not use wait in rows below it. Goals block nothing, so they are no entities.
     """
 
-    def __init__(self, levels: Sequence[SokobanLevel], count: int) -> None:
-        if not all(isinstance(level, SokobanLevel) for level in levels):
+    def __init__(self, levels: Sequence[SokobanLevel], count: int | None = None) -> None:
+        if not (isinstance(levels, Sequence) and all(isinstance(x, SokobanLevel) for x in levels)):
             raise InvalidType("levels must be Sokoban levels, such as read_sokoban(path).levels")
+        count = len(levels) if count is None else count
         if not levels or count < 1:
             raise InvalidValue(f"it needs a level and a board, but got {len(levels)} and {count}")
         width, height = max(x.width for x in levels), max(x.height for x in levels)

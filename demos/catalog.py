@@ -7,6 +7,7 @@ from ..engine.levels import Level, SokobanLevel, TiledMap, read_levels
 from .avalanche import Avalanche
 from .base import LEVELS, Demo, LevelDemo
 from .crossing import Crossing
+from .dungeon import Dungeon
 from .factory import Factory
 from .lasers import Lasers
 from .machine import Machine
@@ -24,6 +25,7 @@ DEMOS = {
     "tug": 'the same opposed forces under "alternate" and under "sum"',
     "factory": 'belts, a merge, a loop, welding and sinks under "flow"',
     "stealth": "slip past guards with vision cones among slanted walls",
+    "dungeon": "find the key in the fog, ahead of monsters that share a distance field",
     "crossing": "drag two lines and see how they intersect",
     "avalanche": "50,000 falling bodies",
 }
@@ -36,6 +38,7 @@ _BY_GAME_KEY: dict[str, type[LevelDemo]] = {
     "tug": Tug,
     "factory": Factory,
     "stealth": Stealth,
+    "dungeon": Dungeon,
 }
 _WITHOUT_FILES: dict[str, type[Demo]] = {"crossing": Crossing, "avalanche": Avalanche}
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..components import Body, Look, Position, Shape
+from ..components import Body, Look, Piston, Position, Rotator, Shape
 from ..engine import System, World
 from ..engine.levels import Piece, SokobanLevel, TextLevel, spawn_level
-from ..systems import physics
+from ..systems import MovementClaim, Pistons, Rotators, physics
 from ..systems.view import Outcome
 from .base import Demo, Goal, Player
 from .sokoban_shortcuts import Shortcuts
@@ -37,6 +37,9 @@ class KeepScore(System):
                 _paint(world, entity)
             else:
                 world.resources["moves"] += 1
+        for entity in world.report.placed:
+            if world.has(entity, Box):
+                _paint(world, entity)
 
 
 def _paint(world: World, box: int) -> None:
@@ -46,7 +49,7 @@ def _paint(world: World, box: int) -> None:
         world.resources["loose"] += -1 if home else 1
 
 
-def _is_classic(world: World, entity: int) -> bool:
+def _is_classic_piece(world: World, entity: int) -> bool:
     parts = [part for part in world.components(entity) if not isinstance(part, Look | Position)]
     if Body(static=True) in parts or Goal() in parts:
         parts = [part for part in parts if not isinstance(part, Shape)]
@@ -72,6 +75,10 @@ class Sokoban(Demo):
         world = World([*physics(), KeepScore()])
         legend = LEGEND if isinstance(self.level, SokobanLevel) else None
         self.remember(spawn_level(world, self.level, legend=legend, components=self.components))
+        if world.query(Piston):
+            world.systems.add(Pistons(), before=MovementClaim)
+        if world.query(Rotator):
+            world.systems.add(Rotators(), after=MovementClaim)
         boxes = [box for box, _ in world.query(Box, Position)]
         world.resources.update(moves=0, pushes=0, loose=len(boxes))
         for box in boxes:
@@ -84,10 +91,12 @@ class Sokoban(Demo):
         return None if world.resources["loose"] else "won"
 
     def fingerprint(self, world: World) -> str:
-        """Return a text for the cells of the boxes, and of each other body.
+        """Return a text for the cells of the bodies.
 
-        Boxes are alike and the score does not matter, so this is coarser than the state hash.
+        Classic boxes are alike and the score does not matter, so this is coarser than the hash.
         """
+        if not self._is_classic:  # then boxes may differ, and machines have states
+            return f"{world.query(Position, Body)} {world.query(Piston)}"
         boxes = sorted([(cell.x, cell.y) for _, (cell, _) in world.query(Position, Box)])
         others = [(cell.x, cell.y) for _, (cell, _) in world.query(Position, Body, without=Box)]
         return f"{boxes} {others}"
@@ -99,9 +108,14 @@ class Sokoban(Demo):
     @cached_property
     def _shortcuts(self) -> Shortcuts | None:
         """A subclass or a level's own legend may bring other rules, and then there are none."""
+        is_plain = type(self) is Sokoban and self._is_classic
+        return Shortcuts(self.start(), self.size) if is_plain else None
+
+    @cached_property
+    def _is_classic(self) -> bool:
         world = self.start()
-        classic = type(self) is Sokoban and all(_is_classic(world, e) for e, _ in world.query())
-        return Shortcuts(world, self.size) if classic and len(world.query(Player)) == 1 else None
+        pieces = (_is_classic_piece(world, entity) for entity, _ in world.query())
+        return all(pieces) and len(world.query(Player)) == 1
 
     def status(self, world: World) -> str:
         """Return the score."""

@@ -53,8 +53,8 @@ class SokobanVectorEnv(VectorEnv[Array, Array, Array]):
             raise InvalidValue(f"max_steps must be 1 or more, not {max_steps}")
         if render_mode not in (None, "rgb_array"):
             raise InvalidValue(f'render_mode must be None or "rgb_array", not {render_mode!r}')
-        self.num_envs = len(levels) if num_envs is None else num_envs
-        self.boards = Boards(levels, self.num_envs)
+        self.boards = Boards(levels, num_envs)
+        self.num_envs = len(self.boards.levels)
         self.render_mode = render_mode
         planes, self._loose, _ = self.boards.look()
         self.single_observation_space = spaces.Box(0, 1, planes.shape[1:], np.uint8)

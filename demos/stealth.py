@@ -1,4 +1,4 @@
-"""Slip past guards. A guard sees exactly the cone that the view draws for its `Vision`."""
+"""Slip past guards, who give chase. Each sees exactly the cone that is drawn for its `Vision`."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,9 +7,12 @@ import esper
 
 from ..components import Body, Position, Vision
 from ..engine import InvalidValue, System, World
+from ..engine.paths import find_path
 from ..engine.sight import line_of_sight
 from ..systems.view import Outcome
 from .base import MOVES, Goal, LevelDemo, Player
+
+_LONGEST_CHASE = 100  # steps
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,34 @@ class Patrol:
             raise InvalidValue(f"step {self.step} is not on a route of {len(self.route)} steps")
 
 
+@dataclass(frozen=True)
+class Chasing:
+    """A guard who is chasing has seen this player, and has left its round for good."""
+
+    player: int
+
+
+class Chase(System):
+    """`Chase` sends guards after the players that they have seen, round fences and each other."""
+
+    def update(self, world: World) -> None:
+        """Take a step with each guard, or make the arrest from the next cell."""
+        for guard, (chasing, vision, body) in world.query(Chasing, Vision, Body):
+            path = find_path(world, guard, world.get(chasing.player, Position), _LONGEST_CHASE)
+            if path:
+                world.add(guard, replace(vision, facing=path[0]))
+                if len(path) == 1:
+                    world.resources["caught"] = True
+                else:
+                    world.push(guard, path[0], body.resistance + 1)
+
+
 class Walk(System):
     """`Walk` runs before the scheduler, so that its pushes count in this tick."""
 
     def update(self, world: World) -> None:
         """Turn each guard, and push it along its round."""
-        for guard, (patrol, vision) in world.query(Patrol, Vision):
+        for guard, (patrol, vision) in world.query(Patrol, Vision, without=Chasing):
             letter = patrol.route[patrol.step]
             if direction := MOVES[letter.upper()]:
                 world.add(guard, replace(vision, facing=direction))
@@ -46,14 +71,13 @@ class Watch(System):
     """`Watch` runs after the moves."""
 
     def update(self, world: World) -> None:
-        """Advance the round of each guard who was not held up, and raise the alarm."""
-        players = [entity for entity, _ in world.query(Player)]
-        for guard, (patrol, vision) in world.query(Patrol, Vision):
+        """Advance the round of each guard who was not held up, and begin any chase."""
+        players = [entity for entity, _ in world.query(Player, Position)]
+        for guard, (patrol, vision) in world.query(Patrol, Vision, without=Chasing):
             if not patrol.route[patrol.step].isupper() or guard in world.report.claims:
                 world.add(guard, replace(patrol, step=(patrol.step + 1) % len(patrol.route)))
-            if any(sees(world, guard, player) for player in players):
-                world.add(guard, replace(vision, color="red"))
-                world.resources["seen"] = True
+            if seen := [player for player in players if sees(world, guard, player)]:
+                world.add(guard, replace(vision, color="red"), Chasing(seen[0]))
 
 
 def sees(world: World, guard: int, target: int) -> bool:
@@ -69,18 +93,18 @@ def sees(world: World, guard: int, target: int) -> bool:
 
 
 class Stealth(LevelDemo):
-    """The player must reach the goal unseen."""
+    """The player must reach the goal without being caught."""
 
     rate = 5
-    components = (Player, Goal, Patrol)
-    features = ("alternate", "sight")
+    components = (Player, Goal, Patrol, Chasing)
+    features = ("alternate", "sight", "paths")
 
     def systems(self) -> list[esper.Processor]:
         """Return the systems: guards choose, everyone moves, and guards look."""
-        return [Walk(), *super().systems(), Watch()]
+        return [Walk(), Chase(), *super().systems(), Watch()]
 
     def outcome(self, world: World) -> Outcome | None:
-        """Return "lost" once the player is seen, and "won" on the goal."""
-        if world.resources.get("seen"):
+        """Return "lost" once the player is caught, and "won" on the goal."""
+        if world.resources.get("caught"):
             return "lost"
         return "won" if self.on_goal(world) else None

@@ -15,7 +15,7 @@ from ..components import (
     Shape,
 )
 from ..components._movement import Rule
-from ..engine import InvalidValue, World, geometry, sight, spatial
+from ..engine import InvalidValue, World, geometry, paths, sight, spatial
 from ..engine._kernels.jit import can_compile, compiling_at_once
 from ..engine._seams.for_systems import repack_grid
 from ._physics import physics
@@ -66,6 +66,19 @@ def _beams() -> None:
     world.step()
 
 
+def _sight() -> None:
+    world = _scene()
+    world.spawn(Position(4, 4), Body(static=True))
+    sight.visibility(world, (5, 5), 9)
+    sight.visible_cells(world, (5, 5), 9, symmetric=True)
+
+
+def _paths() -> None:
+    world = _scene()
+    paths.distances(world, [(1, 1)], 3).at_many([(0, 0)])
+    paths.find_path(world, 1, (1, 1), 3)
+
+
 def _geometry() -> None:
     geometry.intersect_segments((0, 0), (1, 1), (0, 1), (1, 0))
     geometry.intersect_segments_many([(0, 0)], [(1, 1)], [(0, 1)], [(1, 0)])
@@ -86,7 +99,8 @@ _FEATURES: dict[str, Callable[[], object]] = {
     "gravity": lambda: _movement("sum"),
     "rays": _rays,
     "beams": _beams,
-    "sight": lambda: sight.visibility(_scene(), (5, 5), 9),
+    "sight": _sight,
+    "paths": _paths,
     "spatial": _spatial,
     "geometry": _geometry,
 }
@@ -97,7 +111,7 @@ def warm_up(*, features: Iterable[str] | None = None) -> None:
 
     No program needs it: kernels run as plain Python until compiling pays. By default it covers
     everything. `features` picks from `"alternate"`, `"sum"`, `"flow"`, `"gravity"`, `"rays"`,
-    `"beams"`, `"sight"`, `"spatial"` and `"geometry"`. Without numba it does nothing.
+    `"beams"`, `"sight"`, `"paths"`, `"spatial"` and `"geometry"`. Without numba it does nothing.
     """
     names = checked_features(features)
     if can_compile():

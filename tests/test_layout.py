@@ -19,7 +19,7 @@ ENGINE_LAYERS = [
     {"_world"},
     {"_files"},
     {"_system", "_history", "_fixed_step", "levels"}
-    | {"geometry", "replays", "saves", "sight", "spatial"},
+    | {"geometry", "paths", "replays", "saves", "sight", "spatial"},
     {"_seams", "__init__"},
 ]
 SOURCES = [path.relative_to(ROOT) for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]

@@ -239,3 +239,13 @@ def _add(out: Array, count: int, point: tuple[float, float], along: int, on: int
     out[count].x, out[count].y = point
     out[count].wall = along
     return count + 1
+
+
+@kernel
+def start_on_wall(x0: float, y0: float, x1: float, y1: float) -> tuple[float, float]:
+    """Return the start of a stretch of an outline, exactly on its wall if that is level or upright.
+
+    A corner that two walls share lies exactly on the first of them only.
+    """
+    slack = 2 * SAME * (abs(x0) + abs(y0))
+    return x1 if abs(x0 - x1) <= slack else x0, y1 if abs(y0 - y1) <= slack else y0

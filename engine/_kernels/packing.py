@@ -151,6 +151,32 @@ def with_ticket(rank: int, ticket: int) -> int:
     return min(rank, rank & ~(NO_TICKET << _ORDER_BITS) | ticket << _ORDER_BITS)
 
 
+# A label is the cost of a way to a goal, above the way of its first step. So the least label is the
+# cheapest, and then the first of up, down, left and right.
+
+SHUT = 0  # below every label, so that none replaces it. Its cost is -1
+UNREACHED = 0xFFFFFFFF
+MOST_COST = 1_000_000_000
+
+
+@kernel
+def label_of(cost: int, way: int) -> int:
+    """Pack a label."""
+    return (cost + 1) << _MOVE_BITS | way
+
+
+@kernel
+def cost_of_label(label: int) -> int:
+    """Return the cost of the way."""
+    return (label >> _MOVE_BITS) - 1
+
+
+@kernel
+def way_of_label(label: int) -> int:
+    """Return the way of the first step."""
+    return label & ((1 << _MOVE_BITS) - 1)
+
+
 # An effort is the strength of a scheduled force, negated if the force comes from a field. A flag
 # of its own would make the record a third larger.
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...components import ALL
+from .._arrays import cell_array
 from .._kernels.grid import filled_cells
-from .._kernels.layout import HAS_POSITION, JUMPED, Array, Arrow
+from .._kernels.layout import HAS_POSITION, JUMPED, STATIC, Array, Arrow
 from .._kernels.packing import entity_of_move, way_of_move
 from .._space import nearby
 from .._space.rays import ray_filter
@@ -21,7 +22,7 @@ from .._storage.tables import gathered
 from .._tick.ledger import Placement
 from .._world import World, internals_of
 
-__all__ = ["Array", "Placement"]
+__all__ = ["Array", "Placement", "cell_array"]
 
 _FAR = nearby.EVERYWHERE
 
@@ -51,6 +52,11 @@ def bodies(world: World, box: Arrow) -> Cells:
     entities = store.bundles.rows["entity"][found[:, 2]]
     order = np.argsort(entities)
     return Cells(found.take(order, axis=0)[:, :2], entities[order])
+
+
+def are_static(world: World, entities: Array) -> Array:
+    """Tell for each entity whether it is a static body."""
+    return internals_of(world).state.store.rows.finder.rows_of(entities, STATIC) != 0  # type: ignore[no-any-return]
 
 
 def ground(world: World, box: Arrow) -> Cells:

@@ -11,6 +11,7 @@ from ...components._checks import MAX_CELL, Cell, Point
 from .._entities.entities import Entities
 from .._entities.parts import cells_of
 from .._kernels.cast import Filter
+from .._kernels.envelope import start_on_wall
 from .._kernels.layout import BODY, HAS_LINES, Array
 from .nearby import segment_ends, segments_shown, square_around
 from .rays import cast
@@ -35,7 +36,7 @@ class Light:
         """Light the cells that the walls of an outline lie on or run through."""
         for (x0, y0, _), (x1, y1, wall) in pairwise(seen.corners.tolist()):
             if owner := seen.owners.item(wall) if wall >= 0 else 0:
-                for point in _middles((x0, y0), (x1, y1)):
+                for point in _middles(start_on_wall(x0, y0, x1, y1), (x1, y1)):
                     self._add_point(point, owner)
 
     def edge_on_ends(self, radius: float) -> Array:

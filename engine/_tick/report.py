@@ -150,8 +150,10 @@ class Report:
     @_Replaceable
     def placed(self) -> dict[int, tuple[Position, Position]]:
         """Where each entity that `claims.place` moved came from and went to, in id order."""
+        if not self._ledger.placements:
+            return {}
         ends: dict[int, tuple[Position, Position]] = {}
-        for entities, starts, stops, *_ in self._ledger.placements or ():
+        for entities, starts, stops, *_ in self._ledger.placements:
             cells = (trusted_positions(*each.T.tolist()) for each in (starts, stops))
             for entity, start, stop in zip(entities.tolist(), *cells, strict=True):
                 ends[entity] = ends.get(entity, (start,))[0], stop  # a non-body can go twice

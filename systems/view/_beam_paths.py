@@ -1,5 +1,6 @@
 """Where beams run in a frame. While bodies slide, beams are traced against where they are drawn."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -79,7 +80,9 @@ class _Sliding:
         ray = world.get(source, Ray)
         at, left = self._frame.motion.place(world, source, ray.offset), ray.max_distance
         length = math.hypot(*ray.direction)
-        way, points = (ray.direction[0] / length, ray.direction[1] / length), [at]
+        turn = -math.radians(self._frame.motion.degrees(np.array([source])).item())
+        heading = complex(*ray.direction) / length * cmath.rect(1, turn)
+        way, points = (heading.real, heading.imag), [at]
         for leg in range(min(ray.bounces, _MOST_RETRACED) + 1):
             hit = self._first_hit(at, way, left, ray.mask, 0 if leg else source)
             if hit is None:

@@ -152,6 +152,7 @@ def draw_welds(canvas: Canvas, frame: Frame, *, under: bool) -> None:
     """Draw a strap over each two welded bodies or, for a weld with a `Look`, a band under them."""
     entities = np.unique(frame.bodies.entities).tolist()
     pairs = {tuple(sorted(pair)) for pair in probe.welds(frame.world, entities)}
+    pairs = {pair for pair in pairs if frame.hidden.isdisjoint(pair)}
     styled = frame.world.query(Weld, Look) if pairs else ()
     looks = {tuple(sorted((weld.a, weld.b))): look for _, (weld, look) in styled}
     for pair in sorted(pairs & looks.keys() if under else pairs - looks.keys()):

@@ -1,6 +1,6 @@
 """What the game loop asks of a game."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from ._canvas import Canvas
 
 _MOST_TICKS_A_TURN = 1000  # a body may fall for ever
+
+Cells = Iterable[Iterable[int]]
+"""Any cells, such as an (n, 2) array or a set of pairs."""
 
 Outcome = Literal["won", "lost"]
 """How a game has ended."""
@@ -81,6 +84,14 @@ class Game:
 
     def annotate(self, world: World, canvas: "Canvas") -> None:
         """Draw over the world, in cell coordinates."""
+
+    def fog_cells_in_sight(self, world: World) -> Cells | None:
+        """Return the cells that the player sees, as `visible_cells` does, or None for no fog."""
+        return None
+
+    def fog_cells_remembered(self, world: World) -> Cells:
+        """Return the cells to show dimly while they are out of sight, without movable bodies."""
+        return ()
 
     def turn(self, world: World, action: Direction | str | None = None) -> Report:
         """Play a move, one of `keys`, or a wait, with no window. It returns the last report."""

@@ -68,7 +68,7 @@ def draw_vision(canvas: Canvas, frame: Frame) -> None:
     left, top, right, bottom = frame.box
     for entity, (vision, (x, y)) in frame.world.query(Vision, Position):
         gap = math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom))
-        if gap > vision.radius:
+        if gap > vision.radius or entity in frame.hidden:
             continue
         eye = frame.motion.place(frame.world, entity)
         if _faces_away(eye, vision, frame.box):

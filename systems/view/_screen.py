@@ -3,6 +3,7 @@
 import pygame
 
 from ...engine import World
+from ...engine._seams import for_view as probe
 from . import _hud as hud
 from ._colors import PALETTE
 from ._game import Game
@@ -25,6 +26,8 @@ class Screen:
         self.inspector: Inspector | None = None
         self.area = pygame.Rect(0, 0, 1, 1)
         """Where the board was last drawn."""
+        self._fog_moment: object = None
+        self._has_fog = False
         self.view.fit(game.bounds)
 
     def frame_level(self, size: tuple[int, int]) -> None:
@@ -41,6 +44,7 @@ class Screen:
         """Draw everything but the key help and the banners."""
         width, height = surface.get_size()
         self.area = hud.board_area((width, height), right=WIDTH if self.inspector else 0)
+        self._renew_fog()
         canvas = self.view.draw(surface.subsurface(self.area), alpha=alpha, passes=passes)
         self.game.annotate(self.world, canvas)
         if self.inspector:
@@ -50,6 +54,15 @@ class Screen:
                 self.inspector.draw_panel(panel, self.world, passes)
         if self.area.top:
             hud.draw_heading(surface, title, self.game.hint, self.game.status(self.world))
+
+    def _renew_fog(self) -> None:
+        """The game is asked only when its world may have changed."""
+        game, world = self.game, self.world
+        if (moment := (world.report, probe.revision(world))) != self._fog_moment:
+            in_sight = game.fog_cells_in_sight(world)
+            if in_sight is not None or self._has_fog:
+                self.view.set_fog(in_sight, game.fog_cells_remembered(world))
+            self._fog_moment, self._has_fog = moment, in_sight is not None
 
     def draw_ending(self, surface: pygame.Surface, outcome: str, detail: str) -> None:
         """Draw the banner that says how the game ended."""

@@ -12,7 +12,9 @@ from ._beam_paths import beam_paths
 from ._camera import Box, Camera
 from ._canvas import Canvas
 from ._findings import Findings
+from ._fog import Fog
 from ._frame import Frame
+from ._game import Cells
 from ._motion import Motion
 from ._sprites import Sprites
 
@@ -49,6 +51,7 @@ class View:
         self._floor: Box | None = None
         self._unfitted = camera is None
         self._findings = Findings()
+        self._fog: Fog | None = None
 
     def fit(self, box: Box | None = None) -> None:
         """Show `(left, top, right, bottom)`, or the whole world, and lay the floor there."""
@@ -56,6 +59,13 @@ class View:
         if box:
             self.camera.fit(box)
             self._floor, self._unfitted = box, False
+
+    def set_fog(self, in_sight: Cells | None, remembered: Cells = ()) -> None:
+        """From now on, show only these cells, or with None all of them.
+
+        The `remembered` ones are shown dimly, and without movable bodies.
+        """
+        self._fog = None if in_sight is None else Fog(in_sight, remembered)
 
     def draw(
         self,
@@ -75,7 +85,7 @@ class View:
             raise InvalidType(f"surface must be a pygame.Surface, not {surface!r}")
         motion, canvas = self._motion(alpha, passes), Canvas(surface, self.camera)
         self._aim(surface.get_size(), motion)
-        frame = Frame(self.world, self.camera.visible, motion, self._findings)
+        frame = Frame(self.world, self.camera.visible, motion, self._findings, self._fog)
         paths = beam_paths(frame)
         if floor:
             _cells.draw_floor(canvas, self._floor)
@@ -90,6 +100,8 @@ class View:
         _lines.draw_lines(canvas, frame)
         if paths:
             _light.draw_glow(canvas, frame, paths)
+        if self._fog:
+            self._fog.draw(canvas)
         return canvas
 
     def handle(self, event: pygame.event.Event, *, origin: tuple[int, int] = (0, 0)) -> bool:

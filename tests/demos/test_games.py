@@ -3,19 +3,21 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from jostle.components import Body, Direction, Look, Position, Weld
+from jostle.components import Body, Direction, LineCollider, Look, Position, Vision, Weld
 from jostle.demos.avalanche import Avalanche
+from jostle.demos.base import Player
 from jostle.demos.catalog import demo_levels, game_for
 from jostle.demos.crossing import Crossing, meetings
+from jostle.demos.dungeon import Dungeon, Monster
 from jostle.demos.factory import Part
 from jostle.demos.lasers import Door
 from jostle.demos.snake import Segment, Snake, segments_of
 from jostle.demos.solver import solve
-from jostle.demos.stealth import Patrol, sees
+from jostle.demos.stealth import Chasing, Patrol, Stealth, sees
 from jostle.engine import StateError, saves
 from jostle.engine.levels import TextLevel, read_levels
 
-GAMES = "sokoban", "lasers", "stealth", "snake", "machine"
+GAMES = "sokoban", "lasers", "stealth", "snake", "machine", "dungeon"
 PUZZLES = [game for name in GAMES for game in demo_levels(name)]
 
 
@@ -42,7 +44,7 @@ def test_there_are_five_levels_or_more(name):
     assert len({game.title for game in demo_levels(name)}) >= 5
 
 
-@pytest.mark.parametrize("name", ["sokoban", "lasers", "tug", "factory", "stealth", "crossing"])
+@pytest.mark.parametrize("name", [*GAMES, "tug", "factory", "crossing"])
 def test_a_saved_demo_goes_on_like_the_original(name, tmp_path):
     game = demo_levels(name)[-1]
     world = after(game, game.solution[:20])
@@ -113,7 +115,31 @@ def test_guards_walk_their_rounds_and_catch_a_careless_player():
     (game,) = demo_levels("stealth")
     places = [after(game, "." * ticks).query(Position, Patrol) for ticks in (0, 5, 24)]
     assert places[0] == places[2] and places[0][0][1][0] != places[1][0][1][0]
-    assert game.outcome(after(game, "R" * 8)) == "lost"
+    assert game.outcome(world := after(game, "R" * 8)) is None and world.query(Chasing)
+    assert game.outcome(after(game, "R" * 8 + "." * 12)) == "lost"
+
+
+def test_guards_chase_round_a_fence_and_each_other():
+    legend = {"@": [Body(), Player()], "G": [Body(), Patrol("r"), Vision(9)]}
+    legend["S"] = Body(resistance=9)
+    fence = LineCollider([(4, -1), (4, 2)], layer=0)  # it is glass
+    game = Stealth(TextLevel("G....@\nG.....\n..S...", legend, lines=[fence]))
+    world = game.start()
+    while not game.outcome(world):
+        assert not game.turn(world).blocked and world.tick < 12
+    assert len(world.query(Chasing)) == 2 and world.get(game.player(world), Position) == (5, 0)
+
+
+def test_the_dungeon_remembers_and_its_doors_let_only_some_pass():
+    (game,) = demo_levels("dungeon")
+    first, world = game.start(), after(game, game.solution[:20])
+    assert first.resources["explored"] < world.resources["explored"]
+    assert (2, 2) in game.fog_cells_remembered(world)
+    assert [2, 2] not in game.fog_cells_in_sight(world).tolist()
+    game = Dungeon(TextLevel("#########\n#kL@d..m#\n#########", game.level.legend))
+    world = after(game, "LL....")
+    assert (game.outcome(world), world.get(game.player(world), Position)) == (None, (3, 1))
+    assert world.query(Monster)[0][1][0].awake and game.outcome(after(game, "RR...")) == "lost"
 
 
 def test_a_guard_sees_only_ahead_and_not_through_a_slanted_wall():

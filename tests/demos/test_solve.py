@@ -5,10 +5,11 @@ import random
 
 import pytest
 
-from jostle.demos.base import LEVELS
-from jostle.demos.sokoban import Sokoban
+from jostle.components import Body, Direction, Piston
+from jostle.demos.base import LEVELS, Goal, Player
+from jostle.demos.sokoban import Box, Sokoban
 from jostle.demos.solver import solve
-from jostle.engine.levels import parse_sokoban
+from jostle.engine.levels import Piece, TextLevel, parse_sokoban
 
 FALLING = """
 gravity = "down"
@@ -67,3 +68,21 @@ def test_solve_tells_no_way_from_giving_up(jostle, tmp_path):
 def test_a_level_with_no_goal_is_bad_input(jostle):
     status, out, err = jostle("solve", LEVELS / "factory.toml")
     assert (status, out) == (2, "") and "no goal" in err
+
+
+def test_boxes_that_differ_are_not_alike_and_a_levels_pistons_work():
+    legend = {
+        "#": Piece(Body(static=True), join="all"),
+        "@": [Body(), Player()],
+        "a": [Body(resistance=1, layer=2), Box()],
+        "b": [Body(resistance=1), Box()],
+    }
+    legend |= {
+        ".": Goal(),
+        "p": [Body(static=True), Piston(Direction.RIGHT, active=True, strength=2)],
+    }
+    one = Sokoban(TextLevel("#@ab..", legend))
+    swapped = one.start()
+    swapped.place(swapped.ids(Box), swapped.positions(swapped.ids(Box))[::-1])
+    assert one.fingerprint(swapped) != one.fingerprint(one.start())
+    assert solve(Sokoban(TextLevel("pb.\n#@#", legend)), moves=".") == "."

@@ -1,0 +1,187 @@
+"""Find ways that obey the same walls, lines and barriers as the mover."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..components import ALL, Body, Direction, Position, Shape
+from ..components import _checks as check
+from ._arrays import cell_array, whole_array
+from ._errors import InvalidType
+from ._kernels.group_search import NOTHING_CLAIMED
+from ._kernels.layout import Array
+from ._kernels.packing import MOST_COST, NO_WAY
+from ._kernels.ways import EVERY_LAYER, FOOT, Errand, Field, Terrain, read_field, read_place
+from ._space.groups import find_group
+from ._space.searching import Search
+from ._storage.built_ins import DIRECTIONS, STEPS
+from ._tick.claims import row_of_body
+from ._world import World, internals_of
+
+__all__ = ["Distances", "distances", "find_path"]
+
+Cells = ArrayLike | Iterable[Iterable[int]]
+
+_ONE_CELL = np.array([(0, 0, 1, 0, 1)], FOOT)
+_NO_ENTITIES = np.zeros(0, np.int64)
+_STEPS_OR_NONE = np.vstack([STEPS, [0, 0]])  # NO_WAY is the last row
+
+
+class Distances:
+    """`Distances` holds the least cost from each cell to a goal, and the first step of that way.
+
+    `distances` makes one. It describes the world as it was then, and never changes.
+    """
+
+    __slots__ = ("_grid",)
+
+    def __init__(self, field: Field) -> None:
+        self._grid = field.grid
+
+    def at(self, cell: Iterable[int]) -> int | None:
+        """Return the least cost from a cell to a goal, or None if there is no way in the limit."""
+        cost = read_place(self._grid, *check.cell("cell", cell))[0]
+        return None if cost < 0 else cost
+
+    def toward(self, cell: Iterable[int]) -> Direction | None:
+        """Return the first step of a cheapest way, or None at a goal and where there is no way.
+
+        Ties go up, down, left, right.
+        """
+        way = read_place(self._grid, *check.cell("cell", cell))[1]
+        return None if way == NO_WAY else DIRECTIONS[way]
+
+    def at_many(self, cells: Cells) -> NDArray[np.int64]:
+        """Do `at` for (n, 2) cells, with -1 for None."""
+        return self._read(cells)[0]
+
+    def toward_many(self, cells: Cells) -> NDArray[np.int64]:
+        """Do `toward` for (n, 2) cells, as steps for `world.push_many`, with (0, 0) for None."""
+        return _STEPS_OR_NONE.take(self._read(cells)[1], axis=0)
+
+    def _read(self, cells: Cells) -> tuple[Array, Array]:
+        checked = cell_array("cells", cells)
+        costs, ways = np.empty(len(checked), np.int64), np.empty(len(checked), np.int64)
+        read_field(self._grid, checked, costs, ways)
+        return costs, ways
+
+
+def distances(
+    world: World,
+    goals: Cells,
+    limit: float,
+    *,
+    mover: int | None = None,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+    costs: Mapping[int, int] | None = None,
+) -> Distances:
+    """Search outward from the goal cells, up to the cost `limit`. The result serves many walkers.
+
+    A step is allowed if the mover would allow it without pushing. The walker is one cell on layer
+    1, or else the body `mover` with all that is welded to it. Entities in `ignore`, bodies outside
+    the `mask` and any body on a goal are no obstacle. A step costs 1, or the highest
+    `costs[entity]` of what it lands on. It raises if it would reach more than 4,194,304 cells.
+    """
+    is_one = isinstance(goals, Position) or (isinstance(goals, tuple) and _is_pair(goals))
+    seeds = cell_array("goals", [goals] if is_one else goals)
+    terrain, errand = _survey(world, limit, mover, ignore, mask, costs)
+    search = Search(terrain, errand, seeds, seeds)
+    while search.goes_on():
+        if search.is_large:
+            search.refuse_if_in_the_open(internals_of(world).state.store)
+    return Distances(search.field)
+
+
+def find_path(
+    world: World,
+    entity: int,
+    goal: Iterable[int],
+    limit: float,
+    *,
+    ignore: Iterable[int] = (),
+    mask: int = ALL,
+    costs: Mapping[int, int] | None = None,
+) -> list[Direction] | None:
+    """Return the steps of a cheapest way for one body to a cell, or None if `limit` allows none.
+
+    The rules, and the choice among ties, are those of `distances`.
+    """
+    terrain, errand = _survey(world, limit, entity, ignore, mask, costs)
+    (x, y), end = world.get(entity, Position), check.cell("goal", goal)
+    goals, starts = np.array([end], np.int64), np.array([(x, y)], np.int64)
+    search = Search(terrain, errand._replace(is_aimed=True, x=x, y=y), goals, goals)
+    escape, can_get_there = None, False
+    while search.goes_on():
+        # If the body is shut in, only a search from its own side would ever come to an end.
+        if search.is_large and not can_get_there:
+            forward = errand._replace(is_aimed=True, x=end[0], y=end[1], is_forward=True)
+            escape = escape or Search(terrain._replace(costly=_NO_ENTITIES), forward, goals, starts)
+            is_over = not escape.goes_on()
+            can_get_there = escape.has_reached(*end)
+            if is_over and not can_get_there:
+                return None
+    found, cell, path = Distances(search.field), (x, y), []
+    while step := found.toward(cell):
+        path.append(step)
+        cell = step + cell
+    return path if cell == end else None
+
+
+def _is_pair(values: tuple[Any, ...]) -> bool:
+    return len(values) == 2 and all(isinstance(value, Real) for value in values)
+
+
+def _survey(
+    world: World,
+    limit: float,
+    mover: int | None,
+    ignore: Iterable[int],
+    mask: int,
+    costs: Mapping[int, int] | None,
+) -> tuple[Terrain, Errand]:
+    """Check the arguments of a search, and return them as the kernels take them."""
+    state, most = internals_of(world).state, int(min(check.distance("limit", limit), MOST_COST))
+    absent, feet = check.entity_ids("ignore", ignore), _ONE_CELL
+    if mover is not None:
+        row, others = row_of_body(state.entities, mover), [e for e in absent if e != mover]
+        unit = find_group(state.store, row, NO_WAY, NOTHING_CLAIMED, [], others)[0]
+        absent, feet = sorted({*absent, *unit}), _feet_of(world, mover, unit)
+        if any(body != mover and world.get(body, Body).static for body in unit):
+            most = 0
+    layers = check.layers("mask", mask)
+    store, (bars, present) = state.store, state.store.bars()
+    bars = bars._replace(ignore=np.array(absent, np.int64)) if absent else bars
+    ground = store.ground.everything.tiles
+    terrain = Terrain(store.bundles.rows, store.bundles.grid, bars, ground, *_tolls(costs), feet)
+    return terrain, Errand(
+        most, EVERY_LAYER if layers == ALL else layers, present, False, 0, 0, False
+    )
+
+
+def _feet_of(world: World, mover: int, unit: list[int]) -> Array:
+    """Return the unit's cells and positions, as offsets from the mover's position."""
+    feet = []
+    for body in unit:
+        x, y = world.get(body, Position) - world.get(mover, Position)
+        offsets = set(world.get(body, Shape).cells) if world.has(body, Shape) else {(0, 0)}
+        layer = world.get(body, Body).layer
+        for offset in offsets | {(0, 0)}:
+            inner = sum(1 << way for way, step in enumerate(DIRECTIONS) if step + offset in offsets)
+            feet.append((x + offset[0], y + offset[1], layer, inner, offset in offsets))
+    return np.array(feet, FOOT)
+
+
+def _tolls(costs: Mapping[int, int] | None) -> tuple[Array, Array]:
+    """Return the entities that have a cost, sorted, and those costs."""
+    if not isinstance(costs, Mapping | None):
+        raise InvalidType(f"costs must be a dict from entities to whole numbers, not {costs!r}")
+    if not costs:
+        return _NO_ENTITIES, _NO_ENTITIES
+    entities = whole_array("the keys of costs", list(costs), 1, check.MAX_ID)
+    tolls = whole_array("the values of costs", list(costs.values()), 1, MOST_COST)
+    order = np.argsort(entities)
+    return entities[order], tolls[order]

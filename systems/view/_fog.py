@@ -1,0 +1,56 @@
+"""Fog of war: what is in sight is clear, what is remembered is dim, and the rest is dark."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pygame
+
+from ...engine._seams.for_view import Array, cell_array
+from ._canvas import Canvas
+from ._colors import BLACK
+
+_DARK, _DIM, _CLEAR = 255, 150, 0  # how much of the fog's colour covers a cell
+_BITS = 32
+
+
+class Fog:
+    """`Fog` keeps cells as sorted numbers, so that a frame costs the cells on screen."""
+
+    def __init__(self, in_sight: Any, remembered: Any) -> None:
+        self._in_sight = np.unique(_keys(cell_array("in_sight", in_sight)))
+        self._remembered = np.unique(_keys(cell_array("remembered", remembered)))
+
+    def shows(self, cells: Array) -> Array:
+        """Tell for each of (n, 2) cells whether it is in sight."""
+        return _are_among(self._in_sight, _keys(cells))
+
+    def draw(self, canvas: Canvas) -> None:
+        """Cover all that is not in sight. A small image with a pixel to a cell is stretched."""
+        camera = canvas.camera
+        left, top, right, bottom = camera.visible
+        left, top, shrink = math.floor(left), math.floor(top), min(camera.scale, 1.0)
+        size = math.ceil((right - left) * shrink) + 1, math.ceil((bottom - top) * shrink) + 1
+        cells = (np.indices(size).reshape(2, -1).T / shrink).astype(np.int64) + np.array(
+            [left, top]
+        )
+        cover = np.where(_are_among(self._remembered, _keys(cells)), _DIM, _DARK)
+        image = pygame.Surface(size, pygame.SRCALPHA)
+        image.fill(BLACK)
+        pygame.surfarray.pixels_alpha(image)[:] = np.where(
+            self.shows(cells), _CLEAR, cover
+        ).reshape(size)
+        image = pygame.transform.scale(
+            image, [round(side * camera.scale / shrink) for side in size]
+        )
+        canvas.surface.blit(image, camera.to_screen((left, top)))
+
+
+def _keys(cells: Array) -> Array:
+    return (cells[:, 0] << _BITS) + cells[:, 1]  # type: ignore[no-any-return]
+
+
+def _are_among(known: Array, keys: Array) -> Array:
+    if not len(known):
+        return np.zeros(len(keys), bool)
+    return known[np.minimum(np.searchsorted(known, keys), len(known) - 1)] == keys  # type: ignore[no-any-return]
