@@ -8,15 +8,15 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
-from ._camera import Camera
-from ._errors import NoDisplay, PygameMissing
-from ._game import Game, Outcome
+from ._paint.camera import Camera
+from ._rules.errors import NoDisplay, PygameMissing
+from ._rules.game import Game, Outcome
 
 if TYPE_CHECKING:
-    from ._canvas import Canvas
-    from ._loop import Loop
-    from ._view import View
-    from ._window import play, play_async, screenshot
+    from ._output.window import play, play_async, screenshot
+    from ._paint.canvas import Canvas
+    from ._play.loop import Loop
+    from ._scene.view import View
 
 __all__ = [
     "Camera",
@@ -33,12 +33,12 @@ __all__ = [
 ]
 
 _NEED_PYGAME = {
-    "Canvas": "._canvas",
-    "Loop": "._loop",
-    "View": "._view",
-    "play": "._window",
-    "play_async": "._window",
-    "screenshot": "._window",
+    "Canvas": "._paint.canvas",
+    "Loop": "._play.loop",
+    "View": "._scene.view",
+    "play": "._output.window",
+    "play_async": "._output.window",
+    "screenshot": "._output.window",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

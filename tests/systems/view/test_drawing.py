@@ -208,12 +208,12 @@ def test_bad_arguments_are_named(pygame, world, draw):
 
 
 def test_light_is_worked_out_only_when_it_changes_and_can_be_seen(pygame, world, monkeypatch):
-    from jostle.systems.view import _beam_paths, _light
+    from jostle.systems.view._scene import beam_paths, light
 
     eyes, beams = [], []
-    see, trace = _light.visibility, _beam_paths.traces_of
-    monkeypatch.setattr(_light, "visibility", lambda *a, **k: eyes.append(a[1]) or see(*a, **k))
-    monkeypatch.setattr(_beam_paths, "traces_of", lambda *a: beams.append(trace(*a)) or beams[-1])
+    see, trace = light.visibility, beam_paths.traces_of
+    monkeypatch.setattr(light, "visibility", lambda *a, **k: eyes.append(a[1]) or see(*a, **k))
+    monkeypatch.setattr(beam_paths, "traces_of", lambda *a: beams.append(trace(*a)) or beams[-1])
     world.spawn(Position(4, 4), Vision(3))
     world.spawn(Position(20, 4), Vision(30, facing=(1, 0), fov=90))
     world.spawn(Position(90, 4), Vision(30))

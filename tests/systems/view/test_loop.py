@@ -183,7 +183,7 @@ def test_the_inspector_steps_through_the_passes(player):
 
 
 def test_the_inspector_says_why_a_body_stayed(player):
-    from jostle.systems.view._inspector import Inspector
+    from jostle.systems.view._play.inspector import Inspector
 
     red = (255, 92, 108)
     player.tap("i SPACE")
@@ -224,10 +224,10 @@ def test_the_camera_follows_the_player_of_a_large_level(pygame):
 
 @pytest.fixture
 def window(pygame, monkeypatch):
-    from jostle.systems.view import _window
+    from jostle.systems.view._output import window
 
-    monkeypatch.setattr(_window, "_INVISIBLE_DRIVERS", ())
-    return _window
+    monkeypatch.setattr(window, "_INVISIBLE_DRIVERS", ())
+    return window
 
 
 class Brief(Walk):

@@ -1,6 +1,6 @@
 """The view's own colours, and mixing."""
 
-from ...components._colors import PALETTE, Color, Rgb, rgb
+from ....components._colors import PALETTE, Color, Rgb, rgb
 
 __all__ = ["PALETTE", "Color", "Rgb", "rgb"]
 

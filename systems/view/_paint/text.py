@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import pygame
 
-from ._colors import Rgb
+from .colors import Rgb
 
 _LONGEST = 300  # characters; a title from a file could otherwise ask for a vast surface
 

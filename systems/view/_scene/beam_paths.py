@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components import Body, LineCollider, Ray, Reflector
-from ...components._checks import Point
-from ...engine import Beam, Hit
-from ...engine._seams import for_view as probe
-from .._raycast import traces_of
-from ._frame import Frame
+from ....components import Body, LineCollider, Ray, Reflector
+from ....components._checks import Point
+from ....engine import Beam, Hit
+from ....engine._seams import for_view as probe
+from ..._raycast import traces_of
+from .frame import Frame
 
 _MOST_RETRACED = 200  # legs of beams in a frame; past that, beams jump to where they will be
 _MOST_SLIDING = 500

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pygame
 
-from ._colors import BLACK, PALETTE, PANEL, WHITE, Rgb, mix
-from ._text import lettering, write
+from .._paint.colors import BLACK, PALETTE, PANEL, WHITE, Rgb, mix
+from .._paint.text import lettering, write
 
 TOP, BOTTOM, PAD = 68, 40, 20
 GRAY = PALETTE["gray"]

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from ...engine import World
-from ...engine._seams import for_view as probe
+from ....engine import World
+from ....engine._seams import for_view as probe
 
 _Finding = TypeVar("_Finding")
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 import pygame
 
-from ...components import Position
-from ...engine import Blocked, Push, Report, World
-from ...engine._seams import for_view as probe
-from ._canvas import Canvas
-from ._colors import BLACK, PALETTE, PANEL, WHITE, Rgb
-from ._frame import with_margin
-from ._hud import GRAY, PAD
-from ._motion import Motion
-from ._text import write
+from ....components import Position
+from ....engine import Blocked, Push, Report, World
+from ....engine._seams import for_view as probe
+from .._paint.canvas import Canvas
+from .._paint.colors import BLACK, PALETTE, PANEL, WHITE, Rgb
+from .._paint.text import write
+from .._scene.frame import with_margin
+from .._scene.motion import Motion
+from .hud import GRAY, PAD
 
 WIDTH = 300
 _FORCE, _CLAIM, _BLOCKED = PALETTE["yellow"], PALETTE["green"], PALETTE["red"]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pygame
 
-from ...engine._seams.for_view import Array, cell_array
-from ._canvas import Canvas
-from ._colors import BLACK
+from ....engine._seams.for_view import Array, cell_array
+from .._paint.canvas import Canvas
+from .._paint.colors import BLACK
 
 _DARK, _DIM, _CLEAR = 255, 150, 0  # how much of the fog's colour covers a cell
 _BITS = 32

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pygame
 
-from ...components import Direction
-from ...components import _checks as check
-from ...engine import FileError, InvalidType, InvalidValue, World
-from . import _hud as hud
-from ._colors import PALETTE
-from ._game import Game
-from ._inspector import Inspector
-from ._keys import HeldKeys
-from ._playthrough import Playthrough
-from ._screen import Screen
-from ._view import View
+from ....components import Direction
+from ....components import _checks as check
+from ....engine import FileError, InvalidType, InvalidValue, World
+from .._paint.colors import PALETTE
+from .._rules.game import Game
+from .._scene.view import View
+from . import hud
+from .inspector import Inspector
+from .keys import HeldKeys
+from .playthrough import Playthrough
+from .screen import Screen
 
 _ARROWS = pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT
 _WASD = pygame.K_w, pygame.K_s, pygame.K_a, pygame.K_d

@@ -5,13 +5,13 @@ import itertools
 import numpy as np
 import pygame
 
-from ...components import Barrier, LineCollider, Look, Reflector
-from ...components._checks import Point
-from ...engine._seams import for_view as probe
-from ._canvas import Canvas, clipped
-from ._colors import BLACK, WHITE, Rgb, mix
-from ._frame import Frame
-from ._style import style_of
+from ....components import Barrier, LineCollider, Look, Reflector
+from ....components._checks import Point
+from ....engine._seams import for_view as probe
+from .._paint.canvas import Canvas, clipped
+from .._paint.colors import BLACK, WHITE, Rgb, mix
+from .frame import Frame
+from .style import style_of
 
 _MOST_SMOOTH = 1500  # more segments than this are hairlines, to keep the frame rate
 _LARGEST_FILL = 20_000  # pixels; pygame fills a polygon row by row, on screen or not

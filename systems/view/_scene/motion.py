@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from ...components import Position
-from ...components._checks import Point
-from ...engine import World
-from ...engine._seams import for_view as probe
-from ...engine._seams.for_view import Array, Placement
+from ....components import Position
+from ....components._checks import Point
+from ....engine import World
+from ....engine._seams import for_view as probe
+from ....engine._seams.for_view import Array, Placement
 
 _EASED = np.dtype([("entity", "i8"), ("step", "c16"), ("pivot", "c16"), ("turns", "i8")])
 _CENTRE = 0.5 + 0.5j

@@ -5,16 +5,16 @@ import math
 import numpy as np
 import pygame
 
-from ...components import Body, Look, Weld
-from ...engine._seams import for_view as probe
-from ...engine._seams.for_view import Array, Cells
-from ._camera import DETAILED, Box
-from ._canvas import Canvas
-from ._colors import BLACK, FLOOR, FLOOR_LIGHT, PALETTE, WHITE, Rgb, mix
-from ._figures import BELT_PHASES, NEIGHBOURS, tile
-from ._frame import Frame
-from ._sprites import Sprites
-from ._style import style_of
+from ....components import Body, Look, Weld
+from ....engine._seams import for_view as probe
+from ....engine._seams.for_view import Array, Cells
+from .._paint.camera import DETAILED, Box
+from .._paint.canvas import Canvas
+from .._paint.colors import BLACK, FLOOR, FLOOR_LIGHT, PALETTE, WHITE, Rgb, mix
+from .figures import BELT_PHASES, NEIGHBOURS, tile
+from .frame import Frame
+from .sprites import Sprites
+from .style import style_of
 
 _MOST_PICTURES = 6000  # more cells than this are dots at any scale, to keep the frame rate
 _CLEAR = (255, 0, 254)

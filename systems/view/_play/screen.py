@@ -2,13 +2,13 @@
 
 import pygame
 
-from ...engine import World
-from ...engine._seams import for_view as probe
-from . import _hud as hud
-from ._colors import PALETTE
-from ._game import Game
-from ._inspector import WIDTH, Inspector
-from ._view import View
+from ....engine import World
+from ....engine._seams import for_view as probe
+from .._paint.colors import PALETTE
+from .._rules.game import Game
+from .._scene.view import View
+from . import hud
+from .inspector import WIDTH, Inspector
 
 _SMALLEST_PLAYABLE, _FOLLOWING_SCALE = 14, 32  # pixels to a cell
 _ENDINGS = {"won": ("Solved", PALETTE["green"]), "lost": ("Game over", PALETTE["red"])}

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ...components import (
+from ....components import (
     Barrier,
     Body,
     Force,
@@ -16,8 +16,8 @@ from ...components import (
     Sensor,
     Vision,
 )
-from ...components._checks import Point
-from ._colors import PALETTE, Rgb
+from ....components._checks import Point
+from .._paint.colors import PALETTE, Rgb
 
 _Parts = dict[type, Any]
 _PLAIN = Look()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pygame
 
-from ...engine import FileError, InvalidType
+from ....engine import FileError, InvalidType
 
 
 class Sprites:

@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...components import Direction
-from ...engine import History, InvalidType, InvalidValue, Report, Snapshot, World, saves
-from ...engine._seams import for_view as probe
-from ._game import Game, ticks_of_turn
+from ....components import Direction
+from ....engine import History, InvalidType, InvalidValue, Report, Snapshot, World, saves
+from ....engine._seams import for_view as probe
+from .._rules.game import Game, ticks_of_turn
 
 Action = Direction | str | None
 

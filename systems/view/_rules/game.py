@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
-from ...components import Direction
-from ...components._checks import Point
-from ...engine import InvalidValue, Report, World
-from .._settle import RestWatch
-from ._camera import Box
+from ....components import Direction
+from ....components._checks import Point
+from ....engine import InvalidValue, Report, World
+from ..._settle import RestWatch
+from .._paint.camera import Box
 
 if TYPE_CHECKING:
-    from ._canvas import Canvas
+    from .._paint.canvas import Canvas
 
 _MOST_TICKS_A_TURN = 1000  # a body may fall for ever
 

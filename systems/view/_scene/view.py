@@ -4,19 +4,19 @@ from collections.abc import Callable, Mapping
 
 import pygame
 
-from ...components import _checks as check
-from ...engine import InvalidType, InvalidValue, World
-from ...engine._seams import for_view as probe
-from . import _cells, _light, _lines
-from ._beam_paths import beam_paths
-from ._camera import Box, Camera
-from ._canvas import Canvas
-from ._findings import Findings
-from ._fog import Fog
-from ._frame import Frame
-from ._game import Cells
-from ._motion import Motion
-from ._sprites import Sprites
+from ....components import _checks as check
+from ....engine import InvalidType, InvalidValue, World
+from ....engine._seams import for_view as probe
+from .._paint.camera import Box, Camera
+from .._paint.canvas import Canvas
+from .._rules.game import Cells
+from . import cells, light, lines
+from .beam_paths import beam_paths
+from .findings import Findings
+from .fog import Fog
+from .frame import Frame
+from .motion import Motion
+from .sprites import Sprites
 
 _ZOOM_STEP = 1.2
 
@@ -88,18 +88,18 @@ class View:
         frame = Frame(self.world, self.camera.visible, motion, self._findings, self._fog)
         paths = beam_paths(frame)
         if floor:
-            _cells.draw_floor(canvas, self._floor)
-        _cells.draw_cells(canvas, frame, frame.ground, self._sprites)
-        _light.draw_vision(canvas, frame)
-        if is_detailed := _cells.is_detailed(canvas, frame.bodies):
-            _cells.draw_welds(canvas, frame, under=True)
-        _cells.draw_cells(canvas, frame, frame.bodies, self._sprites)
+            cells.draw_floor(canvas, self._floor)
+        cells.draw_cells(canvas, frame, frame.ground, self._sprites)
+        light.draw_vision(canvas, frame)
+        if is_detailed := cells.is_detailed(canvas, frame.bodies):
+            cells.draw_welds(canvas, frame, under=True)
+        cells.draw_cells(canvas, frame, frame.bodies, self._sprites)
         if is_detailed:
-            _cells.draw_welds(canvas, frame, under=False)
-        _light.draw_beams(canvas, frame, paths)
-        _lines.draw_lines(canvas, frame)
+            cells.draw_welds(canvas, frame, under=False)
+        light.draw_beams(canvas, frame, paths)
+        lines.draw_lines(canvas, frame)
         if paths:
-            _light.draw_glow(canvas, frame, paths)
+            light.draw_glow(canvas, frame, paths)
         if self._fog:
             self._fog.draw(canvas)
         return canvas

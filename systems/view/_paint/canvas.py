@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import pygame
 
-from ...components._checks import Point
-from ...engine import InvalidValue
-from ._camera import Box, Camera
-from ._colors import Color, Rgb, rgb
-from ._text import write
+from ....components._checks import Point
+from ....engine import InvalidValue
+from .camera import Box, Camera
+from .colors import Color, Rgb, rgb
+from .text import write
 
 _ANCHORS = {"left": "midleft", "center": "center", "right": "midright"}
 _LARGEST_SMOOTH_DOT, _LARGEST_TEXT = 128, 400  # pixels

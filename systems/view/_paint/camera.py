@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from ...components import _checks as check
-from ...components._checks import Point
-from ...engine import InvalidValue
+from ....components import _checks as check
+from ....components._checks import Point
+from ....engine import InvalidValue
 
 Box = tuple[float, float, float, float]
 

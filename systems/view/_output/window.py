@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 
 import pygame
 
-from ...components import _checks as check
-from ...engine import FileError, InvalidType, World
-from ...engine._kernels.jit import can_compile, compiling_beside
-from .._warm_up import checked_features, use_features
-from . import _hud as hud
-from ._errors import NoDisplay
-from ._game import Game
-from ._loop import Loop, checked_games
-from ._screen import Screen
+from ....components import _checks as check
+from ....engine import FileError, InvalidType, World
+from ....engine._kernels.jit import can_compile, compiling_beside
+from ..._warm_up import checked_features, use_features
+from .._play import hud
+from .._play.loop import Loop, checked_games
+from .._play.screen import Screen
+from .._rules.errors import NoDisplay
+from .._rules.game import Game
 
 _FRAME_RATE = 60
 _LONGEST_FRAME = 0.1  # seconds; after a stall the game goes on from where it was

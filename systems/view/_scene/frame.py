@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...engine import World
-from ...engine._seams import for_view as probe
-from ...engine._seams.for_view import Array, Cells
-from ._camera import Box
-from ._findings import Findings
-from ._fog import Fog
-from ._motion import Motion
+from ....engine import World
+from ....engine._seams import for_view as probe
+from ....engine._seams.for_view import Array, Cells
+from .._paint.camera import Box
+from .findings import Findings
+from .fog import Fog
+from .motion import Motion
 
 _MARGIN = 2  # a body slides in from one cell away, and its outline depends on the next
 

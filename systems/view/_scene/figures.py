@@ -10,9 +10,9 @@ from functools import lru_cache
 
 import pygame
 
-from ...components._checks import Point
-from ._colors import BLACK, FLOOR, PALETTE, WHITE, Rgb, mix
-from ._style import Style
+from ....components._checks import Point
+from .._paint.colors import BLACK, FLOOR, PALETTE, WHITE, Rgb, mix
+from .style import Style
 
 NEIGHBOURS = ((-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1))
 """In the order of their bits in `joins`."""

@@ -7,17 +7,17 @@ from itertools import pairwise
 import numpy as np
 import pygame
 
-from ...components import Position, Vision
-from ...components._checks import Point
-from ...engine import World
-from ...engine._seams import for_view as probe
-from ...engine.sight import visibility
-from ._beam_paths import BeamPath
-from ._camera import Box
-from ._canvas import Canvas, clipped
-from ._colors import WHITE, Rgb, mix, rgb
-from ._frame import Frame
-from ._style import style_of
+from ....components import Position, Vision
+from ....components._checks import Point
+from ....engine import World
+from ....engine._seams import for_view as probe
+from ....engine.sight import visibility
+from .._paint.camera import Box
+from .._paint.canvas import Canvas, clipped
+from .._paint.colors import WHITE, Rgb, mix, rgb
+from .beam_paths import BeamPath
+from .frame import Frame
+from .style import style_of
 
 _DARK = (0, 0, 0)
 _MOST_SMOOTH = 400  # legs of beams

@@ -1,0 +1,1 @@
+"""Where frames go: a window, a PNG or a GIF."""

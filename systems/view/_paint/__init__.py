@@ -1,0 +1,1 @@
+"""The camera, and drawing lines, words and images through it."""

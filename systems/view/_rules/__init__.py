@@ -1,0 +1,1 @@
+"""What a game tells the view. Nothing here needs pygame to be imported."""

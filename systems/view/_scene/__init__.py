@@ -1,0 +1,1 @@
+"""Draw one frame of a world."""

@@ -1,0 +1,1 @@
+"""Draw the art of a Tiled map."""
