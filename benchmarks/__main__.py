@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import chart, costs, geometry, own_systems, puzzles, rays, roguelike, ticks
+from . import chart, costs, drawing, geometry, own_systems, puzzles, rays, roguelike, ticks
 from .measure import Settings
 
 BENCHMARKS = {
@@ -30,6 +30,7 @@ BENCHMARKS = {
         own_systems.array_system,
         own_systems.array_scheduler,
         own_systems.sight_by_id,
+        drawing.scrolling_map,
         costs.creation,
         costs.undo,
         costs.start_up,

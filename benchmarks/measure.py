@@ -25,7 +25,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Row:
-    """`value` is a ratio, except in the rows for start-up, where it is seconds."""
+    """`value` is a ratio, except in the rows that have a `unit` of their own."""
 
     work: str
     value: float

@@ -18,7 +18,8 @@ class Look:
     `color` is a name from the palette, `"#rrggbb"` or `(r, g, b)`; lines and beams take it too.
     `figure` is `"block"`, `"crate"`, `"bars"`, `"disc"`, `"face"`, `"diamond"`, `"ring"`, `"plate"`
     or `"none"`. `sprite` replaces the figure in each cell: it is a key of the view's `sprites`, or
-    else the path of an image. `label` is a character or two written on top.
+    else the path of an image. `label` is a character or two written on top. A higher `z` is drawn
+    above a lower one, and at the same `z` bodies are above the rest.
     """
 
     color: Color | None = None
@@ -26,6 +27,7 @@ class Look:
     figure: str | None = None
     sprite: str | None = None
     label: str = ""
+    z: int = 0
 
     def __post_init__(self) -> None:
         if self.figure is not None and self.figure not in FIGURES:
@@ -41,6 +43,7 @@ class Look:
             self,
             color=None if self.color is None else rgb(self.color),
             sprite=None if self.sprite is None else os.fspath(self.sprite),
+            z=check.whole("z", self.z, -check.MAX_AMOUNT, check.MAX_AMOUNT),
         )
 
 

@@ -9,6 +9,7 @@ from .base import LEVELS, Demo, LevelDemo
 from .crossing import Crossing
 from .dungeon import Dungeon
 from .factory import Factory
+from .garden import Garden
 from .lasers import Lasers
 from .machine import Machine
 from .sandbox import Sandbox, TiledSandbox
@@ -19,6 +20,7 @@ from .tug import Tug
 
 DEMOS = {
     "lasers": "push mirrors to light the receivers that open doors",
+    "garden": "a finished look: Tiled art, an animated hero, a sound, fog and the menu",
     "sokoban": "the classic, from a player of strength 2 and boxes of resistance 1",
     "snake": "eat, grow and push, under gravity",
     "machine": "pistons, a rotator and belts assemble a shape",
@@ -48,7 +50,8 @@ def game_for(
 ) -> Demo:
     """Return the game for any level. A TOML level chooses a demo's rules with its `game` key."""
     if isinstance(level, TiledMap):
-        return TiledSandbox(level, solid=solid)
+        is_garden = level.properties.get("jostle_demo") == "garden" and not solid
+        return Garden(level) if is_garden else TiledSandbox(level, solid=solid, warn=warn)
     if solid:
         raise InvalidValue("solid names layers, which only a Tiled map has")
     if isinstance(level, SokobanLevel) or level.game == "sokoban":

@@ -7,13 +7,21 @@ from difflib import get_close_matches
 from .. import components as built_in
 from ..components import Body, Force, ForceField, Look, Position, Shape
 from ..engine import FileError, World
-from ..engine.levels import ObjectLayer, TextLevel, TiledMap, UserComponent, spawn_level
+from ..engine.levels import (
+    ObjectLayer,
+    Piece,
+    TextLevel,
+    TiledMap,
+    UserComponent,
+    guess_solid,
+    spawn_level,
+)
 from ..systems import physics
-from ..systems.view import Outcome
+from ..systems.view import Outcome, Scenery
 from .base import Demo, Goal, LevelDemo, Player
 
 HERO = Look("blue", figure="face")
-_SOLID_NAME = re.compile("wall|solid|colli|block|platform|obstacle", re.IGNORECASE)
+_OVERHEAD = re.compile(r"\bover|above|foreground|roof|canopy", re.IGNORECASE)
 _LATER = {"Barrier", "Piston", "Rotator"}  # some games' levels had these names before we did
 _FIRST = sorted({*built_in.__all__} - _LATER)
 
@@ -101,30 +109,36 @@ def _adopt(world: World, entity: int, name: str, fields: Mapping[str, object]) -
 
 
 class TiledSandbox(Demo):
-    """`TiledSandbox` is a Tiled map's solid layers, and its object called "player" if it has one.
+    """`TiledSandbox` is a Tiled map with its art, and its object called "player" if it has one.
 
-    Without `solid`, the layers with a true `solid` property or a name such as "walls" are solid;
-    failing those, all are.
+    Without `solid`, it guesses what is solid. `warn` is told, unless layers' names said it.
     """
 
     features = ("alternate",)
 
-    def __init__(self, level: TiledMap, *, solid: Sequence[str] | None = None) -> None:
+    def __init__(
+        self,
+        level: TiledMap,
+        *,
+        solid: Sequence[str] | None = None,
+        warn: Callable[[str], None] | None = None,
+    ) -> None:
         self.level, self.title, self.size = level, level.title, (level.width, level.height)
-        self._guessed = solid is None
-        likely = [
-            layer.name
-            for layer in level.layers
-            if layer.properties.get("solid", _SOLID_NAME.search(layer.name))
-        ]
-        self.solid = solid or likely or [layer.name for layer in level.layers]
+        self._guessed, self.solid = solid is None, solid or ()
+        if not solid:
+            self.level, self.solid, why = guess_solid(level)
+            self.hint = f"Solid: {why}."
+            if warn and not why.startswith("the layers named"):
+                warn(f"{level.path}: taking as solid {why}; --solid chooses layers")
+        layers = [layer for layer in level.layers if isinstance(layer, ObjectLayer)]
+        names = {n for layer in layers for o in layer.objects for n in (o.name, o.class_name)}
+        self._players = sorted(name for name in names if name.lower() == "player")
+        over = [x.name for x in level.layers if x.visible and _OVERHEAD.search(x.name)]
+        self.tiled_scenery = Scenery(level, over=over, hide=self._players)
 
     def start(self) -> World:
         """Spawn the map."""
-        layers = [layer for layer in self.level.layers if isinstance(layer, ObjectLayer)]
-        names = {n for layer in layers for o in layer.objects for n in (o.name, o.class_name)}
-        player = [Body(), Shape([(0, 0)]), Player(), HERO]
-        legend = {name: player for name in sorted(names) if name.lower() == "player"}
+        legend = dict.fromkeys(self._players, Piece(Body(), Shape([(0, 0)]), Player(), HERO))
         world = World(physics())
         try:
             spawn_level(world, self.level, solid=self.solid, legend=legend)

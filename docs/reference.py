@@ -69,12 +69,16 @@ def _signature(value: Any) -> str:
     parameters = [
         parameter.replace(annotation=parameter.empty)
         for parameter in inspect.signature(value).parameters.values()
-        if parameter.name != "self"
+        if parameter.name != "self" and not _is_private_option(parameter)
     ]
     if any(parameter.name.startswith("_") for parameter in parameters):
         return ""
     text = str(inspect.Signature(parameters)).replace("4294967295", "ALL")
     return re.sub(r"<function (\w+) at \w+>", r"\1", text)
+
+
+def _is_private_option(parameter: inspect.Parameter) -> bool:
+    return parameter.name.startswith("_") and parameter.default is not parameter.empty
 
 
 def _members(kind: type) -> Iterator[tuple[str, str, str]]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 from ...engine import FileError, JostleError
@@ -19,7 +20,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if "command" not in options:
             top.print_help()
             return 0
-        status: int = options.command(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: warn(message)
+            status: int = options.command(options)
         flush()
     except JostleError as error:
         file = getattr(options, "file", None)

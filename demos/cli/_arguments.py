@@ -52,6 +52,7 @@ def _demo_options(command: argparse.ArgumentParser) -> None:
     add("name", nargs="?", default="lasers", choices=list(DEMOS), metavar="NAME", help=names)
     add("--level", type=int, metavar="N", help="the level, from 1")
     add("--png", metavar="PATH", help="open no window: run the solution and draw its end")
+    add("--gif", metavar="PATH", help="open no window: write the solution as an animation")
     add("--list", action="store_true", help="list the demos")
 
 
@@ -69,6 +70,7 @@ def _run_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--ticks", type=_count, default=0, metavar="N", help="ticks to run after the moves")
     add("--png", metavar="PATH", help="also write a picture of the board")
+    add("--gif", metavar="PATH", help="also write the moves as an animation")
 
 
 def _solve_options(command: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from ...systems import view
 from ..base import Demo
 from ..catalog import DEMOS, demo_levels, game_for
 from ._files import level_index, read
-from ._run import result, show, stepped
+from ._run import result, show, stepped, write_gif
 from ._terminal import say, say_json, warn
 
 
@@ -34,8 +34,10 @@ def demo(options: Namespace) -> int:
     games = demo_levels(options.name)
     first = level_index(options.name, 1 if options.level is None else options.level, len(games))
     chosen = games if options.level is None else [games[first]]
+    if options.gif:
+        write_gif(chosen[-1], options.gif, chosen[-1].solution)
     try:
-        if options.png or options.json:
+        if options.png or options.gif or options.json:
             _show_solutions(chosen, options, options.png)
         else:
             _play_or_draw(games, first, chosen, options)
@@ -66,5 +68,5 @@ def _show_solutions(games: list[Demo], options: Namespace, png: str | None) -> N
         say(game.title)
         show(game, world, as_json=False)
         say("")
-    if png:
-        say(f"wrote {png}")
+    for written in filter(None, (png, options.gif)):
+        say(f"wrote {written}")

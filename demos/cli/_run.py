@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from ...engine import World
 from ...systems import view
-from ..base import Demo
+from ..base import MOVES, Demo
 from ..catalog import game_for
 from ._board import board
 from ._files import level_index, read
@@ -18,7 +18,10 @@ def run(options: Namespace) -> int:
     level = levels[level_index(options.file, options.level, len(levels))]
     game = game_for(level, solid=options.solid, warn=warn)
     screenshot = view.screenshot if options.png else None  # without pygame, fail before the work
-    world = stepped(game, game.solution if options.solution else options.moves, options.ticks)
+    moves = game.solution if options.solution else options.moves
+    if options.gif:
+        write_gif(game, options.gif, moves, options.ticks)
+    world = stepped(game, moves, options.ticks)
     if screenshot:
         screenshot(game, options.png, world=world)
     show(game, world, as_json=options.json)
@@ -34,6 +37,12 @@ def stepped(game: Demo, moves: str, ticks: int = 0) -> World:
     ):
         pass
     return world
+
+
+def write_gif(game: Demo, path: str, moves: str, ticks: int = 0) -> None:
+    """Write these moves and ticks as an animation."""
+    actions = itertools.chain(map(MOVES.get, moves.upper()), itertools.repeat(None, ticks))
+    view.save_gif(game, path, progress(actions, len(moves) + ticks, "turns drawn"))
 
 
 def result(game: Demo, world: World) -> dict[str, object]:

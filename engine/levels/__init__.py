@@ -9,6 +9,7 @@ from ._spawn import spawn_level
 from ._text.level import TextLevel
 from ._text.reader import read_toml
 from ._tiled.data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
+from ._tiled.guess import SolidGuess, guess_solid
 from ._tiled.reader import read_tiled
 
 __all__ = [
@@ -18,12 +19,14 @@ __all__ = [
     "ObjectLayer",
     "Piece",
     "SokobanLevel",
+    "SolidGuess",
     "TextLevel",
     "Tile",
     "TileLayer",
     "TiledMap",
     "TiledObject",
     "UserComponent",
+    "guess_solid",
     "parse_sokoban",
     "read_levels",
     "read_sokoban",

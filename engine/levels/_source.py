@@ -36,7 +36,7 @@ def stem(path: str) -> str:
 
 def read_text(path: str, limit: int = limits.FILE_BYTES) -> str:
     """Return the file's text, with every line ending as a line feed."""
-    return checked_text(path, _decode(path, _read_bytes(path, limit)), limit)
+    return checked_text(path, _decode(path, read_bytes(path, limit)), limit)
 
 
 def checked_text(path: str, text: str, limit: int = limits.FILE_BYTES) -> str:
@@ -63,7 +63,8 @@ def quoted(value: object) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
 
 
-def _read_bytes(path: str, limit: int) -> bytes:
+def read_bytes(path: str, limit: int = limits.FILE_BYTES) -> bytes:
+    """Return the bytes of a regular file within the limit, or raise `FileError`."""
     try:
         # Asked before opening: a pipe would block there, and a device may never end.
         status = os.stat(path)

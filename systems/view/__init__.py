@@ -1,34 +1,46 @@
 """Draw worlds with pygame, and play them in a window.
 
-`Game` and `Camera` need no pygame, so a game's rules can be tested anywhere.
-The other names import it when they are first used, and raise `PygameMissing` without it.
+`Game`, `Camera`, `Sprite`, `Scenery` and `Sound` need no pygame, so a game's rules can be tested
+anywhere. The other names import it when they are first used, and raise `PygameMissing` without it.
 """
 
 import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from ._output.sound import Sound
 from ._paint.camera import Camera
-from ._rules.errors import NoDisplay, PygameMissing
+from ._rules.art import Moment, Scenery, Sprite
+from ._rules.errors import NoDisplay, PillowMissing, PygameMissing
 from ._rules.game import Game, Outcome
 
 if TYPE_CHECKING:
-    from ._output.window import play, play_async, screenshot
+    from ._output.gif import save_gif
+    from ._output.stills import screenshot
+    from ._output.window import play, play_async
     from ._paint.canvas import Canvas
     from ._play.loop import Loop
     from ._scene.view import View
+    from ._tiles.whole_map import map_image
 
 __all__ = [
     "Camera",
     "Canvas",
     "Game",
     "Loop",
+    "Moment",
     "NoDisplay",
     "Outcome",
+    "PillowMissing",
     "PygameMissing",
+    "Scenery",
+    "Sound",
+    "Sprite",
     "View",
+    "map_image",
     "play",
     "play_async",
+    "save_gif",
     "screenshot",
 ]
 
@@ -38,7 +50,9 @@ _NEED_PYGAME = {
     "View": "._scene.view",
     "play": "._output.window",
     "play_async": "._output.window",
-    "screenshot": "._output.window",
+    "screenshot": "._output.stills",
+    "save_gif": "._output.gif",
+    "map_image": "._tiles.whole_map",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -208,7 +208,7 @@ def test_only_the_view_imports_pygame():
     folders = [root / name for name in ("components", "engine", "systems", "demos")]
     sources = [path for folder in folders for path in folder.rglob("*.py")]
     users = {path.parent for path in sources if "import pygame" in path.read_text("utf-8")}
-    assert users == {root / "systems" / "view"}
+    assert {path.relative_to(root).parts[:2] for path in users} == {("systems", "view")}
 
 
 def test_verify_tells_a_malformed_solution_from_a_board_that_is_named_like_one(jostle, write):

@@ -98,3 +98,24 @@ def test_with_no_display_the_demo_solves_itself_and_writes_a_picture(jostle):
 def test_with_no_display_play_says_so(jostle):
     ran = jostle("play", LEVELS / "sokoban-1-loading-bay.toml")
     assert ran.status == 2 and "sokoban-1-loading-bay.toml: there is no display" in ran.err
+
+
+def test_run_and_demo_write_gifs(jostle):
+    image = pytest.importorskip("PIL.Image")
+    assert (
+        jostle(
+            "run", LEVELS / "sokoban-1-loading-bay.toml", "--moves", "RU", "--gif", "a.gif"
+        ).status
+        == 0
+    )
+    assert "wrote b.gif" in jostle("demo", "sokoban", "--level", 1, "--gif", "b.gif").out
+    with image.open("a.gif") as short, image.open("b.gif") as long:
+        assert 1 < short.n_frames < long.n_frames
+
+
+def test_run_shows_a_maps_art_and_says_what_it_took_as_solid(jostle, tmp_path):
+    text = (LEVELS / "garden-1-the-pond.tmx").read_text().replace("jostle_demo", "other")
+    (tmp_path / "town.tmx").write_text(text.replace("art-tiles", str(LEVELS / "art-tiles")))
+    ran = jostle("run", "town.tmx", "--png", "town.png")
+    assert "taking as solid the layers that leave room: 'Hedges'" in ran.err
+    assert pixels_of(pygame.image.load("town.png"), (74, 128, 78)) > 50_000

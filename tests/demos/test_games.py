@@ -17,7 +17,7 @@ from jostle.demos.stealth import Chasing, Patrol, Stealth, sees
 from jostle.engine import StateError, saves
 from jostle.engine.levels import TextLevel, read_levels
 
-GAMES = "sokoban", "lasers", "stealth", "snake", "machine", "dungeon"
+GAMES = "sokoban", "lasers", "stealth", "snake", "machine", "dungeon", "garden"
 PUZZLES = [game for name in GAMES for game in demo_levels(name)]
 
 

@@ -1,7 +1,7 @@
 """What is kept of a Tiled map. Every length is in cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ....components import LineCollider
 from ....components._checks import Point
+from .art import MapArt
 
 Properties = Mapping[str, Any]
 
@@ -117,3 +118,20 @@ class TiledMap:
     properties: Properties
     layers: tuple[TileLayer | ObjectLayer, ...]
     path: str = field(compare=False)
+    _art: MapArt = field(default=MapArt(), compare=False, repr=False)
+
+
+def art_of(level: TiledMap) -> MapArt:
+    """Return what a map says of its pictures."""
+    return level._art
+
+
+def packed_tiles(layer: TileLayer) -> tuple[bytes, bytes]:
+    """Return a layer's cells and gids as it holds them, so that they can be shared."""
+    return layer._cells, layer._gids
+
+
+def with_tiles(layer: TileLayer, name: str, chosen: NDArray[np.bool_]) -> TileLayer:
+    """Return a layer of another name with only the chosen ones of its tiles."""
+    cells, gids = layer.cells[chosen].tobytes(), layer.gids[chosen].tobytes()
+    return replace(layer, name=name, _cells=cells, _gids=gids)

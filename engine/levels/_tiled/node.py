@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")
 _LISTS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": "chunks"}
+_LISTS["frame"] = "frames"
 _BOOLEANS = {"0": False, "1": True, "false": False, "true": True}
 _MAX_NUMBER = 1e12
 
@@ -136,6 +137,8 @@ def _from_xml(path: str, element: Element) -> Node:
         node = _from_xml(path, child)
         if child.tag == "properties":
             fields["properties"] = node.fields.get("properties", [])
+        elif child.tag == "animation":
+            fields["animation"] = node.fields.get("frames", [])
         elif key := _list_name(element.tag, child.tag):
             lists.setdefault(key, []).append(node)
         elif child.tag == "data":
@@ -143,6 +146,9 @@ def _from_xml(path: str, element: Element) -> Node:
         elif child.tag in ("polygon", "polyline"):
             fields[child.tag] = _points(node)
         elif child.tag == "image":
+            fields["image"] = child.attributes.get("source")
+            fields["imagedata"] = node.fields.get("data")
+            fields["transparentcolor"] = child.attributes.get("trans")
             fields["imagewidth"] = child.attributes.get("width")
             fields["imageheight"] = child.attributes.get("height")
         else:

@@ -1,15 +1,19 @@
-"""Read the geometry of a Tiled map."""
+"""Read a Tiled map: its geometry, and what it says of its pictures."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ....components import LineCollider
 from ....components._checks import Point
+from ..._errors import FileError
 from .. import _limits as limits
 from .._source import FilePath, path_name, printable, quoted, read_text, stem
-from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
+from .art import Coat, MapArt, PlacedTile
+from .art_reader import coat_within, colour_in, image_in, opacity_of
+from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer, packed_tiles
 from .grid import TILE_ID, placed_tiles, stated_cells
 from .node import Node, parse_node
 from .project import read_classes
@@ -43,7 +47,8 @@ def parse_tiled(path: str, text: str, project: str | None = None) -> TiledMap:
     properties = reader.properties(root, "map")
     title = printable(str(properties.get("title") or properties.get("name") or "")) or stem(path)
     layers = tuple(reader.layers(root, (0.0, 0.0), True))
-    return TiledMap(title, width, height, reader.cell_size, properties, layers, path)
+    art = reader.art(root, layers)
+    return TiledMap(title, width, height, reader.cell_size, properties, layers, path, art)
 
 
 class _Reader:
@@ -81,6 +86,56 @@ class _Reader:
                 case other:
                     raise layer.error(f"the layer type {quoted(other)} is not known")
 
+    def art(self, root: Node, layers: Iterable[TileLayer | ObjectLayer]) -> MapArt:
+        first_gids = tuple(self.tilesets.first_gids)
+        try:
+            return MapArt(
+                tuple(self.coats(root, Coat(), iter(layers))),
+                first_gids,
+                tuple(self.tilesets.by_first_gid[gid].sheet for gid in first_gids),
+                self.infinite,
+                root.text("renderorder", "right-down"),
+                colour_in(root, "backgroundcolor"),
+                self.library.art_fault,
+            )
+        except FileError as error:
+            return MapArt(fault=str(error))
+
+    def coats(
+        self, group: Node, around: Coat, read: Iterator[TileLayer | ObjectLayer]
+    ) -> Iterator[Coat]:
+        """`read` has the layers of tiles and of objects as they were read, in this same order."""
+        for layer in group.children("layers"):
+            coat, kind = coat_within(around, layer), layer.text("type")
+            if kind == "group":
+                yield from self.coats(layer, coat, read)
+            elif kind == "imagelayer":
+                repeats = layer.flag("repeatx", False), layer.flag("repeaty", False)
+                # Before Tiled 0.15, an image layer had a position in place of an offset.
+                offset = coat.offset[0] + layer.number("x"), coat.offset[1] + layer.number("y")
+                yield replace(coat, image=image_in(layer), repeats=repeats, offset=offset)
+            elif isinstance(known := next(read), TileLayer):
+                cells, gids = packed_tiles(known)
+                yield replace(coat, cells=cells, gids=gids)
+            else:
+                yield replace(coat, objects=self.tile_objects(layer, known))
+
+    def tile_objects(self, layer: Node, known: ObjectLayer) -> tuple[PlacedTile, ...]:
+        placed = []
+        for own, read in zip(layer.children("objects"), known.objects, strict=True):
+            template = self.library.template(own) if read.shape == "tile" else None
+            if read.visible and read.shape == "tile" and (use := self.tile_of(own, template)):
+                thing = template.applied(own) if template else own
+                at = thing.number("x"), thing.number("y")
+                size = thing.number("width"), thing.number("height")
+                look = thing.number("rotation"), opacity_of(thing), (read.name, read.class_name)
+                placed.append(
+                    PlacedTile(use.tileset.sheet, use.gid - use.first_gid, at, size, *look)
+                )
+        if layer.text("draworder", "topdown") == "topdown":
+            placed.sort(key=lambda each: each.at[1])
+        return tuple(placed)
+
     def tile_layer(self, layer: Node, offset: Point, visible: bool) -> TileLayer:
         name = layer.label("name")
         if not (self.infinite or layer.fields.get("data") or layer.fields.get("chunks")):
@@ -99,7 +154,7 @@ class _Reader:
     def tile(self, gid: int, layer: Node) -> Tile:
         if gid not in self.tiles:
             use = self.tilesets[gid]
-            size = self.cell_size if use.tileset.drawn_at_grid_size else use.source.size
+            size = self.cell_size if use.tileset.sheet.drawn_at_grid_size else use.source.size
             # A tile of another size than the grid's stands on its cell's bottom-left corner.
             rise = self.cell_size[1] - size[1]
             shapes = (use.fitted(shape, size).moved(0, rise) for shape in use.source.shapes)
@@ -140,7 +195,7 @@ class _Reader:
         )
 
     def tile_of(self, own: Node, template: Template | None) -> TileUse | None:
-        """Return a template's gid counts in the template's own tileset, not in the map's."""
+        """A template's gid counts in the template's own tileset, and not in the map's."""
         if gid := own.whole("gid"):
             return self.tilesets[gid]
         if template and (gid := template.thing.whole("gid")):

@@ -10,6 +10,8 @@ from ....components._checks import Point
 from ..._errors import FileError
 from .. import _limits as limits
 from .._source import quoted, read_text
+from .art import FLIP_DIAGONAL, FLIP_X, FLIP_Y, Sheet
+from .art_reader import sheet_in
 from .grid import TILE_ID
 from .node import Node, parse_node
 from .properties import Classes, PropertyReader
@@ -17,7 +19,6 @@ from .shapes import Outline, box, shape_of
 
 T = TypeVar("T")
 
-_FLIP_X, _FLIP_Y, _FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 _ANCHORS = {
     "unspecified": (0.0, 1.0),
     "topleft": (0.0, 0.0),
@@ -49,13 +50,10 @@ class Tileset:
 
     tiles: dict[int, TileSource]
     plain: TileSource  # stands for every tile without an entry
-    offset: Point = (0.0, 0.0)
-    anchor: Point = _ANCHORS["unspecified"]
-    drawn_at_grid_size: bool = False
-    keeps_aspect: bool = False
+    sheet: Sheet
 
 
-NO_TILESET = Tileset({}, TileSource((1.0, 1.0), "", {}, ()))
+NO_TILESET = Tileset({}, TileSource((1.0, 1.0), "", {}, ()), Sheet())
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,20 +63,21 @@ class TileUse:
     tileset: Tileset
     source: TileSource
     gid: int
+    first_gid: int
 
     def fitted(self, shape: Outline, size: Point) -> Outline:
         """Return a shape of the tile as drawn in a box of this size at (0, 0)."""
         (width, height), (image_width, image_height) = size, self.source.size
         sx, sy = width / image_width, height / image_height
-        if self.tileset.keeps_aspect:
+        if self.tileset.sheet.keeps_aspect:
             sx = sy = min(sx, sy)
         shape = shape.moved(-image_width / 2, -image_height / 2).scaled(sx, sy)
         centre = width / 2, height / 2
-        if self.gid & _FLIP_DIAGONAL:  # comes first, and leaves the bottom-left corner in place
+        if self.gid & FLIP_DIAGONAL:  # comes first, and leaves the bottom-left corner in place
             shape = shape.at((y, x) for x, y in shape.points)
             centre = height / 2, height - width / 2
-        shape = shape.scaled(-1 if self.gid & _FLIP_X else 1, -1 if self.gid & _FLIP_Y else 1)
-        dx, dy = self.tileset.offset
+        shape = shape.scaled(-1 if self.gid & FLIP_X else 1, -1 if self.gid & FLIP_Y else 1)
+        dx, dy = self.tileset.sheet.offset
         return shape.moved(centre[0] + dx * sx, centre[1] + dy * sy)
 
 
@@ -92,7 +91,9 @@ class Tilesets:
     def __getitem__(self, gid: int) -> TileUse:
         first = self.first_gids[bisect_right(self.first_gids, gid & TILE_ID) - 1]
         tileset = self.by_first_gid[first]
-        return TileUse(tileset, tileset.tiles.get((gid & TILE_ID) - first, tileset.plain), gid)
+        return TileUse(
+            tileset, tileset.tiles.get((gid & TILE_ID) - first, tileset.plain), gid, first
+        )
 
     def entry_count(self) -> int:
         """Return how many tiles have an entry."""
@@ -131,6 +132,7 @@ class Library:
         self.properties = PropertyReader(path, classes, self.details)
         self.loaded: dict[tuple[str, str], Any] = {}
         self.real_paths: dict[str, str] = {}
+        self.art_fault = ""
 
     def tilesets(self, entries: list[Node]) -> Tilesets:
         """Return the tilesets of these entries, reading those that are in other files."""
@@ -185,15 +187,19 @@ class Library:
         alignment = node.text("objectalignment", "unspecified")
         if alignment not in _ANCHORS:
             raise node.error(f"objectalignment {quoted(alignment)} is not known")
-        offset = node.child("tileoffset")
-        return Tileset(
-            {tile.whole("id", None): self._tile(tile, size) for tile in _tile_entries(node)},
-            TileSource(size, "", {}, ()),
-            (offset.number("x"), offset.number("y")),
-            _ANCHORS[alignment],
-            node.text("tilerendersize") == "grid",
-            node.text("fillmode") == "preserve-aspect-fit",
+        offset, entries = node.child("tileoffset"), _tile_entries(node)
+        tiles = {tile.whole("id", None): self._tile(tile, size) for tile in entries}
+        sheet = Sheet(
+            offset=(offset.number("x"), offset.number("y")),
+            anchor=_ANCHORS[alignment],
+            drawn_at_grid_size=node.text("tilerendersize") == "grid",
+            keeps_aspect=node.text("fillmode") == "preserve-aspect-fit",
         )
+        try:
+            sheet = sheet_in(node, entries, sheet)
+        except FileError as error:
+            self.art_fault = str(error)
+        return Tileset(tiles, TileSource(size, "", {}, ()), sheet)
 
     def _tile(self, tile: Node, size: Point) -> TileSource:
         width = tile.whole("width") or tile.whole("imagewidth") or size[0]
@@ -220,7 +226,7 @@ def tile_object(thing: Node, use: TileUse) -> tuple[Outline, list[Outline]]:
     """Return the box of a tile object and its tile's shapes, measured from the object's origin."""
     width = thing.number("width") or use.source.size[0]
     height = thing.number("height") or use.source.size[1]
-    dx, dy = -use.tileset.anchor[0] * width, -use.tileset.anchor[1] * height
+    dx, dy = -use.tileset.sheet.anchor[0] * width, -use.tileset.sheet.anchor[1] * height
     outline, *shapes = (
         use.fitted(shape, (width, height)).moved(dx, dy)
         for shape in (box(*use.source.size), *use.source.shapes)

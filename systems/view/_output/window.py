@@ -1,4 +1,4 @@
-"""Play in a window, or write a picture without one."""
+"""Play in a window."""
 
 import contextlib
 import os
@@ -8,19 +8,20 @@ from collections.abc import Iterator, Sequence
 
 import pygame
 
-from ....components import _checks as check
-from ....engine import FileError, InvalidType, World
 from ....engine._kernels.jit import can_compile, compiling_beside
 from ..._warm_up import checked_features, use_features
+from .._paint.text import Lettering
 from .._play import hud
 from .._play.loop import Loop, checked_games
-from .._play.screen import Screen
 from .._rules.errors import NoDisplay
 from .._rules.game import Game
+from .stills import checked_size
 
 _FRAME_RATE = 60
 _LONGEST_FRAME = 0.1  # seconds; after a stall the game goes on from where it was
 _UNANNOUNCED_WAIT = 0.3  # seconds; a message for less would only flicker
+_USUAL_DESKTOP = 1080  # pixels high; on a taller one, all is drawn larger in steps of a quarter
+_SHARE_OF_DESKTOP = 0.95, 0.88  # the rest is for the title bar and the desktop's own
 _INVISIBLE_DRIVERS = ("dummy", "offscreen", "evdev")
 
 
@@ -39,7 +40,7 @@ def play(
     levels = checked_games(games)
     features, clock = _features(levels), pygame.time.Clock()
     with _opened(size) as window, contextlib.suppress(_Quit), compiling_beside(window.wait):
-        loop = Loop(levels, first=first, save_folder=save_folder)
+        loop = Loop(levels, first=first, save_folder=save_folder, ui_scale=window.scale)
         window.show(loop)
         if can_compile():
             use_features(features)
@@ -63,38 +64,12 @@ async def play_async(
 
     levels = checked_games(games)
     with _opened(size) as window:
-        loop = Loop(levels, first=first, save_folder=save_folder)
+        loop = Loop(levels, first=first, save_folder=save_folder, ui_scale=window.scale)
         while loop.running:
             due = time.monotonic() + 1 / _FRAME_RATE
             window.show(loop)
             # A browser sets the pace by itself.
             await asyncio.sleep(0 if sys.platform == "emscripten" else due - time.monotonic())
-
-
-def screenshot(
-    game: Game,
-    path: str | os.PathLike[str],
-    *,
-    world: World | None = None,
-    size: tuple[int, int] = (1120, 720),
-) -> None:
-    """Write a PNG of a game's world, by default as it starts. It needs no display."""
-    if not isinstance(game, Game):
-        raise InvalidType(f"screenshot takes a Game first, not {game!r}: try Game(), path, world=")
-    width, height = _checked_size(size)
-    surface = pygame.Surface((width, height + hud.BOTTOM), 0, 32)  # the key help is left out
-    Screen(game, game.start() if world is None else world).draw(surface, game.title)
-    try:
-        with open(path, "wb") as file:
-            pygame.image.save(surface.subsurface((0, 0, width, height)), file, "picture.png")
-    except (OSError, pygame.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise FileError(path, f"cannot write the picture: {cause}") from error
-
-
-def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
-    width, height = check.cell("size", size)
-    return check.whole("width", width, 1, 16384), check.whole("height", height, 1, 16384)
 
 
 def _features(games: list[Game]) -> list[str]:
@@ -112,7 +87,8 @@ class _Resized(BaseException):
 class _Window:
     """This shows a loop's frames, or a message while one of them waits for the compiler."""
 
-    def __init__(self) -> None:
+    def __init__(self, scale: float) -> None:
+        self.scale = scale
         self._frame_began = time.monotonic()
         self._is_drawing = False
 
@@ -136,7 +112,7 @@ class _Window:
         for event in pygame.event.get((pygame.QUIT, pygame.KEYDOWN)):
             if event.type == pygame.QUIT or event.key == pygame.K_ESCAPE:
                 raise _Quit
-        hud.draw_wait(_surface(), waited)
+        hud.draw_wait(Lettering(scale=self.scale), _surface(), waited)
         pygame.display.flip()
         if self._is_drawing and _surface().get_size() != size:
             raise _Resized
@@ -144,24 +120,41 @@ class _Window:
 
 @contextlib.contextmanager
 def _opened(size: tuple[int, int]) -> Iterator[_Window]:
-    size, was_open = _checked_size(size), pygame.display.get_init()
+    size, was_open = checked_size(size), pygame.display.get_init()
     try:
-        _open(size)
-        yield _Window()
+        yield _Window(_open(size))
     finally:
         if not was_open:
             pygame.display.quit()
 
 
-def _open(size: tuple[int, int]) -> None:
+def fitted_window(size: tuple[int, int], desktop: tuple[int, int]) -> tuple[tuple[int, int], float]:
+    """Return the size of the window on this desktop, and the scale of the words in it."""
+    scale = min(max(4 * min(desktop) // _USUAL_DESKTOP / 4, 1.0), 4.0)
+    wanted = size[0] * scale, size[1] * scale
+    if min(desktop) <= 0 or sys.platform == "emscripten":  # a page says nothing of the desktop
+        return size, 1.0
+    room = desktop[0] * _SHARE_OF_DESKTOP[0], desktop[1] * _SHARE_OF_DESKTOP[1]
+    width, height = (max(int(min(pair)), 1) for pair in zip(wanted, room, strict=True))
+    return (width, height), scale
+
+
+def _open(size: tuple[int, int]) -> float:
+    """Open the window, and return the scale of its words."""
+    # Or Windows would stretch a small picture over a dense screen.
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
     try:
         pygame.display.init()
         if pygame.display.get_driver() in _INVISIBLE_DRIVERS:
             raise NoDisplay("there is no display on which to open a window")
         pygame.display.set_caption("Jostle")
+        size, scale = fitted_window(size, [*pygame.display.get_desktop_sizes(), (0, 0)][0])
         pygame.display.set_mode(size, pygame.RESIZABLE)
     except pygame.error as error:
         raise NoDisplay(f"cannot open a window: {error}") from error
+    with contextlib.suppress(pygame.error, NotImplementedError):  # the keys will do without pads
+        pygame.joystick.init()
+    return scale
 
 
 def _surface() -> pygame.Surface:

@@ -1,18 +1,21 @@
 """Smooth lines, dots and words, placed in cell coordinates."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import pygame
 
+from ....components import _checks as check
 from ....components._checks import Point
-from ....engine import InvalidValue
+from ....engine import InvalidType, InvalidValue, StateError
 from .camera import Box, Camera
 from .colors import Color, Rgb, rgb
-from .text import write
+from .images import resized, with_alpha
+from .text import Lettering
 
 _ANCHORS = {"left": "midleft", "center": "center", "right": "midright"}
-_LARGEST_SMOOTH_DOT, _LARGEST_TEXT = 128, 400  # pixels
+_LARGEST_SMOOTH_DOT, _LARGEST_TEXT, _LARGEST_IMAGE = 128, 400, 8192  # pixels
 
 
 class Canvas:
@@ -26,6 +29,29 @@ class Canvas:
         """For anything else that pygame can draw."""
         self.camera = camera
         """It turns cells into the surface's pixels."""
+        self._lettering = Lettering()
+        self._place_of: Callable[[int], Point] | None = None
+
+    def center_of(self, entity: int) -> Point:
+        """Return where the middle of an entity's cell is drawn in this frame, sliding or not."""
+        if self._place_of is None:
+            raise StateError("only a canvas from View.draw knows where entities are drawn")
+        return self._place_of(entity)
+
+    def image(
+        self, center: Point, image: pygame.Surface, *, size: Point | None = None, degrees: float = 0
+    ) -> None:
+        """Draw a surface, turned clockwise. By default it is a cell wide, and in proportion."""
+        if not isinstance(image, pygame.Surface):
+            raise InvalidType(f"image must be a pygame.Surface, not {image!r}")
+        cells = (1, image.get_height() / max(image.get_width(), 1)) if size is None else size
+        width, height = (round(side * self.camera.scale) for side in check.point("size", cells))
+        if min(width, height) > 0 and (pixel := self._near_screen(center, width + height)):
+            picture = resized(
+                with_alpha(image), (min(width, _LARGEST_IMAGE), min(height, _LARGEST_IMAGE))
+            )
+            picture = pygame.transform.rotate(picture, -degrees) if degrees else picture
+            self.surface.blit(picture, picture.get_rect(center=(round(pixel[0]), round(pixel[1]))))
 
     def line(self, start: Point, end: Point, color: Color, *, width: float = 0.06) -> None:
         """Draw a segment with round ends. However long it is, it costs only the part on screen."""
@@ -78,11 +104,22 @@ class Canvas:
             raise InvalidValue(f"align must be one of {', '.join(_ANCHORS)}, not {align!r}")
         height = min(round(size * self.camera.scale), _LARGEST_TEXT)
         if height >= 6 and (pixel := self._near_screen(at, height * len(text))):
-            write(self.surface, text, height, rgb(color), **{_ANCHORS[align]: pixel})
+            self._lettering.write(
+                self.surface, text, height, rgb(color), **{_ANCHORS[align]: pixel}
+            )
 
     def _near_screen(self, point: Point, margin: float) -> Point | None:
         (x, y), (width, height) = self.camera.to_screen(point), self.surface.get_size()
         return (x, y) if -margin < x < width + margin and -margin < y < height + margin else None
+
+
+def canvas_for_frame(
+    surface: pygame.Surface, camera: Camera, lettering: Lettering, place_of: Callable[[int], Point]
+) -> Canvas:
+    """Return a canvas that has a view's font, and knows where its entities are drawn."""
+    canvas = Canvas(surface, camera)
+    canvas._lettering, canvas._place_of = lettering, place_of
+    return canvas
 
 
 def clipped(start: Point, end: Point, box: Box) -> tuple[Point, Point] | None:

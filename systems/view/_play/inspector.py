@@ -11,7 +11,7 @@ from ....engine import Blocked, Push, Report, World
 from ....engine._seams import for_view as probe
 from .._paint.canvas import Canvas
 from .._paint.colors import BLACK, PALETTE, PANEL, WHITE, Rgb
-from .._paint.text import write
+from .._paint.text import Lettering
 from .._scene.frame import with_margin
 from .._scene.motion import Motion
 from .hud import GRAY, PAD
@@ -96,18 +96,20 @@ class Inspector:
             who = f"#{entity} {where or ''} {direction.name.lower()}"
             yield who, cause.value + (f" #{by}" if by not in (None, entity) else ""), GRAY
 
-    def draw_panel(self, surface: pygame.Surface, world: World, passes: int | None) -> None:
+    def draw_panel(
+        self, pen: Lettering, surface: pygame.Surface, world: World, passes: int | None
+    ) -> None:
         """Draw as many of the rows as fit."""
         surface.fill(PANEL)
-        y = 0
+        y, row, pad = 0, pen.px(_ROW), pen.px(PAD)
         for label, value, color in self.rows(world, passes):
-            y += _ROW + 12 * (color != GRAY)
-            if y > surface.get_height() - _ROW:
-                write(surface, "...", 20, GRAY, midleft=(PAD, y - _ROW / 2))
+            y += row + pen.px(12) * (color != GRAY)
+            if y > surface.get_height() - row:
+                pen.write(surface, "...", 20, GRAY, midleft=(pad, y - row / 2))
                 return
             size = 19 if color == GRAY else 24
-            write(surface, label, size, color, midleft=(PAD, y))
-            write(surface, value, size, color, midright=(WIDTH - PAD, y))
+            pen.write(surface, label, size, color, midleft=(pad, y))
+            pen.write(surface, value, size, color, midright=(surface.get_width() - pad, y))
 
 
 def _draw_claim(canvas: Canvas, center: tuple[float, float]) -> None:

@@ -11,17 +11,19 @@ from ....components import Direction
 from ....components import _checks as check
 from ....engine import FileError, InvalidType, InvalidValue, World
 from .._paint.colors import PALETTE
-from .._rules.game import Game
+from .._rules.game import Game, has_own
 from .._scene.view import View
 from . import hud
 from .inspector import Inspector
 from .keys import HeldKeys
-from .playthrough import Playthrough
+from .layouts import WASD, Layout
+from .menu import Menu, Progress
+from .pads import CONFIRM, OWN_KEY, SECOND_OWN_KEY, Pads
+from .playthrough import Playthrough, file_name_for
 from .screen import Screen
 
 _ARROWS = pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT
-_WASD = pygame.K_w, pygame.K_s, pygame.K_a, pygame.K_d
-_DIRECTIONS = dict(zip(_ARROWS + _WASD, [*Direction] * 2, strict=True))
+_DIRECTIONS = dict(zip(_ARROWS + WASD, [*Direction] * 2, strict=True))
 _REPEATING = {*_DIRECTIONS, pygame.K_z, pygame.K_y, pygame.K_SPACE, pygame.K_PERIOD}
 _NOTICE_SECONDS = 2.5
 
@@ -40,8 +42,8 @@ def checked_games(games: Game | Sequence[Game]) -> list[Game]:
 class Loop:
     """`Loop` plays a game, or a list of them as levels, a frame at a time.
 
-    `play` runs one in a window. `first` is the index of the level to begin with. Saves go into
-    `save_folder`.
+    `play` runs one in a window. `first` is the index of the level to begin with. Saves, and the
+    list of levels won, go into `save_folder`. `ui_scale` multiplies the size of the bars.
     """
 
     def __init__(
@@ -50,13 +52,20 @@ class Loop:
         *,
         first: int = 0,
         save_folder: str | os.PathLike[str] = ".",
+        ui_scale: float = 1.0,
     ) -> None:
+        if not 0.5 <= check.real("ui_scale", ui_scale) <= 8:
+            raise InvalidValue(f"ui_scale must be from 0.5 to 8, not {ui_scale}")
         self._games, self._save_folder = checked_games(games), save_folder
         self.running = True
         """False once the player has asked to quit."""
         self._held, self._commands = HeldKeys(), self._bind()
         self._notice, self._notice_left = ("", ""), 0.0
-        self._unframed = True
+        self._unframed, self._ui_scale = True, ui_scale
+        self._layout, self._pads = Layout(), Pads()
+        self._titles = [str(game.title) for game in self._games]
+        progress = Path(save_folder, f"{file_name_for(self._games[0])}.progress.json")
+        self._progress = Progress(progress, self._titles)
         self._open(check.whole("first", first, 0, len(self._games) - 1))
 
     @property
@@ -74,6 +83,15 @@ class Loop:
         """The view that draws it."""
         return self._screen.view
 
+    @property
+    def level_index(self) -> int:
+        """The index of the level being played."""
+        return self._index
+
+    def jump_to_level(self, index: int) -> None:
+        """Open the level with this index, as it starts."""
+        self._open(check.whole("the level's index", index, 0, len(self._games) - 1))
+
     def frame(self, surface: pygame.Surface, seconds: float) -> None:
         """Handle pygame's waiting events, let this much time pass, and draw."""
         for event in pygame.event.get():
@@ -85,15 +103,18 @@ class Loop:
         """Answer one event."""
         if event.type == pygame.QUIT:
             self.running = False
-        elif event.type == pygame.KEYDOWN:
-            if event.key in _REPEATING:
-                self._held.press(event.key)
-            self._press(event.key)
-        elif event.type == pygame.KEYUP:
-            if self._held.release(event.key):
-                self._playthrough.buffer.clear()  # or the player would go one cell too far
+        elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            # A game's own key goes by its label first, as the game wrote it.
+            is_own = self._own_name(event.key) is not None and not self._menu
+            key = event.key if is_own else self._layout.key_of(event)
+            self._change(key, event.type == pygame.KEYDOWN)
+        elif changes := self._pads.changes(event):
+            for change in changes:
+                self._change(*change)
         elif event.type == pygame.WINDOWFOCUSLOST:  # the key's release will go elsewhere
             self._held.clear()
+        elif self._menu:
+            self._point_in_menu(event, self._menu)
         elif not self._drag(event):
             self.view.handle(event, origin=self._screen.area.topleft)
 
@@ -104,8 +125,15 @@ class Loop:
         key = self._held.repeat(seconds, ready=not self._playthrough.buffer)
         if key is not None:
             self._press(key)
-        self._playthrough.advance(seconds)
         self._notice_left -= seconds
+        if self._menu:
+            return
+        run = self._playthrough
+        run.advance(seconds)
+        self._screen.seconds += seconds
+        self._note_win()
+        if run.next_level is not None and run.alpha == 1:
+            self.jump_to_level(run.next_level)
 
     def draw(self, surface: pygame.Surface) -> None:
         """Draw the board and everything around it."""
@@ -113,23 +141,32 @@ class Loop:
         if self._unframed:
             screen.frame_level(surface.get_size())
             self._unframed = False
+        if self._menu:
+            self._draw_menu(surface, self._menu)
+            return
         title = self.game.title or "Untitled"
         title = f"{self._index + 1}/{count}   {title}" if count > 1 else title
         screen.draw(surface, title, alpha=run.alpha, passes=run.passes)
         if screen.area.top:
-            hud.draw_keys(surface, self._help())
+            hud.draw_keys(screen.pen, surface, self._help())
         if self._notice_left > 0:
-            hud.draw_banner(surface.subsurface(screen.area), *self._notice, PALETTE["yellow"])
+            hud.draw_banner(
+                screen.pen, surface.subsurface(screen.area), *self._notice, PALETTE["yellow"]
+            )
         elif run.outcome and run.alpha == 1:
             onward = run.outcome == "won" and self._index + 1 < count
-            detail = "Enter for the next level" if onward else "Z to undo, R to restart"
+            undo, restart = map(self._layout.name_of, "ZR")
+            detail = (
+                "Enter for the next level" if onward else f"{undo} to undo, {restart} to restart"
+            )
             screen.draw_ending(surface, run.outcome, detail)
 
     def _open(self, index: int) -> None:
         self._index = index % len(self._games)
         self._playthrough = Playthrough(self._games[self._index])
-        self._screen, self._unframed = Screen(self.game, self.world), True
+        self._screen, self._unframed = Screen(self.game, self.world, self._ui_scale), True
         self._grabbed: object | None = None
+        self._menu: Menu | None = None
         self._held.clear()
 
     def _bind(self) -> dict[int, Callable[[], object]]:
@@ -141,6 +178,7 @@ class Loop:
             pygame.K_F5: lambda: self._use_file("Saved", self._playthrough.save),
             pygame.K_F9: lambda: self._use_file("Loaded", self._load),
             pygame.K_RETURN: lambda: self._turn_to(int(self._playthrough.outcome == "won")),
+            pygame.K_m: self._toggle_menu,
             pygame.K_n: partial(self._turn_to, 1),
             pygame.K_b: partial(self._turn_to, -1),
             pygame.K_SPACE: lambda: self._playthrough.ask(None),
@@ -153,14 +191,70 @@ class Loop:
             pygame.K_0: partial(setattr, self, "_unframed", True),
         }
 
+    def _change(self, key: int, is_down: bool) -> None:
+        if is_down:
+            if key in _REPEATING:
+                self._held.press(key)
+            self._press(key)
+        elif self._held.release(key):
+            self._playthrough.buffer.clear()  # or the player would go one cell too far
+
+    def _own_name(self, key: int) -> str | None:
+        """Return the name of the game's own key that this is, if it is one."""
+        names = list(self.game.keys)
+        if key < 0:
+            return dict(zip((OWN_KEY, SECOND_OWN_KEY), names, strict=False)).get(key)
+        return name if names and (name := pygame.key.name(key)) in names else None
+
     def _press(self, key: int) -> None:
-        if self.game.keys and (name := pygame.key.name(key)) in self.game.keys:
+        if key == CONFIRM:
+            key = pygame.K_RETURN if self._menu or self._playthrough.outcome else pygame.K_SPACE
+        if self._menu:
+            self._press_in_menu(key, self._menu)
+        elif (name := self._own_name(key)) is not None:
             self._playthrough.ask(name)
         elif key in _DIRECTIONS:
             self._playthrough.ask(_DIRECTIONS[key])
         elif key in self._commands:
             self._playthrough.catch_up()
+            self._note_win()
             self._commands[key]()
+
+    def _note_win(self) -> None:
+        if self._playthrough.outcome == "won" and len(self._games) > 1:
+            try:
+                self._progress.note_win(self._index)
+            except OSError as error:
+                self._notice = "Solved, but not remembered", error.strerror or str(error)
+                self._notice_left = _NOTICE_SECONDS
+
+    def _toggle_menu(self) -> None:
+        is_wanted = not self._menu and len(self._games) > 1
+        self._menu = Menu(self._titles, self._progress, self._index) if is_wanted else None
+
+    def _press_in_menu(self, key: int, menu: Menu) -> None:
+        if key in _DIRECTIONS:
+            menu.move(_DIRECTIONS[key])
+        elif key in (pygame.K_RETURN, pygame.K_SPACE) and menu.chosen != self._index:
+            self._open(menu.chosen)
+        elif key in (pygame.K_RETURN, pygame.K_SPACE, pygame.K_ESCAPE, pygame.K_m, pygame.K_z):
+            self._menu = None
+            self._held.clear()
+
+    def _point_in_menu(self, event: pygame.event.Event, menu: Menu) -> None:
+        if event.type == pygame.MOUSEWHEEL and event.y:
+            menu.move(Direction.UP if event.y > 0 else Direction.DOWN)
+        is_click = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+        if is_click and (card := menu.card_at(event.pos)) is not None:
+            menu.chosen = card
+            self._press_in_menu(pygame.K_RETURN, menu)
+
+    def _draw_menu(self, surface: pygame.Surface, menu: Menu) -> None:
+        pen = self._screen.pen
+        menu.draw(pen, surface, area := hud.board_area(pen, surface.get_size()))
+        if area.top:
+            hud.draw_heading(pen, surface, "Levels", "", menu.status())
+            hud.draw_keys(pen, surface, [("Arrows", "choose"), ("Enter", "play"), ("Esc", "back")])
 
     def _jump(self, travel: Callable[[], object]) -> None:
         if travel() is not False:
@@ -215,14 +309,16 @@ class Loop:
 
     def _help(self) -> list[tuple[str, str]]:
         run = self._playthrough
-        keys = [("Arrows", "move")] if self.game.player(self.world) is not None else []
+        keys = [("Arrows", "move")] * (
+            has_own(self.game, "move") or self.game.player(self.world) is not None
+        )
         keys += [(key.capitalize(), does) for key, does in self.game.keys.items()]
         if self._screen.inspector or run.paused:
             queued = f" ({len(run.buffer)} queued)" if run.paused and run.buffer else ""
             keys += [("P", "resume" if run.paused else "pause"), (".", f"one tick{queued}")]
             keys += [(",", "one pass"), ("I", "close" if self._screen.inspector else "inspect")]
             return [*keys, ("Z", "undo"), ("+ -", "zoom"), ("0", "fit"), ("Esc", "quit")]
-        keys += [("Z", "undo"), ("Y", "redo"), ("R", "restart")]
-        keys += [("N", "next"), ("B", "back")] * (len(self._games) > 1)
+        keys += zip(map(self._layout.name_of, "ZYR"), ("undo", "redo", "restart"), strict=True)
+        keys += [("M", "levels"), ("N", "next"), ("B", "back")] * (len(self._games) > 1)
         keys += [("P", "pause")] * bool(self.game.rate)
         return [*keys, ("F5", "save"), ("F9", "load"), ("I", "inspect"), ("Esc", "quit")]

@@ -19,6 +19,11 @@ _MOST_BUFFERED_IN_REAL_TIME = 3  # more would play out long after the keys were 
 _MOST_TICKS_A_FRAME = 3
 
 
+def file_name_for(game: Game) -> str:
+    """Return a game's title as the start of a file's name."""
+    return re.sub(r"[\W_]+", "-", game.title.lower()).strip("-")[:60] or "level"
+
+
 class Playthrough:
     """A playthrough turns the player's actions and the passing time into ticks."""
 
@@ -31,6 +36,8 @@ class Playthrough:
         self._history = History(self.world)
         self._turn_began: tuple[Snapshot, str] | None = None
         self.outcome = game.outcome(self.world)
+        self.next_level: int | None = None
+        """The level that the game has asked for. No tick runs while there is one."""
         self.paused = False
         self.alpha = 1.0
         self.passes: int | None = None
@@ -43,6 +50,11 @@ class Playthrough:
         """The history, with the turn so far entered in it."""
         self._enter_turn()
         return self._history
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the game has ended, or has asked for another level."""
+        return bool(self.outcome) or self.next_level is not None
 
     def _enter_turn(self) -> None:
         """A turn takes an undo only if it has left the world other than it found it."""
@@ -63,7 +75,7 @@ class Playthrough:
         rate = self.game.rate or (1 + len(self.buffer)) / _SLIDE_SECONDS  # hurry to catch up
         self.alpha += seconds * rate
         for _ in range(_MOST_TICKS_A_FRAME):
-            if self.alpha < 1 or self.paused or self.outcome:
+            if self.alpha < 1 or self.paused or self.is_over:
                 break
             if self.game.rate is None and not (self.buffer or self._turn):
                 break
@@ -75,7 +87,7 @@ class Playthrough:
     def step_tick(self) -> None:
         """Run a tick now. The history notes it if it was the player's, and came to something."""
         self.passes = None
-        if self.outcome:
+        if self.is_over:
             return
         if not (self._turn and next(self._turn, None)):
             self._turn = None
@@ -85,6 +97,8 @@ class Playthrough:
             else:
                 return
         self.alpha, self.outcome = 0.0, self.game.outcome(self.world)
+        self.game.after_live_tick(self.world, self.world.report)
+        self.next_level = self.game.level_to_jump_to(self.world)
 
     def _begin_turn(self, action: Action) -> None:
         world = self.world
@@ -111,21 +125,20 @@ class Playthrough:
 
     def catch_up(self) -> None:
         """Make the moves that are queued, so that undo and save come after them as typed."""
-        while (self.buffer or self._turn) and not (self.game.rate or self.paused or self.outcome):
+        while (self.buffer or self._turn) and not (self.game.rate or self.paused or self.is_over):
             self.step_tick()
 
     def jumped(self) -> None:
         """Call when the world has changed other than by a tick."""
         self.buffer.clear()
-        self._turn = None
+        self._turn = self.next_level = None
         self.alpha, self.passes, self.outcome = 1.0, None, self.game.outcome(self.world)
         if self.game.rate:
             self.alpha = 0.0  # a whole tick in which to see where things are
 
     def save_path(self, folder: str | os.PathLike[str], number: int) -> Path:
         """Return the path of the save for the level with this number."""
-        name = re.sub(r"[\W_]+", "-", self.game.title.lower()).strip("-")[:60] or "level"
-        return Path(folder, f"{name}-{number}.save.json")
+        return Path(folder, f"{file_name_for(self.game)}-{number}.save.json")
 
     def save(self, path: Path) -> None:
         """Save the world, unless the file could not be loaded with `Game.components`."""

@@ -9,3 +9,7 @@ class PygameMissing(JostleError, ImportError):
 
 class NoDisplay(JostleError, RuntimeError):
     """There is no screen on which to open a window."""
+
+
+class PillowMissing(JostleError, ImportError):
+    """A GIF was asked for, but Pillow is not installed."""

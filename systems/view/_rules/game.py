@@ -1,5 +1,6 @@
 """What the game loop asks of a game."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,6 +10,7 @@ from ....components._checks import Point
 from ....engine import InvalidValue, Report, World
 from ..._settle import RestWatch
 from .._paint.camera import Box
+from .art import Moment, Scenery
 
 if TYPE_CHECKING:
     from .._paint.canvas import Canvas
@@ -44,7 +46,11 @@ class Game:
     keys: Mapping[str, str] = MappingProxyType({})
     """The game's own keys, by pygame's names, each with a word for the help: `{"f": "fire"}`."""
     sprites: Mapping[str, Any] = MappingProxyType({})
-    """Surfaces, by the names that `Look.sprite` uses."""
+    """A surface or a `Sprite` for each name that `Look.sprite` uses. It may change at any time."""
+    tiled_scenery: Scenery | None = None
+    """The layers of a Tiled map to draw under and over the entities."""
+    lettering_font: str | os.PathLike[str] | None = None
+    """The font for all words: the path of a file, or the name of one of the system's."""
     bounds: Box | None = None
     """The `(left, top, right, bottom)` to show at the start. None is all that the world holds."""
 
@@ -85,6 +91,23 @@ class Game:
     def annotate(self, world: World, canvas: "Canvas") -> None:
         """Draw over the world, in cell coordinates."""
 
+    def draw_under_world(self, world: World, canvas: "Canvas") -> None:
+        """Draw on the floor or the scenery, before any entity is drawn."""
+
+    def image_for_entity(self, world: World, entity: int, moment: Moment) -> Any:
+        """Return a surface, a `Sprite` or a sprite's name to draw for an entity, or else None.
+
+        It is asked in each frame, for each entity on screen. It must not change the world.
+        """
+        return None
+
+    def after_live_tick(self, world: World, report: Report) -> None:
+        """Start sounds and effects. Only the loop calls it: never undo, `turn` or a solver."""
+
+    def level_to_jump_to(self, world: World) -> int | None:
+        """Return the index of the level to open once this tick has been shown, or None to stay."""
+        return None
+
     def fog_cells_in_sight(self, world: World) -> Cells | None:
         """Return the cells that the player sees, as `visible_cells` does, or None for no fog."""
         return None
@@ -100,6 +123,11 @@ class Game:
             return world.step()
         *_, last = ticks_of_turn(self, world, action)
         return last
+
+
+def has_own(game: Game, method: str) -> bool:
+    """Tell whether a game has replaced one of the methods of `Game`."""
+    return getattr(getattr(game, method), "__func__", None) is not getattr(Game, method)
 
 
 def _answer(game: Game, world: World, action: Direction | str | None) -> None:

@@ -1,4 +1,4 @@
-"""Draw the floor, and the cells of bodies and of what lies under them."""
+"""Draw the floor, cells as dots, and welds."""
 
 import math
 
@@ -11,14 +11,12 @@ from ....engine._seams.for_view import Array, Cells
 from .._paint.camera import DETAILED, Box
 from .._paint.canvas import Canvas
 from .._paint.colors import BLACK, FLOOR, FLOOR_LIGHT, PALETTE, WHITE, Rgb, mix
-from .figures import BELT_PHASES, NEIGHBOURS, tile
 from .frame import Frame
-from .sprites import Sprites
 from .style import style_of
 
 _MOST_PICTURES = 6000  # more cells than this are dots at any scale, to keep the frame rate
 _CLEAR = (255, 0, 254)
-_DARK_FIGURES = {"ring": 0.5, "plate": 0.6, "belt": 0.7, "stand": 0.6, "gate": 0.5, "rotator": 0.5}
+DARK_FIGURES = {"ring": 0.5, "plate": 0.6, "belt": 0.7, "stand": 0.6, "gate": 0.5, "rotator": 0.5}
 
 
 def draw_floor(canvas: Canvas, level: Box | None) -> None:
@@ -48,63 +46,10 @@ def is_detailed(canvas: Canvas, cells: Cells) -> bool:
     return canvas.camera.scale >= DETAILED and len(cells.at) <= _MOST_PICTURES
 
 
-def draw_cells(canvas: Canvas, frame: Frame, cells: Cells, sprites: Sprites) -> None:
-    """Draw cells as pictures or as dots."""
+def draw_dots(canvas: Canvas, frame: Frame, cells: Cells) -> None:
+    """Draw a pixel for each cell on a small image, and stretch that over the screen."""
     if not len(cells.at):
         return
-    if is_detailed(canvas, cells):
-        _draw_pictures(canvas, frame, cells, sprites)
-    else:
-        _draw_dots(canvas, frame, cells)
-
-
-def _draw_pictures(canvas: Canvas, frame: Frame, cells: Cells, sprites: Sprites) -> None:
-    size, entities = int(canvas.camera.scale), cells.entities.tolist()
-    styles = {entity: style_of(probe.parts(frame.world, entity)) for entity in set(entities)}
-    corners = cells.at + frame.shifts(cells)
-    pixels = np.rint(corners * size + canvas.camera.to_screen((0, 0))).astype(np.int64).tolist()
-    # A belt's pattern repeats twice in a cell, and keeps pace with its load.
-    phase = int(-frame.motion.behind * 2 * BELT_PHASES) % BELT_PHASES
-    pictures = []
-    joined, turned = _joins(cells).tolist(), frame.motion.degrees(cells.entities).tolist()
-    for entity, joins, degrees, pixel in zip(entities, joined, turned, pixels, strict=True):
-        style = styles[entity]
-        if style.sprite is not None:
-            pictures.append((sprites.get(style.sprite, size), pixel))
-            continue
-        picture = tile(style, joins, size, phase * (style.figure == "belt"))
-        pictures.append(_turned(picture, degrees, pixel) if degrees else (picture, pixel))
-    canvas.surface.blits(pictures, False)
-    for entity, style in styles.items():
-        if style.label:
-            x, y = frame.motion.place(frame.world, entity)
-            ink = style.color if style.figure in (*_DARK_FIGURES, "none") else BLACK
-            canvas.text((x, y), style.label, ink, size=0.6)
-
-
-def _turned(
-    picture: pygame.Surface, degrees: float, corner: list[int]
-) -> tuple[pygame.Surface, list[int]]:
-    """Return a cell's picture turned about its centre, with its new corner."""
-    size = picture.get_width()
-    turned = pygame.transform.rotozoom(picture, degrees, 1 + 2 / size)  # it overlaps, to hide seams
-    margins = (turned.get_width() - size) // 2, (turned.get_height() - size) // 2
-    return turned, [corner[0] - margins[0], corner[1] - margins[1]]
-
-
-def _joins(cells: Cells) -> Array:
-    """For each cell, a bit for each neighbour that the same entity covers."""
-    x, y = (cells.at - cells.at.min(axis=0) + 1).T
-    width, height = x.max() + 2, y.max() + 2
-    keys = (np.unique(cells.entities, return_inverse=True)[1] * height + y) * width + x
-    wanted = keys[:, None] + [dy * width + dx for dx, dy in NEIGHBOURS]
-    known = np.sort(keys)
-    found = known[np.minimum(np.searchsorted(known, wanted), len(known) - 1)] == wanted
-    return found @ (1 << np.arange(len(NEIGHBOURS)))  # type: ignore[no-any-return]
-
-
-def _draw_dots(canvas: Canvas, frame: Frame, cells: Cells) -> None:
-    """One pixel to a cell on a small image, which is then stretched over the screen."""
     camera = canvas.camera
     left, top, right, bottom = camera.visible
     left, top, shrink = math.floor(left), math.floor(top), min(camera.scale, 1.0)
@@ -140,7 +85,7 @@ def _dot_color(frame: Frame, entity: int) -> Rgb:
     style = style_of(probe.parts(frame.world, entity))
     if style.figure == "none":
         return _CLEAR
-    dimmed = _DARK_FIGURES.get(style.figure)
+    dimmed = DARK_FIGURES.get(style.figure)
     return mix(style.color, FLOOR, dimmed) if dimmed else style.color
 
 

@@ -1,38 +1,81 @@
-"""Users' images, loaded once and scaled to the cell."""
+"""Users' images: loaded once, cut into frames, and scaled and turned as they are drawn."""
 
+import os
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
 
 import pygame
 
-from ....engine import FileError, InvalidType
+from ....engine import FileError, InvalidType, InvalidValue
+from .._paint.images import resized, with_alpha
+from .._rules.art import Sprite
+
+Image = pygame.Surface | Sprite
+_MOST_KEPT = 1024
+_LARGEST = 4096  # pixels a side
 
 
 class Sprites:
-    """This keeps each image at the size at which it was last drawn."""
+    """This keeps pictures by the surface that they came from, so a replaced entry takes effect."""
 
-    def __init__(self, named: Mapping[str, pygame.Surface]) -> None:
-        for name, image in named.items():
-            if not isinstance(image, pygame.Surface):
-                raise InvalidType(f"the sprite {name!r} must be a pygame.Surface, not {image!r}")
-        self._originals = dict(named)
-        self._scaled: dict[str, pygame.Surface] = {}
+    def __init__(self, named: Mapping[str, Any]) -> None:
+        self.named = named
+        for name in named:
+            self.find(name)
+        self.reach = 0.0
+        """How many cells beyond its own the largest sprite so far has reached."""
+        self._files: dict[str, pygame.Surface] = {}
+        self._frames = lru_cache(_MOST_KEPT)(self._cut)
+        self.drawn = lru_cache(_MOST_KEPT)(_drawn)
+        """Return a surface at a size in pixels, turned anticlockwise by whole degrees."""
 
-    def get(self, name: str, size: int) -> pygame.Surface:
-        """Return the image with this name or path, `size` pixels square."""
-        if name not in self._scaled or self._scaled[name].get_width() != size:
-            original = self._original(name)
-            image = pygame.Surface(original.get_size(), pygame.SRCALPHA)
-            image.blit(original, (0, 0))  # a palette image cannot be scaled smoothly
-            shrinks = image.get_width() > size  # pixel art that is enlarged should stay crisp
-            scale = pygame.transform.smoothscale if shrinks else pygame.transform.scale
-            self._scaled[name] = scale(image, (size, size))
-        return self._scaled[name]
+    def find(self, wanted: Any) -> Image:
+        """Return the image for a name or a path. A surface or a sprite stands for itself."""
+        if isinstance(wanted, str | os.PathLike) and wanted not in self.named:
+            return self._file(wanted)
+        image = self.named[wanted] if isinstance(wanted, str) else wanted
+        if not isinstance(image, Image):
+            what = f"the sprite {wanted!r}" if isinstance(wanted, str) else "an entity's image"
+            raise InvalidType(f"{what} must be a pygame.Surface or a Sprite, not {image!r}")
+        return image
 
-    def _original(self, name: str) -> pygame.Surface:
-        if name not in self._originals:
+    def picture(
+        self, sprite: Sprite, scale: float, seconds: float, degrees: float
+    ) -> pygame.Surface:
+        """Return a sprite's frame for this time, at `scale` pixels to a cell."""
+        frames = self._frames(sprite)
+        frame = frames[int(seconds * sprite.rate) % len(frames)]
+        width, height = sprite.size or (1, frame.get_height() / max(frame.get_width(), 1))
+        self.reach = max(self.reach, min(max(width, height) - 1, 32))
+        size = (min(max(round(side * scale), 1), _LARGEST) for side in (width, height))
+        return self.drawn(frame, tuple(size), round(degrees) % 360)
+
+    def _cut(self, sprite: Sprite) -> list[pygame.Surface]:
+        listed = sprite.image if isinstance(sprite.image, tuple) else [sprite.image]
+        frames = [x if isinstance(x, pygame.Surface) else self._file(x) for x in listed]
+        if sprite.frame_size:
+            width, height = sprite.frame_size
+            frames = [
+                sheet.subsurface(x, y, width, height)
+                for sheet in frames
+                for y in range(0, sheet.get_height() - height + 1, height)
+                for x in range(0, sheet.get_width() - width + 1, width)
+            ]
+        if (last := max(sprite.frames or [0])) >= len(frames):
+            raise InvalidValue(f"{sprite.image!r} has {len(frames)} frames, so no frame {last}")
+        return [frames[number] for number in sprite.frames] if sprite.frames else frames
+
+    def _file(self, path: Any) -> pygame.Surface:
+        if (name := os.fspath(path)) not in self._files:
             try:
-                self._originals[name] = pygame.image.load(name)
+                self._files[name] = pygame.image.load(name)
             except (OSError, ValueError, pygame.error) as error:
                 cause = f"this sprite is neither a key of sprites= nor an image file ({error})"
                 raise FileError(name, cause) from error
-        return self._originals[name]
+        return self._files[name]
+
+
+def _drawn(image: pygame.Surface, size: Any, degrees: int) -> pygame.Surface:
+    picture = resized(with_alpha(image), size)  # a palette image cannot be scaled smoothly
+    return pygame.transform.rotate(picture, degrees) if degrees else picture

@@ -31,6 +31,7 @@ class Style(NamedTuple):
     heading: Point | None  # of a force, belt, ray, piston or gaze, or the way through a gate
     sprite: str | None
     label: str
+    z: int
 
 
 def style_of(parts: _Parts) -> Style:
@@ -43,6 +44,7 @@ def style_of(parts: _Parts) -> Style:
         _heading(parts),
         look.sprite,
         look.label,
+        look.z,
     )
 
 

@@ -1,6 +1,13 @@
 """`View`: the order in which a world is drawn."""
 
+import math
+import os
+import time
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
+from functools import partial
+from operator import itemgetter
+from typing import Any
 
 import pygame
 
@@ -8,14 +15,20 @@ from ....components import _checks as check
 from ....engine import InvalidType, InvalidValue, World
 from ....engine._seams import for_view as probe
 from .._paint.camera import Box, Camera
-from .._paint.canvas import Canvas
+from .._paint.canvas import Canvas, canvas_for_frame
+from .._paint.colors import BLACK
+from .._paint.text import Lettering
+from .._rules.art import Moment, Scenery
 from .._rules.game import Cells
+from .._tiles.patches import Backdrop
+from .._tiles.whole_map import cells_of_map
 from . import cells, light, lines
-from .beam_paths import beam_paths
+from .beam_paths import BeamPath, beam_paths
 from .findings import Findings
 from .fog import Fog
-from .frame import Frame
+from .frame import Frame, with_margin
 from .motion import Motion
+from .pictures import BODIES, Painter, draw_pictures
 from .sprites import Sprites
 
 _ZOOM_STEP = 1.2
@@ -29,8 +42,8 @@ class View:
     """`View` draws a world on any surface. It never changes the world, and needs no window.
 
     Without a `camera` it fits all that the world holds when it is first drawn. `sprites` are
-    surfaces by the names that `Look.sprite` uses. `easing` maps a frame's `alpha` to the share of
-    the move that is shown; the default starts and stops gently.
+    images by the names that `Look.sprite` uses. `easing` maps a frame's `alpha` to the share of
+    the move that is shown; the default starts and stops gently. `font` is a file or a system font.
     """
 
     def __init__(
@@ -38,8 +51,10 @@ class View:
         world: World,
         *,
         camera: Camera | None = None,
-        sprites: Mapping[str, pygame.Surface] | None = None,
+        sprites: Mapping[str, Any] | None = None,
         easing: Callable[[float], float] = _smooth,
+        scenery: Scenery | None = None,
+        font: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(world, World):
             raise InvalidType(f"world must be a World, not {world!r}")
@@ -47,14 +62,23 @@ class View:
         """What is drawn."""
         self.camera = camera or Camera()
         """Which part of it is drawn."""
-        self._sprites, self._easing = Sprites(sprites or {}), easing
+        self.tiled_scenery = scenery
+        """The layers of a Tiled map to draw, or None."""
+        self._lettering, self._easing = Lettering(font), easing
+        self._painter, self._began = (
+            Painter(Sprites({} if sprites is None else sprites)),
+            time.monotonic(),
+        )
+        self._backdrop: Backdrop | None = None
         self._floor: Box | None = None
         self._unfitted = camera is None
         self._findings = Findings()
         self._fog: Fog | None = None
 
     def fit(self, box: Box | None = None) -> None:
-        """Show `(left, top, right, bottom)`, or the whole world, and lay the floor there."""
+        """Show `(left, top, right, bottom)`, or all the map or world, and lay the floor there."""
+        if box is None and isinstance(self.tiled_scenery, Scenery):
+            box = cells_of_map(self.tiled_scenery.level)
         box = box or probe.bounds(self.world)
         if box:
             self.camera.fit(box)
@@ -74,35 +98,85 @@ class View:
         alpha: float = 1.0,
         passes: int | None = None,
         floor: bool = True,
+        seconds: float | None = None,
+        under: Callable[[Canvas], object] | None = None,
+        image_for: Callable[[int, Moment], Any] | None = None,
     ) -> Canvas:
         """Draw a frame over the whole surface, and return a canvas for drawing on top of it.
 
         `alpha` runs from 0 to 1 as the last tick's moves are shown, like `FixedStep.alpha`.
         `passes` instead shows the moves of only that many of `world.report.passes`. With
-        `floor=False`, what you have drawn already is the background.
+        `floor=False`, what you have drawn already is the background. `seconds` is the time for
+        animations, by default since the view was made. `under` and `image_for` are as the hooks
+        `draw_under_world` and `image_for_entity` of `Game`, without their first argument.
         """
         if not isinstance(surface, pygame.Surface):
             raise InvalidType(f"surface must be a pygame.Surface, not {surface!r}")
-        motion, canvas = self._motion(alpha, passes), Canvas(surface, self.camera)
+        motion = self._motion(alpha, passes)
+        place_of = partial(motion.place, self.world)
+        canvas = canvas_for_frame(surface, self.camera, self._lettering, place_of)
+        now = time.monotonic() - self._began if seconds is None else check.real("seconds", seconds)
+        backdrop = self._backdrop_now()
         self._aim(surface.get_size(), motion)
-        frame = Frame(self.world, self.camera.visible, motion, self._findings, self._fog)
+        self._painter.hook = image_for
+        box = with_margin(self.camera.visible, math.ceil(self._painter.sprites.reach))
+        frame = Frame(self.world, box, motion, self._findings, now)
+        if self._fog:
+            frame.hide_in(self._fog)
         paths = beam_paths(frame)
-        if floor:
+        if backdrop and backdrop.is_whole:
+            frame.hide_geometry()
+            if floor:
+                surface.fill((backdrop.background or BLACK)[:3])
+        elif floor:
             cells.draw_floor(canvas, self._floor)
-        cells.draw_cells(canvas, frame, frame.ground, self._sprites)
+        if backdrop:
+            backdrop.under.draw(canvas, now)
+        if under:
+            under(canvas)
+        self._draw_entities(canvas, frame, paths)
+        if backdrop:
+            backdrop.over.draw(canvas, now)
+        if self._fog:
+            self._fog.draw(canvas)
+        return canvas
+
+    def _draw_entities(self, canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> None:
+        has_ground, has_bodies = (
+            cells.is_detailed(canvas, x) for x in (frame.ground, frame.bodies)
+        )
+        pictures = self._painter.pictures(canvas, frame, frame.ground, False) if has_ground else []
+        pictures += self._painter.pictures(canvas, frame, frame.bodies, True) if has_bodies else []
+        pictures.sort(key=itemgetter(0, 1))
+        first, last = (
+            find(pictures, BODIES, key=itemgetter(0)) for find in (bisect_left, bisect_right)
+        )
+        if not has_ground:
+            cells.draw_dots(canvas, frame, frame.ground)
+        draw_pictures(canvas, frame, pictures[:first])
         light.draw_vision(canvas, frame)
-        if is_detailed := cells.is_detailed(canvas, frame.bodies):
+        if has_bodies:
             cells.draw_welds(canvas, frame, under=True)
-        cells.draw_cells(canvas, frame, frame.bodies, self._sprites)
-        if is_detailed:
+            draw_pictures(canvas, frame, pictures[first:last])
             cells.draw_welds(canvas, frame, under=False)
+        else:
+            cells.draw_dots(canvas, frame, frame.bodies)
         light.draw_beams(canvas, frame, paths)
         lines.draw_lines(canvas, frame)
         if paths:
             light.draw_glow(canvas, frame, paths)
-        if self._fog:
-            self._fog.draw(canvas)
-        return canvas
+        draw_pictures(canvas, frame, pictures[last:])
+
+    def _backdrop_now(self) -> Backdrop | None:
+        if self.tiled_scenery is None:
+            return None
+        if not isinstance(self.tiled_scenery, Scenery):
+            raise InvalidType(
+                f"scenery must be a Scenery(level), not {type(self.tiled_scenery).__name__}"
+            )
+        if self._backdrop is None or self._backdrop.scenery is not self.tiled_scenery:
+            self._backdrop = Backdrop(self.tiled_scenery)
+        return self._backdrop
 
     def handle(self, event: pygame.event.Event, *, origin: tuple[int, int] = (0, 0)) -> bool:
         """Zoom for the mouse wheel and pan for a drag. Returns whether the event was one of those.

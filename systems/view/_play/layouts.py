@@ -1,0 +1,58 @@
+"""Which of the loop's keys a key press means, on any keyboard layout.
+
+W, A, S and D go by their places, since their shape is the point. Other keys go by their labels, and
+by their places on a US keyboard where the label is of another alphabet or means nothing here.
+"""
+
+from string import ascii_lowercase
+
+import pygame
+
+# The scancodes of the letters follow one another, in every version of SDL.
+_US_KEYS = {pygame.KSCAN_A + k: ord(letter) for k, letter in enumerate(ascii_lowercase)}
+_US_KEYS |= {pygame.KSCAN_1 + k: ord(digit) for k, digit in enumerate("1234567890")}
+_US_KEYS |= {
+    pygame.KSCAN_MINUS: pygame.K_MINUS,
+    pygame.KSCAN_EQUALS: pygame.K_EQUALS,
+    pygame.KSCAN_COMMA: pygame.K_COMMA,
+    pygame.KSCAN_PERIOD: pygame.K_PERIOD,
+}
+WASD = pygame.K_w, pygame.K_s, pygame.K_a, pygame.K_d
+_SYNONYMS = {
+    pygame.K_PLUS: pygame.K_EQUALS,
+    pygame.K_KP_PLUS: pygame.K_EQUALS,
+    pygame.K_KP_MINUS: pygame.K_MINUS,
+    pygame.K_KP_0: pygame.K_0,
+    pygame.K_KP_ENTER: pygame.K_RETURN,
+    pygame.K_BACKSPACE: pygame.K_z,
+}
+_MEANINGFUL = {*map(ord, ascii_lowercase + "-=,.")} - {*WASD}
+
+
+class Layout:
+    """A layout learns, from the keys that are pressed, which letters lie where W, A, S and D do."""
+
+    def __init__(self) -> None:
+        self._displaced: set[int] = set()
+
+    def key_of(self, event: pygame.event.Event) -> int:
+        """Return the key of a US keyboard that does what this one should."""
+        label: int = event.key
+        scancode: int = getattr(event, "scancode", 0)
+        place = _US_KEYS.get(scancode)
+        if label in _MEANINGFUL and getattr(event, "mod", 0) & (
+            pygame.KMOD_CTRL | pygame.KMOD_META
+        ):
+            return label
+        if place in WASD:
+            self._displaced.add(label)
+            return place
+        if label in _SYNONYMS or label in _MEANINGFUL or place is None:
+            # A letter of WASD that lies elsewhere would move the player by surprise.
+            is_stray = label in WASD and scancode
+            return pygame.K_UNKNOWN if is_stray else _SYNONYMS.get(label, label)
+        return place
+
+    def name_of(self, letter: str) -> str:
+        """Return how to type a letter's command here."""
+        return f"Ctrl+{letter}" if ord(letter.lower()) in self._displaced else letter

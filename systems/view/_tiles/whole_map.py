@@ -1,0 +1,48 @@
+"""A Tiled map as one picture, at its own size in pixels."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pygame
+
+from ....engine import InvalidValue
+from ....engine._seams.for_tiles import art_of
+from ....engine.levels import TiledMap, TileLayer
+from .._paint.images import LONGEST_SIDE
+from .._rules.art import checked_layers, coats_named
+from .album import Album
+from .pressing import Press
+from .stamps import Stamper
+
+_CHUNK = 16  # cells; Tiled sizes an infinite map by the chunks that it has
+
+
+def map_image(level: TiledMap, *, layers: Iterable[str] | None = None) -> pygame.Surface:
+    """Return a picture of a map's visible layers, or of those named, at its own size in pixels.
+
+    It is clear where nothing is drawn, and needs no window. Animated tiles show their first frame.
+    An image that cannot be opened gets a warning, and its tiles are plain squares.
+    """
+    names = checked_layers(level, layers)
+    left, top, right, bottom = np.multiply(cells_of_map(level), level.cell_size * 2).tolist()
+    if max(right - left, bottom - top) > LONGEST_SIDE:
+        size = f"{right - left:,} x {bottom - top:,} pixels"
+        raise InvalidValue(f"the map has {size}, over the limit of {LONGEST_SIDE:,} a side")
+    surface, album = pygame.Surface((right - left, bottom - top), pygame.SRCALPHA, 32), Album()
+    if fault := art_of(level).fault:
+        album.warn(fault)
+    press = Press((1.0, 1.0), smooth=False)
+    for coat in coats_named(level, None if layers is None else names):
+        stamper = Stamper(level, coat, album, (), stand_ins=True)
+        press.print_exactly(surface, (left, top), stamper.stamps((left, top, right, bottom), 0))
+    return surface
+
+
+def cells_of_map(level: TiledMap) -> tuple[int, int, int, int]:
+    """Return the left, top, right and bottom of a map. An infinite one has those of its tiles."""
+    filled = [x.cells for x in level.layers if isinstance(x, TileLayer) and x.count]
+    if not (art_of(level).is_infinite and filled):
+        return 0, 0, level.width, level.height
+    left, top = (min(int(cells[:, k].min()) for cells in filled) // _CHUNK for k in (0, 1))
+    right, bottom = (max(int(cells[:, k].max()) for cells in filled) // _CHUNK + 1 for k in (0, 1))
+    return left * _CHUNK, top * _CHUNK, right * _CHUNK, bottom * _CHUNK

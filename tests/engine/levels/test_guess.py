@@ -1,0 +1,64 @@
+"""What is taken as solid in a map that does not say."""
+
+import pytest
+
+from jostle.components import Body, LineCollider
+from jostle.engine import World
+from jostle.engine.levels import guess_solid, read_tiled, spawn_level
+
+SQUARE = '<objectgroup><object width="8" height="8"/></objectgroup>'
+FLAG = '<properties><property name="collides" type="bool" value="true"/></properties>'
+
+
+def layer(name, *gids):
+    data = ",".join(map(str, [*gids, *gids[-1:] * 25][:25]))
+    return f'<layer name="{name}" width="5" height="5"><data encoding="csv">{data}</data></layer>'
+
+
+def objects(*options):
+    listed = "".join(f'<object width="8" height="8" {each}/>' for each in options)
+    return f'<objectgroup name="Things">{listed}</objectgroup>'
+
+
+@pytest.mark.parametrize(
+    ("tile", "layers", "cells", "lines", "why"),
+    [
+        (
+            SQUARE,
+            [layer("Town", 2, 1), layer("Walls", 0, 0, 1, 0)],
+            [(2, 0)],
+            0,
+            "named as solid: 'Walls'",
+        ),
+        (SQUARE, [layer("Town", 1, 2, 1)], [(1, 0)], 0, "marked or shaped as solid in 'Town'"),
+        (FLAG, [layer("Town", 2, 1), layer("Trees", 0, 1, 0)], [(0, 0)], 0, "'Town'"),
+        (
+            "",
+            [layer("Town", 1), objects('name="Wall"', 'type="Collision"', 'name="Exit"')],
+            [],
+            2,
+            "'Things'",
+        ),
+        (
+            "",
+            [layer("Town", 1), layer("Trees", 1, 0), layer("Over", 0, 1, 0)],
+            [(0, 0)],
+            0,
+            "room: 'Trees'",
+        ),
+        ("", [layer("Ground", 1, 1, 0)], [(0, 0), (1, 0)], 0, "'Ground'"),
+        ("", [layer("Town", 1), objects("", 'name="Exit"')], [], 1, "without a name in 'Things'"),
+        ("", [layer("Town", 1)], [], 0, "nothing"),
+        (SQUARE, [layer("Town", 2)], [], 0, "nothing"),
+    ],
+)
+def test_the_guess(tile, layers, cells, lines, why, tmp_path):
+    tileset = (
+        f'<tileset firstgid="1" tilewidth="8" tileheight="8"><tile id="1">{tile}</tile></tileset>'
+    )
+    head = '<map orientation="orthogonal" width="5" height="5" tilewidth="8" tileheight="8">'
+    (tmp_path / "a.tmx").write_text("".join([head, tileset, *layers, "</map>"]))
+    guess, world = guess_solid(read_tiled(tmp_path / "a.tmx")), World()
+    spawn_level(world, guess.level, solid=guess.layers)
+    assert [cell for wall, _ in world.query(Body) for cell in world.cells(wall)] == cells
+    assert len(world.query(LineCollider)) == lines and why in guess.why
