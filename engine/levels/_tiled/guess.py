@@ -13,7 +13,8 @@ from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer, with_tile
 _SOLID = re.compile("wall|solid|colli|block|platform|obstacle", re.IGNORECASE)
 _SOLID_FLAG = re.compile("(is.?)?(solid|colli|block)", re.IGNORECASE)
 _SCENERY = re.compile(
-    "over|above|fore|back|roof|deco|detail|sky|cloud|shadow|floor|grass|path|road|coin|item|ladder",
+    r"over|above|\btop\b|fore|back|roof|deco|detail|sky|cloud|shadow"
+    "|floor|grass|path|road|coin|item|ladder",
     re.IGNORECASE,
 )
 _GROUND_SHARE = 0.6  # a layer that covers this much of a map is what one walks on
