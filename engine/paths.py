@@ -83,7 +83,7 @@ def distances(
 
     A step is allowed if the mover would allow it without pushing. The walker is one cell on layer
     1, or else the body `mover` with all that is welded to it. Entities in `ignore`, bodies outside
-    the `mask` and any body on a goal are no obstacle. A step costs 1, or the highest
+    the `mask` and the goals' own cells are no obstacle. A step costs 1, or the highest
     `costs[entity]` of what it lands on. It raises if it would reach more than 4,194,304 cells.
     """
     is_one = isinstance(goals, Position) or (isinstance(goals, tuple) and _is_pair(goals))

@@ -32,6 +32,7 @@ class WithoutShortcuts(Sokoban):
     pass
 
 
+@pytest.mark.compiled
 def test_shortcuts_change_no_answer():
     rng, lengths = random.Random(4), []
     for _ in range(40):
@@ -44,7 +45,14 @@ def test_shortcuts_change_no_answer():
     assert None in lengths and len(set(lengths)) > 3
 
 
-@pytest.mark.parametrize("name", ["sokoban-1-loading-bay", "lasers-1-first-light", "falling"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "sokoban-1-loading-bay",
+        pytest.param("lasers-1-first-light", marks=pytest.mark.compiled),
+        "falling",
+    ],
+)
 def test_what_solve_finds_run_wins(jostle, tmp_path, name):
     path = LEVELS / f"{name}.toml"
     if name == "falling":

@@ -56,11 +56,12 @@ class Tick:
         self.position = {e: tuple(at) for e, (_, at) in world.query(Body, Position)}
         self.cells = {e: set(world.cells(e)) for e in self.body}
         forces = [(f.on or e, f.direction, f.strength) for e, (f,) in world.query(Force)]
+        holder = {cell: e for e in self.body for cell in self.cells[e]}
         self.forces = [(*force, False) for force in [*forces, *pushes]] + [
-            (e, field.direction, field.strength, True)
+            (holder[cell], field.direction, field.strength, True)
             for owner, (field,) in world.query(ForceField, without=[Body])
-            for e in self.body
-            for _ in self.cells[e] & set(world.cells(owner))
+            for cell in world.cells(owner)
+            if cell in holder
         ]
         welds = [{w.a, w.b} for _, (w,) in world.query(Weld)]
         self.welds = [weld for weld in welds if weld <= self.body.keys()]
@@ -105,7 +106,8 @@ class Tick:
         return {other for weld in self.welds if e in weld for other in weld}
 
     def ahead(self, e, way):
-        return {o for o in self.body if self.cells[o] & shifted(self.cells[e], way)} - {e}
+        entered = shifted(self.cells[e], way)
+        return {o for o in self.body if self.cells[o] & entered} - {e}
 
     def group(self, e, way):
         return reachable([e], lambda b: self.ahead(b, way) | self.welded(b))

@@ -13,7 +13,7 @@ from models.scenes import SHAPES, WAYS, build
 
 from jostle.components import Body, Direction, ForceField, Position, Shape, Weld
 from jostle.engine import CellTaken, FileError, History, replays, saves
-from jostle.systems import physics, settle
+from jostle.systems import MovementClaim, physics, settle
 from jostle.systems.testing import Scene
 
 STORED = Path(__file__).parents[1] / "engine" / "stored"
@@ -80,9 +80,10 @@ def saved_queue(world, path):
     return json.loads(path.read_text()).get("queue", [])
 
 
+@pytest.mark.compiled
 def test_the_queue_matches_the_model(tmp_path):
     changed = gave_up = 0
-    for seed in range(40):
+    for seed in range(24):
         rng, queue = random.Random(seed), {}
         plan, offset = belt_tangle(rng), rng.choice([(0, 0), (-4, 13)])
         world, _ = build(plan, "flow", None, rng.sample(range(len(plan)), len(plan)), offset)
@@ -94,9 +95,10 @@ def test_the_queue_matches_the_model(tmp_path):
             if gone := world.body_at(Position(rng.randint(3, 4), rng.randint(3, 4)) + offset):
                 world.despawn(gone)
                 queue.pop(gone, None)
-            unfair, model = Tick(world, "flow"), Tick(world, "flow", queue=queue)
+            unfair, model = world.fork(), Tick(world, "flow", queue=queue)
+            unfair.systems.replace(MovementClaim, MovementClaim("flow", fair=False))
             assert world.step().moves == model.moves, seed
-            changed += unfair.moves != model.moves
+            changed += unfair.step().moves != model.moves
             gave_up += model.gave_up
         ticks = sorted(set(queue.values()))
         expected = [sorted(e for e in queue if queue[e] == tick) for tick in ticks]

@@ -17,7 +17,7 @@ from .._rules.game import Game, ticks_of_turn
 from .stills import checked_size, still_of
 
 _FRAME, _FIRST_FRAME, _LAST_FRAME = 40, 700, 1800  # milliseconds
-_FRAMES_A_TICK = 4
+_TURN = 4 * _FRAME  # how long a tick is shown, in a game that has no rate
 _MOST_FRAMES = 800  # Pillow holds them all, so a longer game is sped up
 _SAMPLES = 8  # frames from which the palette is chosen
 
@@ -40,7 +40,7 @@ def save_gif(
     except ImportError as error:
         raise PillowMissing("a GIF needs Pillow: install the extra jostle[gif]") from error
     size = checked_size(size)
-    packed = _film(game, actions, size)
+    packed, durations = map(list, zip(*_film(game, actions, size), strict=True))
 
     def frame(data: bytes) -> Any:
         return Image.frombytes("RGB", size, zlib.decompress(data))
@@ -51,7 +51,6 @@ def save_gif(
     )
     palette = strip.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (frame(x).quantize(palette=palette, dither=Image.Dither.NONE) for x in packed)
-    durations = [_FIRST_FRAME, *[_FRAME] * (len(rest) - 1), _LAST_FRAME]
     first.save(
         made := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0
     )
@@ -64,33 +63,33 @@ def save_gif(
 
 def _film(
     game: Game, actions: Iterable[Direction | str | None], size: tuple[int, int]
-) -> list[bytes]:
-    """Return the frames, compressed. The first and the last are at rest."""
+) -> list[tuple[bytes, int]]:
+    """Return the frames, compressed, with their milliseconds. The first and last are at rest."""
     screen = Screen(game, game.start())
     screen.frame_level((size[0], size[1] + hud.BOTTOM))
 
     def shot(alpha: float) -> bytes:
         return zlib.compress(pygame.image.tobytes(still_of(screen, size, alpha), "RGB"), 1)
 
-    frames, stride, count = [shot(1)], 1, 0
-    each_tick = min(max(round(1000 / _FRAME / game.rate), 1), 25) if game.rate else _FRAMES_A_TICK
-    for _ in _ticks(game, screen.world, actions):
-        for part in range(1, each_tick + 1):
-            count += 1
-            if count % stride == 0:
-                screen.seconds += _FRAME / 1000
-                frames.append(shot(part / each_tick))
-            if len(frames) > _MOST_FRAMES:
-                frames, stride = frames[::2], 2 * stride
-    return [*frames, shot(1)]
+    first, frames = shot(1), list[bytes]()
+    each_tick = 1000 / game.rate if game.rate else _TURN
+    step, due = _FRAME, _FRAME  # in the game's own milliseconds
+    for done, _ in enumerate(_ticks(game, screen.world, actions)):
+        while (alpha := due / each_tick - done) <= 1 + 1e-9:
+            screen.seconds += _FRAME / 1000
+            frames.append(shot(min(max(alpha, 0), 1)))
+            if len(frames) == _MOST_FRAMES:
+                frames, step = frames[1::2], 2 * step
+            due += step
+    return [(first, _FIRST_FRAME), *((each, _FRAME) for each in frames), (shot(1), _LAST_FRAME)]
 
 
 def _ticks(game: Game, world: World, actions: Iterable[Direction | str | None]) -> Iterator[Report]:
     for action in actions:
+        if game.outcome(world):
+            return
         if game.settles and not game.rate:
-            yield from (
-                report for report in ticks_of_turn(game, world, action) if not _is_idle(report)
-            )
+            yield from (each for each in ticks_of_turn(game, world, action) if not _is_idle(each))
         else:
             yield game.turn(world, action)
 

@@ -4,6 +4,7 @@ W, A, S and D go by their places, since their shape is the point. Other keys go 
 by their places on a US keyboard where the label is of another alphabet or means nothing here.
 """
 
+from collections.abc import Collection
 from string import ascii_lowercase
 
 import pygame
@@ -26,6 +27,7 @@ _SYNONYMS = {
     pygame.K_KP_ENTER: pygame.K_RETURN,
     pygame.K_BACKSPACE: pygame.K_z,
 }
+_LAST_ASCII = 127
 _MEANINGFUL = {*map(ord, ascii_lowercase + "-=,.")} - {*WASD}
 
 
@@ -34,6 +36,17 @@ class Layout:
 
     def __init__(self) -> None:
         self._displaced: set[int] = set()
+
+    def own_name(self, event: pygame.event.Event, names: Collection[str]) -> str | None:
+        """Return which of a game's own keys this is: by its label, unless that is not Latin."""
+        is_foreign = _LAST_ASCII < event.key < pygame.K_CAPSLOCK
+        place = _US_KEYS.get(getattr(event, "scancode", 0)) if is_foreign else None
+        keys = [event.key, place] if place else [event.key]
+        return (
+            next((name for name in map(pygame.key.name, keys) if name in names), None)
+            if names
+            else None
+        )
 
     def key_of(self, event: pygame.event.Event) -> int:
         """Return the key of a US keyboard that does what this one should."""
@@ -53,6 +66,8 @@ class Layout:
             return pygame.K_UNKNOWN if is_stray else _SYNONYMS.get(label, label)
         return place
 
-    def name_of(self, letter: str) -> str:
+    def name_of(self, letter: str, own_keys: Collection[str]) -> str:
         """Return how to type a letter's command here."""
+        if letter == "Z" and "z" in own_keys:
+            return "Backspace"
         return f"Ctrl+{letter}" if ord(letter.lower()) in self._displaced else letter

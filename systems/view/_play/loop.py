@@ -15,7 +15,7 @@ from .._rules.game import Game, has_own
 from .._scene.view import View
 from . import hud
 from .inspector import Inspector
-from .keys import HeldKeys
+from .keys import HeldKeys, Key
 from .layouts import WASD, Layout
 from .menu import Menu, Progress
 from .pads import CONFIRM, OWN_KEY, SECOND_OWN_KEY, Pads
@@ -63,8 +63,11 @@ class Loop:
         self._notice, self._notice_left = ("", ""), 0.0
         self._unframed, self._ui_scale = True, ui_scale
         self._layout, self._pads = Layout(), Pads()
+        self._down: dict[int, Key] = {}  # what each key that is down was taken for
         self._titles = [str(game.title) for game in self._games]
-        progress = Path(save_folder, f"{file_name_for(self._games[0])}.progress.json")
+        name = file_name_for(first_game := self._games[0])
+        name = type(first_game).__name__.lower() if first_game.title == Game.title else name
+        progress = Path(save_folder, f"{name}.progress.json")
         self._progress = Progress(progress, self._titles)
         self._open(check.whole("first", first, 0, len(self._games) - 1))
 
@@ -103,14 +106,16 @@ class Loop:
         """Answer one event."""
         if event.type == pygame.QUIT:
             self.running = False
-        elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
-            # A game's own key goes by its label first, as the game wrote it.
-            is_own = self._own_name(event.key) is not None and not self._menu
-            key = event.key if is_own else self._layout.key_of(event)
-            self._change(key, event.type == pygame.KEYDOWN)
+        elif event.type == pygame.KEYDOWN:
+            own = None if self._menu else self._layout.own_name(event, self.game.keys)
+            key = self._layout.key_of(event)
+            self._down[getattr(event, "scancode", 0) or -event.key] = own or key
+            self._go_down(own or key, repeats=key in _REPEATING)
+        elif event.type == pygame.KEYUP:  # it frees what it pressed, even if Ctrl has changed since
+            self._come_up(self._down.pop(getattr(event, "scancode", 0) or -event.key, 0))
         elif changes := self._pads.changes(event):
-            for change in changes:
-                self._change(*change)
+            for key, is_down in changes:
+                self._change_pad(key, is_down)
         elif event.type == pygame.WINDOWFOCUSLOST:  # the key's release will go elsewhere
             self._held.clear()
         elif self._menu:
@@ -155,7 +160,7 @@ class Loop:
             )
         elif run.outcome and run.alpha == 1:
             onward = run.outcome == "won" and self._index + 1 < count
-            undo, restart = map(self._layout.name_of, "ZR")
+            undo, restart = (self._layout.name_of(key, self.game.keys) for key in "ZR")
             detail = (
                 "Enter for the next level" if onward else f"{undo} to undo, {restart} to restart"
             )
@@ -191,28 +196,29 @@ class Loop:
             pygame.K_0: partial(setattr, self, "_unframed", True),
         }
 
-    def _change(self, key: int, is_down: bool) -> None:
-        if is_down:
-            if key in _REPEATING:
-                self._held.press(key)
-            self._press(key)
-        elif self._held.release(key):
+    def _go_down(self, key: Key, *, repeats: bool) -> None:
+        if repeats:
+            self._held.press(key)
+        self._press(key)
+
+    def _come_up(self, key: Key) -> None:
+        if self._held.release(key):
             self._playthrough.buffer.clear()  # or the player would go one cell too far
 
-    def _own_name(self, key: int) -> str | None:
-        """Return the name of the game's own key that this is, if it is one."""
-        names = list(self.game.keys)
-        if key < 0:
-            return dict(zip((OWN_KEY, SECOND_OWN_KEY), names, strict=False)).get(key)
-        return name if names and (name := pygame.key.name(key)) in names else None
+    def _change_pad(self, key: int, is_down: bool) -> None:
+        own = dict(zip((OWN_KEY, SECOND_OWN_KEY), self.game.keys, strict=False))
+        if is_down:
+            self._go_down(own.get(key, key), repeats=key in _REPEATING)
+        else:
+            self._come_up(key)
 
-    def _press(self, key: int) -> None:
+    def _press(self, key: Key) -> None:
         if key == CONFIRM:
             key = pygame.K_RETURN if self._menu or self._playthrough.outcome else pygame.K_SPACE
         if self._menu:
             self._press_in_menu(key, self._menu)
-        elif (name := self._own_name(key)) is not None:
-            self._playthrough.ask(name)
+        elif isinstance(key, str):
+            self._playthrough.ask(key)
         elif key in _DIRECTIONS:
             self._playthrough.ask(_DIRECTIONS[key])
         elif key in self._commands:
@@ -231,9 +237,10 @@ class Loop:
     def _toggle_menu(self) -> None:
         is_wanted = not self._menu and len(self._games) > 1
         self._menu = Menu(self._titles, self._progress, self._index) if is_wanted else None
+        self._held.clear()
 
-    def _press_in_menu(self, key: int, menu: Menu) -> None:
-        if key in _DIRECTIONS:
+    def _press_in_menu(self, key: Key, menu: Menu) -> None:
+        if isinstance(key, int) and key in _DIRECTIONS:
             menu.move(_DIRECTIONS[key])
         elif key in (pygame.K_RETURN, pygame.K_SPACE) and menu.chosen != self._index:
             self._open(menu.chosen)
@@ -295,6 +302,8 @@ class Loop:
         if event.type not in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP):
             return False
         area = self._screen.area
+        if event.type == pygame.MOUSEBUTTONDOWN or self._grabbed is not None:
+            self._screen.doubt_fog()
         point = self.view.camera.to_world((event.pos[0] - area.x, event.pos[1] - area.y))
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._grabbed = self.game.grab(self.world, point)
@@ -318,7 +327,8 @@ class Loop:
             keys += [("P", "resume" if run.paused else "pause"), (".", f"one tick{queued}")]
             keys += [(",", "one pass"), ("I", "close" if self._screen.inspector else "inspect")]
             return [*keys, ("Z", "undo"), ("+ -", "zoom"), ("0", "fit"), ("Esc", "quit")]
-        keys += zip(map(self._layout.name_of, "ZYR"), ("undo", "redo", "restart"), strict=True)
+        commands = {"Z": "undo", "Y": "redo", "R": "restart"}
+        keys += [(self._layout.name_of(key, self.game.keys), commands[key]) for key in commands]
         keys += [("M", "levels"), ("N", "next"), ("B", "back")] * (len(self._games) > 1)
         keys += [("P", "pause")] * bool(self.game.rate)
         return [*keys, ("F5", "save"), ("F9", "load"), ("I", "inspect"), ("Esc", "quit")]

@@ -34,6 +34,7 @@ class Progress:
         if (stored := self._read()) is None:  # whatever else it is, it is not ours to lose
             os.replace(self._path, self._path.with_suffix(".damaged"))
         self._won |= stored or set()  # another window may have won some too
+        self._path.parent.mkdir(parents=True, exist_ok=True)
         temporary = self._path.with_suffix(f".{os.getpid()}.tmp")
         temporary.write_text(json.dumps({"version": 1, "won": sorted(self._won)}) + "\n", "utf-8")
         os.replace(temporary, self._path)

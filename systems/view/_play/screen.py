@@ -101,6 +101,10 @@ class Screen:
         heading, color = _ENDINGS[outcome]
         hud.draw_banner(self.pen, surface.subsurface(self.area), heading, detail, color)
 
+    def doubt_fog(self) -> None:
+        """Have the game asked for its fog again, since it may have changed a resource."""
+        self._fog_moment = None
+
     def _renew_fog(self) -> None:
         """The game is asked only when its world may have changed."""
         game, world = self.game, self.world

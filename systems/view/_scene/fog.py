@@ -1,6 +1,7 @@
 """Fog of war: what is in sight is clear, what is remembered is dim, and the rest is dark."""
 
 import math
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,11 @@ class Fog:
         """Tell for each of (n, 2) cells whether it is in sight."""
         return _are_among(self._in_sight, _keys(cells))
 
-    def draw(self, canvas: Canvas) -> None:
-        """Cover all that is not in sight. A small image with a pixel to a cell is stretched."""
+    def draw(self, canvas: Canvas, sprites: list[tuple[pygame.Surface, Any, list[int]]]) -> None:
+        """Cover all that is not in sight. A small image with a pixel to a cell is stretched.
+
+        Each sprite has its picture, its pixel and its cell. If that is in sight, so is all of it.
+        """
         camera = canvas.camera
         left, top, right, bottom = camera.visible
         left, top, shrink = math.floor(left), math.floor(top), min(camera.scale, 1.0)
@@ -43,7 +47,13 @@ class Fog:
         image = pygame.transform.scale(
             image, [round(side * camera.scale / shrink) for side in size]
         )
-        canvas.surface.blit(image, camera.to_screen((left, top)))
+        x, y = camera.to_screen((left, top))
+        shown = self.shows(np.array([cell for *_, cell in sprites], np.int64).reshape(-1, 2))
+        for picture, pixel, _ in compress(sprites, shown):
+            outline = picture.copy()
+            outline.fill((0, 0, 0, 255), special_flags=pygame.BLEND_RGBA_MULT)
+            image.blit(outline, (pixel[0] - x, pixel[1] - y), special_flags=pygame.BLEND_RGBA_SUB)
+        canvas.surface.blit(image, (x, y))
 
 
 def _keys(cells: Array) -> Array:

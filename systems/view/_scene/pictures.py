@@ -32,6 +32,12 @@ class Picture(NamedTuple):
     pixel: Any
     entity: int
     style: Style
+    cell: list[int]
+
+    @property
+    def is_sprite(self) -> bool:
+        """Whether it is a `Sprite`, which may reach beyond its cell."""
+        return self.foot > -math.inf
 
 
 class Painter:
@@ -57,7 +63,8 @@ class Painter:
         # A belt's pattern repeats twice in a cell, and keeps pace with its load.
         phase = int(-frame.motion.behind * 2 * BELT_PHASES) % BELT_PHASES
         made, drawn_once = [], set()
-        for entity, joins, degrees, pixel in zip(entities, joined, turned, pixels, strict=True):
+        columns = entities, cells.at.tolist(), joined, turned, pixels
+        for entity, cell, joins, degrees, pixel in zip(*columns, strict=True):
             style, image = looks[entity]
             foot = -math.inf
             if image is None:
@@ -76,7 +83,7 @@ class Painter:
                     image, stand, size, frame, degrees + self._angle(entity, style)
                 )
                 foot = stand.bottom
-            made.append(Picture((style.z, are_bodies), foot, image, pixel, entity, style))
+            made.append(Picture((style.z, are_bodies), foot, image, pixel, entity, style, cell))
         return made
 
     def _look(self, frame: Frame, entity: int, shift: Array) -> tuple[Style, Any]:

@@ -1,5 +1,6 @@
 """Users' images: loaded once, cut into frames, and scaled and turned as they are drawn."""
 
+import contextlib
 import os
 from collections.abc import Mapping
 from functools import lru_cache
@@ -13,6 +14,7 @@ from .._rules.art import Sprite
 
 Image = pygame.Surface | Sprite
 _MOST_KEPT = 1024
+_FURTHEST_REACH = 32  # cells
 _LARGEST = 4096  # pixels a side
 
 
@@ -21,8 +23,9 @@ class Sprites:
 
     def __init__(self, named: Mapping[str, Any]) -> None:
         self.named = named
-        for name in named:
-            self.find(name)
+        for name, image in named.items():
+            if not isinstance(image, str | os.PathLike):
+                self.find(name)
         self.reach = 0.0
         """How many cells beyond its own the largest sprite so far has reached."""
         self._files: dict[str, pygame.Surface] = {}
@@ -35,10 +38,24 @@ class Sprites:
         if isinstance(wanted, str | os.PathLike) and wanted not in self.named:
             return self._file(wanted)
         image = self.named[wanted] if isinstance(wanted, str) else wanted
+        if isinstance(image, str | os.PathLike):
+            return self._file(image)
         if not isinstance(image, Image):
             what = f"the sprite {wanted!r}" if isinstance(wanted, str) else "an entity's image"
-            raise InvalidType(f"{what} must be a pygame.Surface or a Sprite, not {image!r}")
+            raise InvalidType(f"{what} must be a pygame.Surface, a Sprite or a path, not {image!r}")
         return image
+
+    def measure_named(self) -> None:
+        """Bring `reach` up to date, so that a tall sprite shows before its cell is on screen."""
+        for sprite in self.named.values():
+            if isinstance(sprite, Sprite):
+                with contextlib.suppress(FileError):  # that is for when it is drawn
+                    self._size_of(sprite, self._frames(sprite)[0])
+
+    def _size_of(self, sprite: Sprite, frame: pygame.Surface) -> tuple[float, float]:
+        width, height = sprite.size or (1, frame.get_height() / max(frame.get_width(), 1))
+        self.reach = max(self.reach, min(max(width, height) - 1, _FURTHEST_REACH))
+        return width, height
 
     def picture(
         self, sprite: Sprite, scale: float, seconds: float, degrees: float
@@ -46,8 +63,7 @@ class Sprites:
         """Return a sprite's frame for this time, at `scale` pixels to a cell."""
         frames = self._frames(sprite)
         frame = frames[int(seconds * sprite.rate) % len(frames)]
-        width, height = sprite.size or (1, frame.get_height() / max(frame.get_width(), 1))
-        self.reach = max(self.reach, min(max(width, height) - 1, 32))
+        width, height = self._size_of(sprite, frame)
         size = (min(max(round(side * scale), 1), _LARGEST) for side in (width, height))
         return self.drawn(frame, tuple(size), round(degrees) % 360)
 

@@ -28,7 +28,7 @@ from .findings import Findings
 from .fog import Fog
 from .frame import Frame, with_margin
 from .motion import Motion
-from .pictures import BODIES, Painter, draw_pictures
+from .pictures import BODIES, Painter, Picture, draw_pictures
 from .sprites import Sprites
 
 _ZOOM_STEP = 1.2
@@ -119,11 +119,12 @@ class View:
         backdrop = self._backdrop_now()
         self._aim(surface.get_size(), motion)
         self._painter.hook = image_for
+        self._painter.sprites.measure_named()
         box = with_margin(self.camera.visible, math.ceil(self._painter.sprites.reach))
         frame = Frame(self.world, box, motion, self._findings, now)
         if self._fog:
             frame.hide_in(self._fog)
-        paths = beam_paths(frame)
+        paths = [path for path in beam_paths(frame) if path.source not in frame.hidden]
         if backdrop and backdrop.is_whole:
             frame.hide_geometry()
             if floor:
@@ -134,14 +135,14 @@ class View:
             backdrop.under.draw(canvas, now)
         if under:
             under(canvas)
-        self._draw_entities(canvas, frame, paths)
+        pictures = self._draw_entities(canvas, frame, paths)
         if backdrop:
             backdrop.over.draw(canvas, now)
         if self._fog:
-            self._fog.draw(canvas)
+            self._fog.draw(canvas, [(x.image, x.pixel, x.cell) for x in pictures if x.is_sprite])
         return canvas
 
-    def _draw_entities(self, canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> None:
+    def _draw_entities(self, canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> list[Picture]:
         has_ground, has_bodies = (
             cells.is_detailed(canvas, x) for x in (frame.ground, frame.bodies)
         )
@@ -166,6 +167,7 @@ class View:
         if paths:
             light.draw_glow(canvas, frame, paths)
         draw_pictures(canvas, frame, pictures[last:])
+        return pictures
 
     def _backdrop_now(self) -> Backdrop | None:
         if self.tiled_scenery is None:

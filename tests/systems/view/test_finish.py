@@ -179,11 +179,11 @@ def test_the_menu_remembers_wins_from_one_run_to_the_next(play, pygame, tmp_path
     assert session.loop.running
 
 
-def test_a_damaged_list_of_wins_is_set_aside_and_a_lost_folder_is_no_crash(play, pygame, tmp_path):
+def test_a_damaged_list_of_wins_is_set_aside_and_a_bad_folder_is_no_crash(play, pygame, tmp_path):
     (tmp_path / "one.progress.json").write_text("{")
     play([Walk("One"), Walk()]).tap("RIGHT", "RIGHT")
     assert (tmp_path / "one.progress.damaged").read_text() == "{"
-    session = Session(pygame, [Walk("One"), Walk()], save_folder=tmp_path / "gone")
+    session = Session(pygame, [Walk("One"), Walk()], save_folder=tmp_path / "one.progress.json")
     session.tap("RIGHT", "RIGHT", "RETURN")
     assert session.loop.level_index == 1
 
@@ -329,3 +329,39 @@ def test_a_gif_shows_the_moves_in_order(pygame, strip, tmp_path):
 def test_a_bad_sprite_is_refused_when_it_is_made(options):
     with pytest.raises((InvalidType, InvalidValue)):
         Sprite(**{"image": "a.png"} | options)
+
+
+def test_a_key_is_let_go_even_if_ctrl_was_let_go_first(play, pygame):
+    session = play(Walk())
+    session.tap("UP", "UP", "UP")
+    session.send(pygame.KEYDOWN, key=pygame.K_z, scancode=pygame.KSCAN_W, mod=pygame.KMOD_LCTRL)
+    session.send(pygame.KEYUP, key=pygame.K_z, scancode=pygame.KSCAN_W, mod=0)
+    session.wait(2)
+    assert session.cell == (0, -2)
+
+
+def test_a_games_own_z_leaves_backspace_and_the_pad_to_undo(play, pygame):
+    pressed = []
+    session = play(Walk(keys={"z": "zap"}, press=lambda world, key: pressed.append(key)))
+    session.tap("UP", "UP", "z", "BACKSPACE")
+    session.send(pygame.JOYBUTTONDOWN, instance_id=0, button=1)
+    assert (pressed, session.cell) == (["z"], (0, 0))
+
+
+def test_a_tall_sprite_shows_from_off_screen_and_rises_out_of_the_fog(play, strip):
+    tall = {"hero": Sprite(strip(RED, size=(4, 8))), "tower": Sprite(strip(GREEN, size=(4, 40)))}
+    session = play(Walk(sprites=tall, fog_cells_in_sight=lambda world: [(0, 0), (2, 0)]))
+    assert session.at(0.5, -0.5) == RED
+    session.loop.world.spawn(Position(2, 9), Look(sprite="tower"))
+    session.wait()
+    assert session.at(2.5, 0.5) == GREEN != session.at(2.5, 1.5)
+
+
+@pytest.mark.parametrize(("rate", "ticks"), [(60, 60), (10, 4), (0.5, 1)])
+def test_a_gif_keeps_a_games_own_pace_and_stops_at_its_ending(pygame, rate, ticks, tmp_path):
+    image = pytest.importorskip("PIL.Image")
+    game = Walk(rate=rate, outcome=lambda world: "lost" if world.tick >= ticks else None)
+    view.save_gif(game, tmp_path / "a.gif", [UP, DOWN] * 99, size=(64, 128))
+    with image.open(tmp_path / "a.gif") as gif:
+        lengths = [gif.seek(k) or gif.info["duration"] for k in range(gif.n_frames)]
+    assert sum(lengths) - 2500 == 1000 * ticks / rate
