@@ -94,10 +94,14 @@ def parts(world: World, entity: int) -> dict[type, Any]:
     return internals_of(world).state.entities.parts[entity]
 
 
+def all_parts(world: World, entities: list[int]) -> Iterator[dict[type, Any]]:
+    """Do `parts` for many, with no Python frame for each."""
+    return map(internals_of(world).state.entities.parts.__getitem__, entities)
+
+
 def column(world: World, entities: list[int], kind: type) -> list[Any]:
     """Return each entity's component of this type, or None, with no Python frame for each."""
-    everyone = internals_of(world).state.entities.parts
-    return list(map(dict.get, map(everyone.__getitem__, entities), repeat(kind)))
+    return list(map(dict.get, all_parts(world, entities), repeat(kind)))
 
 
 def welds(world: World, entities: list[int]) -> Iterator[tuple[int, int]]:

@@ -83,7 +83,7 @@ def saved_queue(world, path):
 @pytest.mark.compiled
 def test_the_queue_matches_the_model(tmp_path):
     changed = gave_up = 0
-    for seed in range(24):
+    for seed in range(40):
         rng, queue = random.Random(seed), {}
         plan, offset = belt_tangle(rng), rng.choice([(0, 0), (-4, 13)])
         world, _ = build(plan, "flow", None, rng.sample(range(len(plan)), len(plan)), offset)

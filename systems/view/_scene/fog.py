@@ -26,7 +26,7 @@ class Fog:
         """Tell for each of (n, 2) cells whether it is in sight."""
         return _are_among(self._in_sight, _keys(cells))
 
-    def draw(self, canvas: Canvas, sprites: list[tuple[pygame.Surface, Any, list[int]]]) -> None:
+    def draw(self, canvas: Canvas, sprites: list[tuple[pygame.Surface, Any, Array]]) -> None:
         """Cover all that is not in sight. A small image with a pixel to a cell is stretched.
 
         Each sprite has its picture, its pixel and its cell. If that is in sight, so is all of it.

@@ -20,6 +20,8 @@ from .sprites import Sprites
 from .style import Style, style_of
 
 ImageHook = Callable[[int, Moment], Any]
+_new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
+_NO_FOOT = -math.inf
 BODIES = 0, True  # the tier of most bodies
 
 
@@ -32,12 +34,7 @@ class Picture(NamedTuple):
     pixel: Any
     entity: int
     style: Style
-    cell: list[int]
-
-    @property
-    def is_sprite(self) -> bool:
-        """Whether it is a `Sprite`, which may reach beyond its cell."""
-        return self.foot > -math.inf
+    cell: Array | None  # that of a `Sprite`, which may reach beyond it
 
 
 class Painter:
@@ -59,14 +56,22 @@ class Painter:
         corners = np.rint((cells.at + shifts) * size + canvas.camera.to_screen((0, 0)))
         pixels, joined = corners.astype(np.int64).tolist(), _joins(cells).tolist()
         firsts = np.unique(cells.entities, return_index=True)[1].tolist()
-        looks = {entities[k]: self._look(frame, entities[k], shifts[k]) for k in firsts}
+        distinct = [entities[k] for k in firsts]
+        styles = dict(
+            zip(distinct, map(style_of, probe.all_parts(frame.world, distinct)), strict=True)
+        )
+        images = {
+            entities[k]: self._image(frame, entities[k], style, shifts[k])
+            for k, style in zip(firsts, styles.values(), strict=True)
+            if self.hook or style.sprite is not None
+        }
         # A belt's pattern repeats twice in a cell, and keeps pace with its load.
         phase = int(-frame.motion.behind * 2 * BELT_PHASES) % BELT_PHASES
-        made, drawn_once = [], set()
-        columns = entities, cells.at.tolist(), joined, turned, pixels
-        for entity, cell, joins, degrees, pixel in zip(*columns, strict=True):
-            style, image = looks[entity]
-            foot = -math.inf
+        made, drawn_once, usual = [], set(), BODIES if are_bodies else (0, False)
+        columns = range(len(entities)), entities, joined, turned, pixels
+        for k, entity, joins, degrees, pixel in zip(*columns, strict=True):
+            style, image = styles[entity], images.get(entity)
+            foot, cell = _NO_FOOT, None
             if image is None:
                 image = tile(style, joins, size, phase * (style.figure == "belt"))
                 image, pixel = _turned(image, degrees, pixel) if degrees else (image, pixel)
@@ -82,21 +87,32 @@ class Painter:
                 image, pixel = self._sprite(
                     image, stand, size, frame, degrees + self._angle(entity, style)
                 )
-                foot = stand.bottom
-            made.append(Picture((style.z, are_bodies), foot, image, pixel, entity, style, cell))
+                foot, cell = stand.bottom, cells.at[k]
+            made.append(
+                _new(
+                    Picture,
+                    (
+                        (style.z, are_bodies) if style.z else usual,
+                        foot,
+                        image,
+                        pixel,
+                        entity,
+                        style,
+                        cell,
+                    ),
+                )
+            )
         return made
 
-    def _look(self, frame: Frame, entity: int, shift: Array) -> tuple[Style, Any]:
-        style = style_of(probe.parts(frame.world, entity))
-        wanted = style.sprite
-        if self.hook or wanted:
-            step = _step_of(*shift.tolist())
-            if step:
-                self._facing[entity] = step
-            moment = Moment(frame.seconds, 1 - frame.motion.behind, step, self._facing.get(entity))
-            if self.hook and (chosen := self.hook(entity, moment)) is not None:
-                wanted = chosen
-        return style, None if wanted is None else self.sprites.find(wanted)
+    def _image(self, frame: Frame, entity: int, style: Style, shift: Array) -> Any:
+        """Return the surface or the sprite for an entity, or None if it is drawn as a figure."""
+        wanted, step = style.sprite, _step_of(*shift.tolist())
+        if step:
+            self._facing[entity] = step
+        moment = Moment(frame.seconds, 1 - frame.motion.behind, step, self._facing.get(entity))
+        if self.hook and (chosen := self.hook(entity, moment)) is not None:
+            wanted = chosen
+        return None if wanted is None else self.sprites.find(wanted)
 
     def _angle(self, entity: int, style: Style) -> float:
         x, y = style.heading or self._facing.get(entity, Direction.RIGHT)

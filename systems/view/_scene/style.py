@@ -21,6 +21,7 @@ from .._paint.colors import PALETTE, Rgb
 
 _Parts = dict[type, Any]
 _PLAIN = Look()
+_HEADED = frozenset({Barrier, Force, ForceField, Piston, Ray, Rotator, Vision})
 
 
 class Style(NamedTuple):
@@ -38,14 +39,9 @@ def style_of(parts: _Parts) -> Style:
     """Return the style of an entity with these components."""
     look = parts.get(Look, _PLAIN)
     figure, color = _default(parts)
-    return Style(
-        look.figure or figure,
-        look.color or PALETTE[color],
-        _heading(parts),
-        look.sprite,
-        look.label,
-        look.z,
-    )
+    drawn = look.figure or figure, look.color or PALETTE[color], _heading(parts)
+    # This spares the call of a named tuple's constructor, which is written in Python.
+    return tuple.__new__(Style, (*drawn, look.sprite, look.label, look.z))
 
 
 def _default(parts: _Parts) -> tuple[str, str]:
@@ -73,6 +69,8 @@ def _default(parts: _Parts) -> tuple[str, str]:
 
 
 def _heading(parts: _Parts) -> Point | None:
+    if _HEADED.isdisjoint(parts):
+        return None
     if parts.get(Look, _PLAIN).label and parts.keys().isdisjoint((Ray, ForceField, Piston)):
         return None  # an arrow would lie under the label
     if Vision in parts:

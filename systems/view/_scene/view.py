@@ -139,7 +139,9 @@ class View:
         if backdrop:
             backdrop.over.draw(canvas, now)
         if self._fog:
-            self._fog.draw(canvas, [(x.image, x.pixel, x.cell) for x in pictures if x.is_sprite])
+            self._fog.draw(
+                canvas, [(x.image, x.pixel, x.cell) for x in pictures if x.cell is not None]
+            )
         return canvas
 
     def _draw_entities(self, canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> list[Picture]:
