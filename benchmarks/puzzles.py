@@ -112,7 +112,7 @@ def solver(settings: Settings) -> Iterator[Row]:
         release = player(sys.executable, "solver_player.py", PYTHONPATH=folder)
         with ours as ask_ours, release as ask_release:
             for level in ("sokoban", 1), ("lasers", 0):
-                pairs = [(ask_ours(level), ask_release(level)) for _ in range(5)]
+                pairs = [(ask_ours(level), ask_release(level)) for _ in range(7)]
                 require(all(a["length"] == b["length"] for a, b in pairs), "the solver")
                 mine, peer = (
                     statistics.median(pair[k]["seconds"] for pair in pairs) for k in (0, 1)

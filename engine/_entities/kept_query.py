@@ -13,6 +13,7 @@ from .entities import Entities
 Answer = list[tuple[int, tuple[Any, ...]]]
 
 _FEW = 32  # for fewer entities than this, starting afresh costs less than numpy's calls
+_RUN = 200  # entities; their three objects each are too few to start a collection of garbage
 _SHARE_TO_MEND = 8  # a query is made afresh once more than one entity in this many has changed
 
 
@@ -169,7 +170,7 @@ class KeptQuery(KeptIds):
         before, self._cells = self._cells, self._cells_of(self._rows)
         moved = np.flatnonzero((before != self._cells).any(axis=0))
         if 2 * len(moved) > len(self._ids):
-            self._set_positions(trusted_positions(*self._cells.tolist()))
+            self._set_positions(*self._cells.tolist())
             return
         places, positions = moved.tolist(), trusted_positions(*self._cells[:, moved].tolist())
         for kind, column in zip(self._types, self._columns, strict=True):
@@ -179,9 +180,15 @@ class KeptQuery(KeptIds):
         for at, item in zip(places, _zipped(ids, columns), strict=True):
             self._found[at] = item
 
-    def _set_positions(self, positions: list[Position]) -> None:
-        pairs = zip(self._types, self._columns, strict=True)
-        self._hold([positions if kind is Position else column for kind, column in pairs])
+    def _set_positions(self, xs: list[int], ys: list[int]) -> None:
+        """Renew a run at a time. Each frees as much as it makes, so the collector stays idle."""
+        for start in range(0, len(xs), _RUN):
+            run = slice(start, start + _RUN)
+            positions = trusted_positions(xs[run], ys[run])
+            for kind, column in zip(self._types, self._columns, strict=True):
+                if kind is Position:
+                    column[run] = positions
+            self._found[run] = _zipped(self._ids[run], [column[run] for column in self._columns])
 
 
 def ids_without(entities: Entities, ids: set[int], excluded: tuple[type, ...]) -> list[int]:
