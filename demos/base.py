@@ -73,6 +73,13 @@ class Demo(Game):
         """Return those of the moves that can follow `so_far` in a shortest solution."""
         return moves
 
+    def was_only_a_step(self, world: World) -> bool:
+        """Tell whether the last turn did nothing but step the one player, and set nothing going.
+
+        After two such turns, a solver need try neither a wait nor a step straight back.
+        """
+        return False
+
     def replay(self, world: World, moves: str) -> Iterator[Report]:
         """Run a tick for each move, as the reports are asked for."""
         return (self.turn(world, MOVES[move]) for move in moves.upper())

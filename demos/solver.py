@@ -9,6 +9,7 @@ from ..engine import Snapshot, StateError, World
 from .base import MOVES, Demo
 
 _BATCH = 64  # states to a job: enough to be worth sending to another process
+_BACK = dict(zip("LRUD", "RLDU", strict=True))
 _ORDERS = 4  # the order of directions repeats after this many ticks, under every rule
 
 
@@ -26,6 +27,7 @@ class _State(NamedTuple):
     snapshot: Snapshot
     digest: str
     won: bool
+    plain_steps: int = 0  # how many of the last moves in a row were only steps
 
 
 def solve(
@@ -88,12 +90,20 @@ class _Search(NamedTuple):
         game, found = self.game, dict[str, _State]()
         for state in batch:
             world.restore(state.snapshot)
-            for number, move in enumerate(game.worth_trying(world, self.moves, state.moves)):
+            for number, move in enumerate(game.worth_trying(world, self._left(state), state.moves)):
                 if number:
                     world.restore(state.snapshot)
                 game.turn(world, MOVES[move])
                 digest = self.digest(world)
                 if digest in seen or digest in found or (outcome := game.outcome(world)) == "lost":
                     continue
-                found[digest] = _State(state.moves + move, world.snapshot(), digest, bool(outcome))
+                is_plain = self.period == 1 and game.was_only_a_step(world)
+                way, steps = state.moves + move, (state.plain_steps + 1) * is_plain
+                found[digest] = _State(way, world.snapshot(), digest, bool(outcome), steps)
         return list(found.values())
+
+    def _left(self, state: _State) -> str:
+        """Return the moves, less those that are known to lead to this state or the one before."""
+        if state.plain_steps < 2:
+            return self.moves
+        return self.moves.replace(".", "").replace(_BACK[state.moves[-1]], "")

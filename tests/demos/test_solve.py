@@ -7,6 +7,8 @@ import pytest
 
 from jostle.components import Body, Direction, Piston
 from jostle.demos.base import LEVELS, Goal, Player
+from jostle.demos.catalog import demo_levels
+from jostle.demos.lasers import Lasers
 from jostle.demos.sokoban import Box, Sokoban
 from jostle.demos.solver import solve
 from jostle.engine.levels import Piece, TextLevel, parse_sokoban
@@ -94,3 +96,27 @@ def test_boxes_that_differ_are_not_alike_and_a_levels_pistons_work():
     swapped.place(swapped.ids(Box), swapped.positions(swapped.ids(Box))[::-1])
     assert one.fingerprint(swapped) != one.fingerprint(one.start())
     assert solve(Sokoban(TextLevel("pb.\n#@#", legend)), moves=".") == "."
+
+
+class EveryLaserMove(Lasers):
+    pass
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize("moves", ["LURD", "LURD."])
+def test_leaving_out_steps_back_changes_no_answer_among_beams_and_doors(moves):
+    rng, legend, answers = random.Random(5), demo_levels("lasers")[3].level.legend, set()
+    for _ in range(25):
+        cells = rng.sample("@AA$" + " " * 7, 11)
+        rows = ["#######", "#>{}{}{}a#", "#{}{}{}{}##", "#{}{}{}{}A#", "#####*#", "#######"]
+        level = TextLevel("\n".join(rows).format(*cells), legend)
+        counts = {}
+        for game in Lasers(level), EveryLaserMove(level):
+            seen = []
+            answer = solve(
+                game, moves=moves, progress=lambda count, _, seen=seen: seen.append(count)
+            )
+            counts[type(game)] = answer, seen[-1:]
+        assert counts[Lasers] == counts[EveryLaserMove]
+        answers.add(answer)
+    assert None in answers and len(answers) > 3
