@@ -22,13 +22,19 @@ def floats(name: str, values: Any) -> Array:
     raise InvalidType(f"{name} must hold real numbers, not {array.dtype.name} values")
 
 
-def point_array(name: str, values: Any, limit: float = check.MAX_COORDINATE) -> Array:
-    """Return values as an (n, 2) array of points, or raise and name the first bad one."""
+def pair_array(name: str, values: Any) -> Array:
+    """Return values as an (n, 2) array of any floats, or raise."""
     array = floats(name, values)
     if array.shape == (0,):
         return array.reshape(0, 2)
     if array.ndim != 2 or array.shape[1] != 2:
         raise InvalidValue(f"{name} must have the shape (n, 2), not {array.shape}")
+    return array
+
+
+def point_array(name: str, values: Any, limit: float = check.MAX_COORDINATE) -> Array:
+    """Return values as an (n, 2) array of points, or raise and name the first bad one."""
+    array = pair_array(name, values)
     if len(array) and not -limit <= array.min() <= array.max() <= limit:
         bad = int(np.argmin((np.abs(array) <= limit).all(axis=1)))
         check.point(f"{name}[{bad}]", array[bad], limit)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import sys
 from collections.abc import Callable
@@ -36,14 +37,11 @@ def in_slices(work: Callable[[int, int], None], count: int, threads: int | None)
         work(0, count)
         return
     work(0, 0)  # compile once, not once in each thread
-    size = max(_SLICE, count // (8 * threads))
-    slices = range(0, count, size)
-    # Threads that fill neighbouring slices at once would wait on each other's fresh memory pages.
-    starts = iter([start for k in range(8) for start in slices[k::8]])
+    slices = iter(_shrinking_slices(count, threads))
 
     def take_slices() -> None:
-        for start in starts:
-            work(start, min(start + size, count))
+        for start, stop in slices:
+            work(start, stop)
 
     others = []
     with contextlib.suppress(RuntimeError):  # if no thread can be started, this one does it all
@@ -52,6 +50,18 @@ def in_slices(work: Callable[[int, int], None], count: int, threads: int | None)
     take_slices()
     for other in others:
         other.result()
+
+
+def _shrinking_slices(count: int, threads: int) -> list[tuple[int, int]]:
+    """Return slices that cover `range(count)`, in the order in which threads should take them.
+
+    Large ones come first, since threads that fill neighbouring places wait on each other's fresh
+    memory pages. Small ones come last, so that all threads finish together.
+    """
+    bounds = [0]
+    while left := count - bounds[-1]:
+        bounds.append(bounds[-1] + min(max(left // (2 * threads), _SLICE), left))
+    return list(itertools.pairwise(bounds))
 
 
 def _cores() -> int:

@@ -13,12 +13,12 @@ from ..components import _checks as check
 from ..components._checks import Point
 from ..components._grid import checked_direction
 from ._entities.parts import cells_of
-from ._kernels.cast import Filter, collect_touches, describe_collected
+from ._kernels.cast import collect_touches, describe_collected
 from ._kernels.crossings import touch_box
 from ._kernels.group_search import NOTHING_CLAIMED
 from ._kernels.layout import Array, Arrow
 from ._kernels.packing import BLAMELESS, NO_WAY
-from ._kernels.touch import CLOSE, FACE, TOUCH
+from ._kernels.touch import CLOSE, FACE, TOUCH, Filter
 from ._space.crossings import Crossings, find_crossings
 from ._space.groups import blame_for_step, find_group
 from ._space.nearby import (

@@ -1,7 +1,6 @@
 """Cast rays and lines of sight, and turn a touch into a point, a normal and a distance."""
 
 import math
-from typing import NamedTuple
 
 from .cell_walk import shows_cells, walk_cells
 from .exact import SIGN_ERROR, side
@@ -9,7 +8,7 @@ from .grid import holder
 from .hints import seldom
 from .jit import entry, kernel, outlined
 from .layout import Array, Arrow, Point, RayScene
-from .line_grid import ends_of
+from .line_frame import ends_of
 from .line_walk import walk_lines
 from .touch import (
     ACROSS,
@@ -19,6 +18,7 @@ from .touch import (
     CORNER,
     FACE,
     MISS,
+    Filter,
     Probe,
     Touch,
     compare,
@@ -26,27 +26,18 @@ from .touch import (
     heading,
 )
 
-_NAN = math.nan
 _RESCALE = float(1 << 30)
 
 Found = tuple[int, Point, Point, float]
 """The entity, the point, the normal and the distance."""
+_NOTHING = -1, (math.nan, math.nan), (math.nan, math.nan), math.inf
 
 
-class Filter(NamedTuple):
-    """A filter says what rays can meet: the layers of `mask`, less the sorted ids to `ignore`."""
-
-    mask: int
-    ignore: Array
-
-
-class Results(NamedTuple):
-    """These are the arrays that a batch of rays fills."""
-
-    entity: Array
-    point: Array
-    normal: Array
-    distance: Array
+@kernel
+def needs_rescaling(dx: float, dy: float) -> bool:
+    """Tell whether `aim_along` would change a direction."""
+    size = max(abs(dx), abs(dy))
+    return (size > _RESCALE) | (size < 1.0 / _RESCALE)
 
 
 @kernel
@@ -74,7 +65,12 @@ def first_touch(scene: RayScene, probe: Probe, limit: float, every: Array | None
 
     Given `every`, it collects all of them there instead.
     """
-    best = walk_lines(scene.lines, probe, limit, every)
+    return among_cells(scene, probe, walk_lines(scene.lines, probe, limit, every), every)
+
+
+@kernel
+def among_cells(scene: RayScene, probe: Probe, best: Touch, every: Array | None) -> Touch:
+    """Return the better of a touch on a line and the first touch on a body's cell."""
     if scene.grid.state[0].used > 1:
         best = walk_cells(scene.rows, scene.grid, probe, best, every)
     return best
@@ -101,43 +97,51 @@ def faces_at_corner(scene: RayScene, probe: Probe, x: float, y: float) -> tuple[
 @kernel
 def describe(scene: RayScene, probe: Probe, touch: Touch, max_distance: float) -> Found:
     """Turn a touch into its entity, point, normal and distance, or into a miss if too far."""
-    dx, dy = heading(probe)
-    t = touch.t
-    gate = touch.gate
     if touch.kind == MISS:
-        return -1, (_NAN, _NAN), (_NAN, _NAN), math.inf
-    if ((touch.kind == ACROSS) | (touch.kind == FACE)) & (t > 0.0):
-        t, x, y = _crossing(probe, touch)
-        nx, ny = gate[1] - gate[3], gate[2] - gate[0]
-        along = nx * dx + ny * dy
-        if abs(along) > SIGN_ERROR * (abs(nx * dx) + abs(ny * dy)):
-            size = math.copysign(length_of(nx, ny), -along)
-            if size:
-                normal = nx / size, ny / size
-                return _found(touch, (x, y), normal, t * length_of(dx, dy), max_distance)
+        return _NOTHING
+    if ((touch.kind == ACROSS) | (touch.kind == FACE)) & (touch.t > 0.0):
+        holds, found = describe_crossing(probe, touch.entity, touch.t, touch.gate)
+        if holds:
+            return unless_further(found, max_distance)
     t, x, y, nx, ny = _describe_closely(scene, probe, touch)
-    return _found(touch, (x, y), (nx, ny), t * length_of(dx, dy), max_distance)
+    return unless_further(_found(probe, touch.entity, t, (x, y), (nx, ny)), max_distance)
 
 
 @kernel
-def _found(
-    touch: Touch, point: Point, normal: Point, distance: float, max_distance: float
-) -> Found:
-    if distance > max_distance:
-        return -1, (_NAN, _NAN), (_NAN, _NAN), math.inf
+def describe_crossing(probe: Probe, entity: int, t: float, gate: Arrow) -> tuple[bool, Found]:
+    """Describe a crossing of a gate, and tell whether that holds. It does not for a graze."""
+    dx, dy = heading(probe)
+    t, x, y = _crossing(probe, t, gate)
+    nx, ny = gate[1] - gate[3], gate[2] - gate[0]
+    along = nx * dx + ny * dy
+    size = math.copysign(length_of(nx, ny), -along)
+    holds = (abs(along) > SIGN_ERROR * (abs(nx * dx) + abs(ny * dy))) & (size != 0.0)
+    size = size if size else 1.0
+    return holds, _found(probe, entity, t, (x, y), (nx / size, ny / size))
+
+
+@kernel
+def _found(probe: Probe, entity: int, t: float, point: Point, normal: Point) -> Found:
+    dx, dy = heading(probe)
     # Adding zero turns -0.0 into 0.0.
-    return touch.entity, point, (normal[0] + 0.0, normal[1] + 0.0), distance + 0.0
+    return entity, point, (normal[0] + 0.0, normal[1] + 0.0), t * length_of(dx, dy) + 0.0
 
 
 @kernel
-def _crossing(probe: Probe, touch: Touch) -> tuple[float, float, float]:
+def unless_further(found: Found, max_distance: float) -> Found:
+    """Return what a ray has found, or a miss if that is too far away."""
+    return found if found[3] <= max_distance else _NOTHING
+
+
+@kernel
+def _crossing(probe: Probe, t: float, gate: Arrow) -> tuple[float, float, float]:
     """t, x and y. On a level or upright gate, the point is exactly on it."""
     dx, dy = heading(probe)
-    gate = touch.gate
     upright, level = gate[0] == gate[2], gate[1] == gate[3]
     # All three cases share one division, so that none of them needs a branch.
-    gap = gate[0] - probe.x if upright else gate[1] - probe.y if level else touch.t
-    t = gap / (dx if upright else dy if level else 1.0)
+    gap = gate[0] - probe.x if upright else gate[1] - probe.y if level else t
+    speed = dx if upright else dy if level else 1.0
+    t = gap / (speed if speed else 1.0)
     x = gate[0] if upright else probe.x + t * dx
     y = gate[1] if level else probe.y + t * dy
     return t, x, y
@@ -149,7 +153,7 @@ def _describe_closely(scene: RayScene, probe: Probe, touch: Touch) -> tuple[floa
     seldom()
     dx, dy = heading(probe)
     gate = touch.gate
-    t, x, y = _crossing(probe, touch) if touch.t else (0.0, probe.x, probe.y)
+    t, x, y = _crossing(probe, touch.t, gate) if touch.t else (0.0, probe.x, probe.y)
     if t and AT_START <= touch.kind <= ALONG:
         a = ends_of(scene.lines.segments[touch.item])
         starts_at_gate = a[0] == gate[0] if gate[0] == gate[2] else a[1] == gate[1]
@@ -177,45 +181,17 @@ def limit_of(probe: Probe, max_distance: float) -> float:
 
 
 @kernel
-def _probe_of(ray: Arrow, only: Filter) -> Probe:
+def probe_of(ray: Arrow, only: Filter) -> Probe:
+    """Return the probe of a ray that is given as an origin and a direction."""
     return Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, (0, 0), only.ignore)
-
-
-@kernel
-def _cast(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Found:
-    probe = _probe_of(ray, only)
-    touch = first_touch(scene, probe, limit_of(probe, max_distance), None)
-    return describe(scene, probe, touch, max_distance)
 
 
 @entry()
 def cast_one(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Found:
     """Return what one ray meets first."""
-    return _cast(scene, ray, max_distance, only)
-
-
-@entry(seconds=lambda scene, rays, *_: 60e-6 * len(rays[0]), sliced=True)
-def cast_many(
-    scene: RayScene,
-    rays: tuple[Array, Array, Array],
-    only: Filter,
-    out: Results,
-    start: int,
-    stop: int,
-) -> None:
-    """Cast the rays from `start` to `stop` into `out`.
-
-    `rays` holds origins, directions, and either one distance or one for each ray.
-    """
-    origins, directions, distances = rays
-    for i in range(max(start, 0), stop):  # so numba can drop its care for negative indexes
-        ray = origins[i, 0], origins[i, 1], directions[i, 0], directions[i, 1]
-        max_distance = distances[min(i, len(distances) - 1)]
-        entity, point, normal, distance = _cast(scene, ray, max_distance, only)
-        out.entity[i] = entity
-        out.distance[i] = distance
-        out.point[i, 0], out.point[i, 1] = point
-        out.normal[i, 0], out.normal[i, 1] = normal
+    probe = probe_of(ray, only)
+    touch = search(scene, probe, limit_of(probe, max_distance))
+    return describe(scene, probe, touch, max_distance)
 
 
 @entry()
@@ -223,7 +199,7 @@ def collect_touches(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array
 ) -> int:
     """List all of a ray's touches in `every`. Return how many records that takes."""
-    probe = _probe_of(ray, only)
+    probe = probe_of(ray, only)
     every[0].count = 0
     first_touch(scene, probe, limit_of(probe, max_distance), every)
     return int(every[0].count) + 1
@@ -234,7 +210,7 @@ def describe_collected(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
 ) -> Found:
     """Describe one of the touches that `collect_touches` listed."""
-    probe = _probe_of(ray, only)
+    probe = probe_of(ray, only)
     kept = every[index]
     touch = Touch(kept.t, ends_of(kept), kept.kind, kept.entity, kept.source, kept.on_face != 0)
     return describe(scene, probe, touch, max_distance)

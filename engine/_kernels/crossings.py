@@ -4,7 +4,8 @@ from .exact import side
 from .intersect import NONE, meet_segments, shared_box
 from .jit import entry, kernel
 from .layout import Array, Arrow, Lines, record
-from .line_grid import bands_near, ends_of, entries_near, next_grid
+from .line_frame import ends_of
+from .line_search import bands_near, entries_near, next_grid
 
 CROSSING = record(a="i8", b="i8", x0="f8", y0="f8", x1="f8", y1="f8")
 
@@ -20,15 +21,15 @@ def cross_segments(lines: Lines, asking: Array, masks: Array, both: bool, out: A
         a = ends_of(lines.segments[asking[i]])
         mask = masks[min(i, len(masks) - 1)]
         first = count
-        index = next_grid(lines, 0, a)
+        index, sought = next_grid(lines, 0, a, False)
         while index < len(lines.nodes):
-            top, bottom = bands_near(lines.nodes[index], a)
+            top, bottom = bands_near(lines.nodes[index], sought)
             for band in range(top, bottom):
-                start, stop = entries_near(lines, lines.nodes[index], a, band, False)
+                start, stop = entries_near(lines, lines.nodes[index], sought, band)
                 for k in range(start, stop):
                     pair = asking[i], lines.entries[k].segment
                     count = _cross_pair(lines.segments, pair, mask, both, out, first, count)
-            index = next_grid(lines, index + 1, a)
+            index, sought = next_grid(lines, index + 1, a, False)
     return count
 
 

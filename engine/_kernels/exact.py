@@ -27,6 +27,13 @@ def cross(u: Arrow, v: Arrow) -> float:
 
 
 @kernel
+def rough_side(u: Arrow, v: Arrow) -> tuple[bool, bool]:
+    """Tell whether u x v is positive in plain floats, and whether it surely has that sign."""
+    left, right = (u[2] - u[0]) * (v[3] - v[1]), (u[3] - u[1]) * (v[2] - v[0])
+    return left > right, abs(left - right) > SIGN_ERROR * (abs(left) + abs(right))
+
+
+@kernel
 def side(u: Arrow, v: Arrow) -> int:
     """Return the exact sign of u x v."""
     left, right = (u[2] - u[0]) * (v[3] - v[1]), (u[3] - u[1]) * (v[2] - v[0])

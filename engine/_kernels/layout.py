@@ -122,14 +122,17 @@ SEGMENT = record(
 """
 
 INDEX_NODE = record(
-    x="f8", y="f8", scale="f8", unit="f8",  # local coordinates: (world - x) * scale + PADDING
+    x="f8", y="f8",  # a point of one of its segments
+    xx="f8", xy="f8", yx="f8", yy="f8",  # the matrix from world to local: see line_frame.py
+    local_x="f8", local_y="f8",  # where that point is in local coordinates
+    trusted="f8",  # how far from that point local coordinates are still accurate
     width="f8", height="f8",
     columns="i4", bands="i4",  # cells across and down; 0 for a node that only encloses others
     first="i4",  # its first cell in `Lines.starts`
     skip="i4",  # the node after all those that it encloses
 )  # fmt: skip
-INDEX_ENTRY = record(x0="f4", y0="f4", x1="f4", y1="f4", segment="u4")
-"""A segment within a cell, in its node's coordinates: close enough to rule most rays out."""
+INDEX_ENTRY = record(piece="u4", segment="u4")
+"""A segment in one cell. Its piece there is coarse, but enough to rule most rays out."""
 
 
 class Lines(NamedTuple):
@@ -138,7 +141,7 @@ class Lines(NamedTuple):
     nodes: Array
     starts: Array  # of each cell's entries
     clearance: Array  # for each cell and quadrant: how many empty cells a ray can skip from it
-    entries: Array
+    entries: Array  # with `LANES` spare ones at the end, for the vector test to read
     segments: Array
 
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from .jit import Constants, kernel
 from .layout import Array
+from .vectors import PIECE_MASK, PIECE_SHIFT
 
 Whole = TypeVar("Whole", int, Array)
 
@@ -175,6 +176,23 @@ def cost_of_label(label: int) -> int:
 def way_of_label(label: int) -> int:
     """Return the way of the first step."""
     return label & ((1 << _MOVE_BITS) - 1)
+
+
+# A spot is a point within a cell of the line index, or a direction, with y above x. A piece is the
+# part of a segment in such a cell. It has the top eight bits of each of its ends' coordinates,
+# interleaved so that one shift and one mask give either end as a spot. vectors.py unpacks both.
+
+
+@kernel
+def spot_of(x: int, y: int) -> int:
+    """Pack two numbers that each fit in 16 bits, with their signs."""
+    return (y & 0xFFFF) << 16 | x & 0xFFFF
+
+
+@kernel
+def piece_of(start: int, end: int) -> int:
+    """Pack two spots that lie within their cell."""
+    return (start & PIECE_MASK) >> PIECE_SHIFT | (end & PIECE_MASK) << PIECE_SHIFT
 
 
 # An effort is the strength of a scheduled force, negated if the force comes from a field. A flag

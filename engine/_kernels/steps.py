@@ -6,7 +6,8 @@ from .hints import seldom
 from .intersect import shared_box
 from .jit import entry, kernel, outlined, signed
 from .layout import STATIC, Arrow, Bars, Bodies, Record
-from .line_grid import bands_near, ends_of, entries_near, next_grid
+from .line_frame import ends_of
+from .line_search import bands_near, entries_near, next_grid
 from .packing import (
     BLAMELESS,
     CLAIMED,
@@ -111,18 +112,18 @@ def _first_door(bars: Bars, x: int, y: int, way: int, layer: int) -> int:
 @kernel
 def _first_fence(bars: Bars, path: Arrow, way: int, layer: int) -> int:
     lines, blame = bars.lines, BLAMELESS
-    index = next_grid(lines, 0, path)
+    index, sought = next_grid(lines, 0, path, True)
     while index < len(lines.nodes):
-        top, bottom = bands_near(lines.nodes[index], path)
+        top, bottom = bands_near(lines.nodes[index], sought)
         for band in range(top, bottom):
-            start, stop = entries_near(lines, lines.nodes[index], path, band, True)
+            start, stop = entries_near(lines, lines.nodes[index], sought, band)
             for k in range(start, stop):
                 segment = lines.segments[lines.entries[k].segment]
                 applies = stops_step(segment.fence, segment.mask, way, layer)
                 applies = applies and _counts(bars, segment.entity)
                 if applies and _crosses(path, ends_of(segment)):
                     blame = min(blame, blame_of(LINE, segment.entity))
-        index = next_grid(lines, index + 1, path)
+        index, sought = next_grid(lines, index + 1, path, True)
     return blame
 
 

@@ -34,6 +34,13 @@ TOUCH = record(
 """A collected touch. Record 0 only holds the `count` of the others, whether or not they fit."""
 
 
+class Filter(NamedTuple):
+    """A filter says what rays can meet: the layers of `mask`, less the sorted ids to `ignore`."""
+
+    mask: int
+    ignore: Array
+
+
 class Probe(NamedTuple):
     """`Probe` holds a ray, and what it can see."""
 

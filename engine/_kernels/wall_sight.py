@@ -2,11 +2,11 @@
 
 import math
 
-from .cast import Filter, search
+from .cast import search
 from .envelope import SHADOW, start_on_wall
 from .jit import entry, kernel
 from .layout import Array, Point, RayScene
-from .touch import CLOSE, MISS, Probe, compare, gate_through
+from .touch import CLOSE, MISS, Filter, Probe, compare, gate_through
 
 BEHIND_OUTLINE, ON_SHADOWS_EDGE = 1, 2
 _SLIVER = 1e-9  # the ends of a stretch are rounded, so less of it than this marks no cell

@@ -13,7 +13,7 @@ from .._entities.parts import cells_of
 from .._errors import InvalidValue
 from .._kernels.grid import CHUNK_SIDE
 from .._kernels.layout import BODY, HAS_LINES, STATIC, Array
-from .._kernels.line_grid import segments_near_box
+from .._kernels.line_search import segments_near_box
 from .._kernels.shadows import (
     GAP,
     IN_DOUBT,

@@ -10,9 +10,9 @@ from ...components import Body, LineCollider
 from ...components._checks import MAX_CELL, Cell, Point
 from .._entities.entities import Entities
 from .._entities.parts import cells_of
-from .._kernels.cast import Filter
 from .._kernels.envelope import start_on_wall
 from .._kernels.layout import BODY, HAS_LINES, Array
+from .._kernels.touch import Filter
 from .nearby import segment_ends, segments_shown, square_around
 from .rays import cast
 from .visibility import Seen

@@ -8,8 +8,9 @@ import numpy as np
 from ...components._checks import Point
 from .._entities.entities import Entities
 from .._errors import InvalidValue
-from .._kernels.cast import Filter, see_many
+from .._kernels.cast import see_many
 from .._kernels.layout import Array
+from .._kernels.touch import Filter
 from .._storage.store import Store
 from .._threads import in_slices
 from .lit_cells import Light

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ...components._checks import Point
-from .._kernels.cast import Filter
 from .._kernels.grid import filled_cells
 from .._kernels.layout import HAS_LINES, MAX_CELL, Array, Arrow
-from .._kernels.line_grid import segments_near_box
+from .._kernels.line_search import segments_near_box
+from .._kernels.touch import Filter
 from .._storage.store import Store
 from .._storage.tables import gathered
 

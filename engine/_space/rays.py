@@ -10,9 +10,13 @@ from numpy.typing import NDArray
 from ...components import ALL
 from ...components import _checks as check
 from ...components._checks import Point
-from .._arrays import floats, point_array, same_length, vector_array
+from .._arrays import floats, pair_array, point_array, same_length, vector_array
 from .._errors import InvalidType, InvalidValue
-from .._kernels.cast import Filter, Results, cast_many, cast_one
+from .._kernels.cast import cast_one
+from .._kernels.cast_batch import RayBatch, Results, cast_many
+from .._kernels.layout import Array
+from .._kernels.touch import Filter
+from .._kernels.wave_rays import WAVE
 from .._storage.store import Store
 from .._threads import in_slices
 
@@ -82,15 +86,35 @@ def cast_batch(
     threads: int | None,
 ) -> Hits:
     """Check and cast a batch of rays, on several threads if it is large."""
-    origins, directions = point_array("origins", origins), vector_array("directions", directions)
+    origins, directions = pair_array("origins", origins), pair_array("directions", directions)
     count = same_length(origins=origins, directions=directions)
     distances = floats("max_distance", max_distance)
     if distances.shape not in ((), (count,)):
         raise InvalidValue(f"max_distance must be one number or {count}, not {distances.shape}")
-    check.distance("max_distance", distances.min(initial=0))
-    rays, scene = (origins, directions, distances.reshape(-1)), store.scene()
+    refused = np.zeros(1, np.uint8)
+    batch = RayBatch(
+        origins.ravel(), directions.ravel(), distances.ravel(), check.MAX_COORDINATE, refused
+    )
+    scene, out = store.scene(), _room_for_results(count)
+
+    def cast_slice(start: int, stop: int) -> None:
+        cast_many(scene, batch, only, out, np.empty(1, WAVE), start, stop)
+
+    in_slices(cast_slice, count, threads)
+    if refused[0] or not count:
+        _check_numbers(origins, directions, distances)
+    return Hits(out.entity, out.point.reshape(-1, 2), out.normal.reshape(-1, 2), out.distance)
+
+
+def _room_for_results(count: int) -> Results:
     block = np.empty(6 * count)  # one large block gets huge pages, which are far cheaper to fill
-    entity, point, normal, distance = np.split(block, [count, 3 * count, 5 * count])
-    out = Results(entity.view(np.int64), point.reshape(-1, 2), normal.reshape(-1, 2), distance)
-    in_slices(lambda start, stop: cast_many(scene, rays, only, out, start, stop), count, threads)
-    return Hits(*out)
+    entity, distance = block[:count].view(np.int64), block[count : 2 * count]
+    point, normal = block[2 * count :].reshape(2, 2 * count)
+    return Results(entity, point, normal, distance)
+
+
+def _check_numbers(origins: Array, directions: Array, distances: Array) -> None:
+    """Raise, and name the first bad number. The threads only find out that there is one."""
+    point_array("origins", origins)
+    vector_array("directions", directions)
+    check.distance("max_distance", distances.min(initial=0))

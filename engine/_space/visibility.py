@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components._checks import Point
-from .._kernels.cast import Filter
 from .._kernels.envelope import BINS, OVERFLOWED, SPAN, STRETCH, VERTEX, Buffers, outline
 from .._kernels.layout import Array
+from .._kernels.touch import Filter
 from .._storage.store import Store
 from .nearby import cells_shown, segment_ends, segments_shown, square_around
 

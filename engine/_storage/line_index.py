@@ -30,6 +30,7 @@ from .._kernels.line_grid import (
     retire_segments,
 )
 from .._kernels.packing import EVERY_STEP
+from .._kernels.vectors import LANES
 from .built_ins import ways_barred_by
 from .line_plan import plan_nodes
 from .tables import Pool, grown, indexes_in
@@ -160,8 +161,8 @@ class LineIndex:
         for node, members in grids:
             enter_segments(lines, node, members, True)
         entries = accumulate_starts(starts, below.starts, cells + 1, below.entries)
-        if entries > len(lines.entries):
-            lines = lines._replace(entries=grown(lines.entries, entries))
+        if entries + LANES > len(lines.entries):
+            lines = lines._replace(entries=grown(lines.entries, entries + LANES))
         for node, members in grids:
             enter_segments(lines, node, members, False)
         for node, _ in grids:

@@ -1,22 +1,21 @@
 """Choose the grids for a tier of the line index.
 
 One uniform grid is the fastest thing to walk, but a far-off segment would squeeze all the others
-into a few cells. So a set that crowds its grid is split in two, and each half gets its own.
+into a few cells. So a set that crowds its grid is split in two by place, and each half gets its
+own. Long segments that run in many directions fill every cell of any grid. So they are split by
+direction, until a grid with long and thin cells can part them.
 """
 
 import math
 
 import numpy as np
 
-from .._kernels.layout import Array, Arrow
-from .._kernels.line_grid import PADDING
-from .._kernels.line_survey import count_crowding, survey
+from .._kernels.layout import Array
+from .._kernels.line_frame import PADDING, TRUSTED
+from .line_fit import Fit, doubled_directions, ends_as_complex, fit_grid
 
-CELLS_PER_SEGMENT = 0.4  # for an even spread; a patchy one gets up to MOST_REFINEMENT times more
-MOST_REFINEMENT = 16.0
-MOST_ENTRIES_PER_SEGMENT = 12.0  # long segments get a coarser grid, to keep memory linear
-MOST_CROWDING = 32.0  # times an even spread; a set beyond that is split
-FINEST = float(1 << 30)
+MOST_CROWDING = 32.0
+MOST_LOAD = 24.0  # this many entries cost a search about as much as one more grid would
 
 _Node = list[float]
 
@@ -33,52 +32,41 @@ def plan_nodes(
         if isinstance(members, list):  # a node whose children are now all placed
             members[-1] = first_node + len(nodes)
             continue
-        box, length = survey(segments, members)
-        scale, crowding = _fit(segments, members, box, length)
-        width, height = _extent(box, scale)
-        columns, bands = math.ceil(width), math.ceil(height)
-        halves = _halves(segments, members) if crowding > MOST_CROWDING else []
+        fit = fit_grid(segments, members)
+        halves = _halves(segments, members, fit)
         if not halves:
             grids.append((first_node + len(nodes), members))
-        cells = (0, 0) if halves else (columns, bands)
-        nodes.append([box[0], box[1], scale, 1 / scale, width, height, *cells, first_cell, 0])
-        first_cell += cells[0] * cells[1]
+        columns, bands = (0, 0) if halves else map(math.ceil, fit.extent)
+        nodes.append([*_frame_of(fit), *fit.extent, columns, bands, first_cell, 0])
+        first_cell += columns * bands
         pending += [nodes[-1], *halves]
     return [tuple(node) for node in nodes], grids, first_cell
 
 
-def _extent(box: Arrow, scale: float) -> tuple[float, float]:
-    return (box[2] - box[0]) * scale + 2 * PADDING, (box[3] - box[1]) * scale + 2 * PADDING
+def _frame_of(fit: Fit) -> tuple[float, ...]:
+    """Return the fields of a node that say what its local coordinates are."""
+    x, y, cos, sin = fit.axes
+    across, down = fit.scales
+    matrix = cos * across, sin * across, -sin * down, cos * down
+    origin = PADDING - fit.box[0] * across, PADDING - fit.box[1] * down
+    return x, y, *matrix, *origin, TRUSTED / max(fit.scales)
 
 
-def _fit(segments: Array, members: Array, box: Arrow, length: float) -> tuple[float, float]:
-    """A scale for the grid, and how many times more crowded it is than an even spread would be."""
-    scale = _scale_for(box, length, len(members), CELLS_PER_SEGMENT)
-    if len(members) <= MOST_CROWDING:
-        return scale, 1.0
-    width, height = _extent(box, scale)
-    counts = np.zeros((math.ceil(height), math.ceil(width)), np.int32)
-    even = max(len(members) / counts.size, 1 / CELLS_PER_SEGMENT)
-    crowding = count_crowding(segments, members, box, scale, counts) / even
-    refinement = min(max(crowding * crowding, 1.0), MOST_REFINEMENT)
-    return _scale_for(box, length, len(members), CELLS_PER_SEGMENT * refinement), crowding
-
-
-def _scale_for(box: Arrow, length: float, count: int, cells_each: float) -> float:
-    """Cells per unit of length."""
-    width, height, cells = box[2] - box[0], box[3] - box[1], cells_each * count
-    side = max(
-        math.sqrt(width * height / cells),
-        max(width, height) / cells,
-        length / (MOST_ENTRIES_PER_SEGMENT * count),
-    )
-    return min(1 / side, FINEST) if side else 1.0
-
-
-def _halves(segments: Array, members: Array) -> list[Array]:
-    # Splitting on the boxes' four edges parts long segments from short ones, too.
-    x0, y0, x1, y1 = (segments[name][members] for name in ("x0", "y0", "x1", "y1"))
-    edges = np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)
-    widest = max(edges, key=lambda edge: float(np.ptp(edge)))
-    low = widest <= (widest.min() + widest.max()) / 2
+def _halves(segments: Array, members: Array, fit: Fit) -> list[Array]:
+    """Return the two parts of a set that its grid does not suit, or else none."""
+    axis = complex(*fit.axes[2:])
+    if fit.crowding > MOST_CROWDING:
+        keys = _widest_edge(*(ends / axis for ends in ends_as_complex(segments, members)))
+    elif fit.load > MOST_LOAD:
+        keys = np.angle(doubled_directions(segments, members) / axis**2)
+    else:
+        return []
+    low = keys <= (keys.min() + keys.max()) / 2
     return [] if low.all() else [members[~low], members[low]]
+
+
+def _widest_edge(starts: Array, ends: Array) -> Array:
+    """Splitting on the four edges of the segments' boxes parts long ones from short ones, too."""
+    xs, ys = (starts.real, ends.real), (starts.imag, ends.imag)
+    edges = np.minimum(*xs), np.minimum(*ys), np.maximum(*xs), np.maximum(*ys)
+    return max(edges, key=lambda edge: float(np.ptp(edge)))  # type: ignore[no-any-return]

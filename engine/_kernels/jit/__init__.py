@@ -5,10 +5,11 @@
 """
 
 from .entries import can_compile, compiling_at_once, compiling_beside, entry
-from .marks import Constants, kernel, outlined, signed
+from .marks import Constants, as_index, kernel, outlined, signed
 
 __all__ = [
     "Constants",
+    "as_index",
     "can_compile",
     "compiling_at_once",
     "compiling_beside",

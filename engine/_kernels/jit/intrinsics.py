@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .. import hints
+from .vector_intrinsics import VECTOR_INTRINSICS
 
 
 def _stack_floats(_: Any) -> Any:
@@ -56,4 +57,5 @@ INTRINSICS: dict[Callable[..., Any], Any] = {
     hints.four_zeros: intrinsic(_four_zeros),
     hints.seldom: intrinsic(_mark_cold),
     hints.prefetch: intrinsic(_prefetch),
+    **VECTOR_INTRINSICS,
 }

@@ -27,5 +27,11 @@ def signed(index: int) -> int:
     return index
 
 
+@kernel
+def as_index(number: int) -> int:
+    """Return a number from 0 to 2^32 as it is, so that numba knows that it is not negative."""
+    return number & 0xFFFFFFFF
+
+
 class Constants(tuple[int, ...]):
     """This table of numbers becomes an array when compiled: numba indexes a tuple with a jump."""
