@@ -22,6 +22,8 @@ BENCHMARKS = {
         ticks.crowd_tick,
         ticks.barrier_tick,
         ticks.beside_resting,
+        ticks.beside_sleeping,
+        ticks.among_fences,
         puzzles.small_level,
         puzzles.many_boards,
         puzzles.solver,

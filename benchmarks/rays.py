@@ -48,7 +48,7 @@ def many_rays(settings: Settings) -> Iterator[Row]:
         mine, theirs = side_by_side(ours, embree)
         ratios.append(theirs / mine)
         detail = against(mine / count, theirs / count, "Embree") + " a ray"
-        yield Row(f"`raycast_many`, {name}", ratios[-1], detail, at_least=1)
+        yield Row(f"`raycast_many`, {name}", ratios[-1], detail, at_least=1.1)
     mean = statistics.geometric_mean(ratios)
     yield Row("`raycast_many`, geometric mean", mean, f"of {len(ratios)} scenes", at_least=1.5)
 

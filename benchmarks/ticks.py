@@ -8,7 +8,16 @@ from functools import partial
 import esper
 import numpy as np
 
-from jostle.components import Barrier, Body, Direction, Force, ForceField, Position, Shape
+from jostle.components import (
+    Barrier,
+    Body,
+    Direction,
+    Force,
+    ForceField,
+    LineCollider,
+    Position,
+    Shape,
+)
 from jostle.engine import Cause, World
 from jostle.systems import physics
 
@@ -45,7 +54,7 @@ def _plain_loop() -> None:
 def crowd_tick(settings: Settings) -> Iterator[Row]:
     count = settings.size(100_000)
     fill_plain_esper(crowd_cells(count).tolist(), random_forces(count))
-    for rule, bar in (("alternate", 1.5), ("sum", 0.75), ("flow", 0.75)):
+    for rule, bar in (("alternate", 2), ("sum", 1.3), ("flow", 0.9)):
         world = crowd(count, rule)
         mine, plain = side_by_side(world.step, _plain_loop, rounds=15)
         require(len({position for _, (position,) in world.query(Position)}) == count, "overlap")
@@ -82,6 +91,41 @@ def beside_resting(settings: Settings) -> Iterator[Row]:
     yield Row(work, big / small, against(big, small, "beside 100"), at_most=2)
 
 
+def beside_sleeping(settings: Settings) -> Iterator[Row]:
+    """One body falls for ever, beside bricks that rest on a floor."""
+
+    def fall(world: World) -> None:
+        for _ in range(ticks):
+            world.step()
+
+    ticks, worlds = settings.size(2_000), [_pile(settings.size(100_000)), _pile(1_000)]
+    for world in worlds:
+        world.spawn(Position(0, 1), Shape.rectangle(1_000, 1), Body(static=True))
+        world.spawn(Position(-5, 0), Body())
+    big, small = (t / ticks for t in side_by_side(*(partial(fall, w) for w in worlds)))
+    require(all(len(world.report.moved) == 1 for world in worlds), "one body falls")
+    work = "one body falls beside 100,000 at rest, time"
+    yield Row(work, big / small, against(big, small, "beside 1,000"), at_most=2)
+
+
+def among_fences(settings: Settings) -> Iterator[Row]:
+    """A body pushes against each fence, and every fence crosses the whole scene."""
+
+    def fenced(count: int) -> World:
+        world, rng = World(physics()), np.random.default_rng(9)
+        for k in range(count):
+            world.spawn(LineCollider([(0, 4 * k + 0.25), (4 * count, 4 * (k + count) + 0.25)]))
+        x = rng.integers(0, 4 * count, count)
+        world.spawn_many(np.column_stack([x, x + 4 * np.arange(count) + 2]), Body(), Force(RIGHT))
+        return world
+
+    worlds = fenced(settings.size(1_000)), fenced(10 * settings.size(1_000))
+    small, big = side_by_side(*(world.step for world in worlds))
+    require(len(worlds[1].report.moved) <= 1, "the fences stop all but the first")
+    work = "10,000 bodies among as many long slanted fences, time"
+    yield Row(work, big / small, against(big, small, "at 1,000"), at_most=25)
+
+
 def _jammed_chain(count: int) -> World:
     world, order = World(physics()), np.random.default_rng(8).permutation(count)
     world.spawn_many(np.column_stack([order, np.zeros(count)]), Body(), Force(RIGHT))
@@ -116,7 +160,7 @@ def growth(settings: Settings) -> Iterator[Row]:
         ("a crowd", partial(crowd, rule="alternate"), 0.3, 15),
         ("a jammed chain", _jammed_chain, 0, 15),
         ("a falling pile", _pile, 1, None),
-        ("the pile, lifted", partial(_pile, lifted=True), 0.9, None),
+        ("the pile, lifted", partial(_pile, lifted=True), 0.9, 25),
         ("a belt network", _belts, 0.75, None),
     ]
     for name, make, moving, bar in scenes:

@@ -9,7 +9,7 @@ from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
 from ..engine._kernels.packing import NO_WAY, opposite_of
 from ..engine._seams.for_systems import WAY_OF, Schedule, Workbench, without_esper, workbench_of
-from ._kernels.work import ALTERNATE, FLOW, GRAVITY, SUM
+from ._kernels.work import ALTERNATE, FLOW, SUM
 from ._passes import Passes
 
 _SCORING = {"alternate": ALTERNATE, "sum": SUM, "flow": FLOW}
@@ -52,7 +52,7 @@ class MovementClaim(System):
         agenda = bench.apply(schedule)
         passes = Passes(bench, agenda, self._uphill)
         if self._down != NO_WAY:
-            passes.push("gravity", GRAVITY, self._down)
+            passes.fall(self._down)
         if not self._fair:
             bench.drop_queue()
         if self._scoring == FLOW and len(schedule):

@@ -24,9 +24,9 @@ class PassMemory:
             marks = np.zeros(len(rows), MARK)
             marks["state"][0] = MOVING
             issued = np.full(2, rows["mark"].max())
-            sources, rows_ahead, stack, movers = np.zeros((4, len(rows) + 1), np.uint32)
+            sources, rows_ahead, stack, movers, heavy = np.zeros((5, len(rows) + 1), np.uint32)
             pending = np.zeros(0, np.uint32)
-            self.work = Work(marks, issued, sources, rows_ahead, stack, movers, pending)
+            self.work = Work(marks, issued, sources, rows_ahead, stack, movers, heavy, pending)
             self._units = self._graph = None
             self._size = len(rows)
         if len(self.work.pending) < forces:

@@ -11,6 +11,7 @@ from ._kernels.lanes import decide_lanes, note_blames
 from ._kernels.schedule import set_aside_met
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, Forces, PassSetup
 from ._pass_memory import PassMemory
+from ._sleepers import Sleepers
 
 _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
 
@@ -28,9 +29,21 @@ class Passes:
         self._memory = bench.memory(PassMemory)
         self._memory.fit(bench.bundles.rows, len(agenda.pushes))
 
+    def fall(self, way: int) -> None:
+        """Run gravity's pass, for the bodies that are not asleep."""
+        setup = self._setup(GRAVITY, way)
+        awake = self._bench.memory(Sleepers).awake_rows(self._bench, self._bars, setup)
+        if len(awake):
+            self._memory.work.heavy[: len(awake)] = awake
+            self._run("gravity", _new(PassSetup, (*setup[:-1], len(awake))))
+
     def push(self, name: str, rule: int, way: int) -> None:
-        """Run a pass in one direction. Lanes are scanned, and all the rest gets a graph."""
-        setup, work = self._setup(rule, way), self._memory.work
+        """Run a pass in one direction."""
+        self._run(name, self._setup(rule, way))
+
+    def _run(self, name: str, setup: PassSetup) -> None:
+        """Lanes are scanned, and all the rest gets a graph."""
+        work = self._memory.work
         bodies = self._bench.bundles.bodies
         moved, tangled, pending = decide_lanes(bodies, self._bars, work, self._forces, setup)
         if tangled:
@@ -61,7 +74,7 @@ class Passes:
     def _setup(self, rule: int, way: int) -> PassSetup:
         stamp = next(serials)
         return _new(
-            PassSetup, (rule, way, self._bench.ledger.serial, stamp, self._uphill, self._present)
+            PassSetup, (rule, way, self._bench.ledger.serial, stamp, self._uphill, self._present, 0)
         )
 
     def _untangle(self, setup: PassSetup, tangled: int, pending: int, moved: int) -> int:

@@ -13,6 +13,7 @@ from ..components import (
     ReportCrossings,
     Sensor,
     Shape,
+    Weld,
 )
 from ..components._movement import Rule
 from ..engine import InvalidValue, World, geometry, paths, sight, spatial
@@ -31,6 +32,7 @@ def _scene(rule: Rule = "alternate") -> World:
     world.despawn(world.spawn(Position(0, 0), Sensor()))
     world.spawn(Position(0, 0), ForceField(_RIGHT))
     world.spawn(LineCollider([(9, y) for y in range(100)]))
+    world.despawn(world.spawn(Weld(1, 3)))
     start = world.snapshot()
     world.at((0, 0))
     world.body_at_many(world.positions(world.ids(Body)))
@@ -51,6 +53,14 @@ def _scene(rule: Rule = "alternate") -> World:
 def _movement(rule: Rule) -> None:
     world = _scene(rule)
     world.spawn(Position(1, 0), Shape.rectangle(1, 2), Body(resistance=9))
+    world.step()
+
+
+def _gravity() -> None:
+    _movement("sum")
+    world = World(physics(gravity=_RIGHT))
+    world.spawn(Position(8, 0), Body())
+    world.spawn(LineCollider([(9, 0), (9, 1)]))
     world.step()
 
 
@@ -96,7 +106,7 @@ _FEATURES: dict[str, Callable[[], object]] = {
     "alternate": lambda: _movement("alternate"),
     "sum": lambda: _movement("sum"),
     "flow": lambda: _movement("flow"),
-    "gravity": lambda: _movement("sum"),
+    "gravity": _gravity,
     "rays": _rays,
     "beams": _beams,
     "sight": _sight,

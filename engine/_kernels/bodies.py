@@ -4,8 +4,10 @@ from .grid import CHUNK_BITS, CHUNK_SIDE, cell_index, holder, reserve
 from .hints import prefetch
 from .jit import entry, kernel, signed
 from .layout import (
+    AWAKE_LOG,
     BODY,
     HAS_LINES,
+    IN_AWAKE_LOG,
     IN_LINES_LOG,
     IN_LOGS,
     IN_MOVES_LOG,
@@ -109,6 +111,18 @@ def _log(logs: Logs, log: int, trait: int, body: Record, row: int) -> None:
         logs.counts[log] += 1
 
 
+@kernel
+def log_awake(logs: Logs, body: Record, row: int) -> None:
+    """Have gravity look at a row again, and at all that rests on it."""
+    _log(logs, AWAKE_LOG, IN_AWAKE_LOG, body, row)
+
+
+@entry()
+def note_awake(rows: Array, logs: Logs, row: int) -> None:
+    """Do `log_awake` for Python."""
+    log_awake(logs, rows[row], row)
+
+
 @entry(seconds=lambda bodies, logs, row, where, what: 8e-6 * where[3])
 def write_row(
     bodies: Bodies, logs: Logs, row: int, where: tuple[int, ...], what: tuple[int, ...]
@@ -135,6 +149,7 @@ def write_row(
         _lift(bodies, row)
     if (body.traits | traits) & HAS_LINES:
         _log(logs, LINES_LOG, IN_LINES_LOG, body, row)
+    log_awake(logs, body, row)
     kept = body.traits & (IN_LOGS | JUMPED | (QUEUED if traits & BODY else 0))
     if body.entity != entity or body.x != x or body.y != y:
         kept = kept & IN_LOGS | JUMPED
@@ -159,8 +174,8 @@ def lift_many(bodies: Bodies, rows: Array) -> None:
         _lift(bodies, row)
 
 
-@entry(seconds=lambda bodies, rows, start: 10e-6 * len(rows))
-def fill_many(bodies: Bodies, rows: Array, start: int) -> tuple[int, int]:
+@entry(seconds=lambda bodies, logs, rows, start: 10e-6 * len(rows))
+def fill_many(bodies: Bodies, logs: Logs, rows: Array, start: int) -> tuple[int, int]:
     """Put new rows on the grid. Return how far it got, and why it stopped, as `write_row` does."""
     for i in range(start, len(rows)):
         body = bodies.rows[rows[i]]
@@ -171,6 +186,7 @@ def fill_many(bodies: Bodies, rows: Array, start: int) -> tuple[int, int]:
             if not reserve(bodies.grid, x, y):
                 return i, GRID_FULL
         _set_down(bodies, rows[i], body.x, body.y)
+        log_awake(logs, body, rows[i])
     return len(rows), PLACED
 
 
@@ -197,6 +213,7 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
 @kernel
 def _log_move(logs: Logs, body: Record, row: int) -> None:
     _log(logs, MOVES_LOG, IN_MOVES_LOG, body, row)
+    log_awake(logs, body, row)
     if body.traits & HAS_LINES:
         _log(logs, LINES_LOG, IN_LINES_LOG, body, row)
 

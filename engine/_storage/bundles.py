@@ -5,7 +5,18 @@ from typing import Any
 import numpy as np
 
 from .._kernels.grid import CHUNK_AREA, SLOTS_PER_CHUNK
-from .._kernels.layout import GRID_STATE, MAX_CELL, ROW, SLOT, WELD_END, Array, Bodies, Grid, Logs
+from .._kernels.layout import (
+    GRID_STATE,
+    LOG_COUNT,
+    MAX_CELL,
+    ROW,
+    SLOT,
+    WELD_END,
+    Array,
+    Bodies,
+    Grid,
+    Logs,
+)
 
 LEAST_CHUNKS = 16
 
@@ -31,7 +42,9 @@ class Bundles:
         self.offsets: Array = np.zeros((1, 2), np.int32)
         self.weld_ends: Array = np.zeros(8, WELD_END)
         self.grid = empty_grid(LEAST_CHUNKS)
-        self.logs = Logs(np.zeros((2, len(self.rows)), np.int32), np.zeros(2, np.int64))
+        self.logs = Logs(
+            np.zeros((LOG_COUNT, len(self.rows)), np.int32), np.zeros(LOG_COUNT, np.int64)
+        )
         self._bundle()
 
     def replace(self, **arrays: Any) -> None:

@@ -77,10 +77,10 @@ class Occupancy:
     def fill(self, rows: Array) -> None:
         """Put new rows on the grid where their records say, or raise and put none there."""
         bundles, spare = self._bundles, 1
-        done, outcome = kernels.fill_many(bundles.bodies, rows, 0)
+        done, outcome = kernels.fill_many(bundles.bodies, bundles.logs, rows, 0)
         while outcome == kernels.GRID_FULL:
             self.repack(spare)
-            further, outcome = kernels.fill_many(bundles.bodies, rows, done)
+            further, outcome = kernels.fill_many(bundles.bodies, bundles.logs, rows, done)
             spare = spare * 4 if further == done else 1
             done = further
         if outcome != kernels.PLACED:

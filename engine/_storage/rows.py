@@ -7,7 +7,7 @@ import numpy as np
 from ...components import Position
 from ...components._grid import trusted_position
 from .._kernels.bodies import empty_moves_log
-from .._kernels.layout import IN_LOGS, MOVES_LOG, Array, Logs
+from .._kernels.layout import IN_LOGS, LOG_COUNT, MOVES_LOG, Array, Logs
 from .bundles import Bundles
 from .row_finder import RowFinder
 from .tables import grown, renumbered
@@ -26,6 +26,8 @@ class Rows:
         """During a tick, the claim of each entity that lost its row, in case it gets another."""
         self.regained = 0
         """How often that has happened. A schedule that was made before may name the wrong rows."""
+        self.renumberings = 0
+        """How often the rows have been given new numbers."""
         self.finder = RowFinder(bundles)
         self._bundles = bundles
         self._free: list[int] = []
@@ -96,11 +98,12 @@ class Rows:
         self.row_of = renumbered(self.row_of, new_row)
         self.finder.room = 0
         self.disorder = 0
+        self.renumberings += 1
 
     def _make_room(self, more: int) -> None:
         bundles = self._bundles
         if self.count + more > len(bundles.rows):
             rows = grown(bundles.rows, self.count + more)
-            logged = np.zeros((2, len(rows)), np.int32)
+            logged = np.zeros((LOG_COUNT, len(rows)), np.int32)
             logged[:, : len(bundles.rows)] = bundles.logs.rows
             bundles.replace(rows=rows, logs=Logs(logged, bundles.logs.counts))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .._kernels.bodies import note_awake
 from .._kernels.layout import Array
 from .bundles import Bundles
 from .tables import grown
@@ -38,7 +39,8 @@ class Welds:
         self._free.append(first)
         ends = self._bundles.weld_ends
         for end, far_end in ((first, first + 1), (first + 1, first)):
-            _, following, previous = ends.item(end)
+            other, following, previous = ends.item(end)
+            note_awake(self._bundles.rows, self._bundles.logs, other)  # it may have hung by this
             ends["previous"][following] = previous
             if previous:
                 ends["next"][previous] = following

@@ -9,7 +9,7 @@ from ...components import Direction, Force, ForceField, Ray, ReportCrossings, Se
 from .._entities.merge_queue import NO_QUEUE
 from .._entities.pending import Pending, has_new_pushes
 from .._entities.state import State
-from .._kernels.layout import BODY, Array, Bars, RayScene
+from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, Bars, RayScene
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF, InTable, homes
@@ -123,6 +123,15 @@ class Workbench:
     def drop_queue(self) -> None:
         """Empty the queue."""
         self._state.queue = NO_QUEUE
+
+    @property
+    def renumberings(self) -> int:
+        """How often the rows have been given new numbers."""
+        return self._store.rows.renumberings
+
+    def rows_of(self, entities: Array) -> Array:
+        """Return the row of each of these entities, or 0."""
+        return self._store.rows.finder.rows_of(entities, HAS_POSITION | HAS_LINES)
 
     def most_arcs(self) -> int:
         """Return a bound on the pairs in which one body can move another."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...engine._kernels.jit import kernel
+from ...engine._kernels.jit import kernel, signed
 from ...engine._kernels.layout import Array, Record, record
 from .work import WAITING
 
@@ -25,7 +25,11 @@ LOAD = record(
     queued="i4",
     # For the minimum cut:
     distance="i4",  # a lower bound on the arcs between it and a deficit
-    via="i4",  # the arc that a search came by; negative if against its flow
+    via="i4",  # the link to its parent in the forest of pseudoflow.py, or 0
+    child="i4",  # its first child there
+    next="i4",  # among its siblings or, for a root, in its queue
+    previous="i4",
+    scan="i4",  # the next child for a search to try
 )
 """There is a load beside each node, for the passes that weigh groups."""
 ARC = record(flow="i8", tail="u4", head="u4", next_in="i4")
@@ -63,6 +67,45 @@ def add_arc(graph: Graph, tail: int, head: int) -> None:
         arc.next_in = target.behind
         target.behind = source.stop
         source.stop += 1
+
+
+# A link is an arc as one of its ends sees it: its number from the tail, and negated from the head.
+
+
+@kernel
+def first_link(node: Record) -> int:
+    """Return a node's first link, or 0 if it has none."""
+    return signed(node.first) if node.first < node.stop else -signed(node.behind)
+
+
+@kernel
+def next_link(graph: Graph, node: Record, link: int) -> int:
+    """Return the link of a node that follows this one, or 0."""
+    if link < 0:
+        return -signed(graph.arcs[-link].next_in)
+    return link + 1 if link + 1 < node.stop else -signed(node.behind)
+
+
+@kernel
+def far_end(graph: Graph, link: int) -> int:
+    """Return the node that a link leads to."""
+    return signed(graph.arcs[link].head if link > 0 else graph.arcs[-link].tail)
+
+
+@kernel
+def is_open(graph: Graph, link: int) -> bool:
+    """Tell whether score can be sent by a link. Against an arc, it can only undo a flow."""
+    return link > 0 or graph.arcs[-link].flow != 0
+
+
+@kernel
+def send(graph: Graph, link: int, amount: int) -> None:
+    """Send as much of this amount by a link as can go."""
+    arc = graph.arcs[abs(link)]
+    change = amount if link > 0 else -min(amount, int(arc.flow))
+    arc.flow += change
+    graph.loads[arc.tail].balance -= change
+    graph.loads[arc.head].balance += change
 
 
 @kernel

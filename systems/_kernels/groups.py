@@ -3,7 +3,7 @@
 from ...engine._kernels.jit import entry, kernel, signed
 from ...engine._kernels.layout import BODY, Array, Bars, Bodies
 from ...engine._kernels.packing import BLAMELESS
-from ...engine._kernels.steps import body_barred, next_neighbour, pinned
+from ...engine._kernels.steps import body_barred, next_neighbour
 from .graph import Graph, add_arc, flood_back, new_node
 from .work import (
     BEFORE_PASS,
@@ -15,6 +15,7 @@ from .work import (
     Work,
     add_mover,
     drag_of,
+    held_fast,
     is_moving,
     mark_of,
     power_of,
@@ -61,7 +62,7 @@ def _include(work: Work, graph: Graph, at: int, end: int) -> int:
 
 @kernel
 def _stopped(bodies: Bodies, bars: Bars, row: int, setup: PassSetup) -> int:
-    blame = pinned(bodies.rows[row], setup.serial)
+    blame = held_fast(bodies.rows[row], setup)
     return blame if blame != BLAMELESS else body_barred(bodies, bars, setup.present, row, setup.way)
 
 

@@ -4,7 +4,7 @@ Whatever a lane can move by itself also moves in the whole answer, under every r
 scanned once and moved once, so the time is linear. Other groups are left TANGLED.
 """
 
-from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early, is_movable
+from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early
 from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import Bars, Bodies, Record
@@ -38,6 +38,7 @@ from .work import (
     add_mover,
     ahead_of,
     drag_of,
+    held_fast,
     is_moving,
     mark_of,
     power_of,
@@ -50,7 +51,7 @@ from .work import (
 def _seconds_uncompiled(
     bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
 ) -> float:
-    return 15e-6 * (len(bodies.rows) if setup.rule == GRAVITY else len(forces.pushes))
+    return 15e-6 * (setup.heavy + len(forces.pushes))
 
 
 @entry(seconds=_seconds_uncompiled)
@@ -63,7 +64,7 @@ def decide_lanes(
         _total_opposing(bodies, work, forces, setup)
     moved, sources, pending = _total_along(bodies, bars, work, forces, setup)
     if setup.rule == GRAVITY:
-        sources = _list_heavy(bodies, work)
+        sources = _list_heavy(bodies, work, setup)
     tangled = 0
     for i in range(sources):
         soon = min(i + LOOK_AHEAD, sources - 1)
@@ -144,13 +145,10 @@ def _walks_free(bodies: Bodies, bars: Bars, work: Work, push: Record, setup: Pas
 
 
 @kernel
-def _list_heavy(bodies: Bodies, work: Work) -> int:
-    count = 0
-    for row in range(len(bodies.rows)):
-        if is_movable(bodies.rows[row]) and bodies.rows[row].weight:
-            work.sources[count] = visit(bodies, work, row)
-            count += 1
-    return count
+def _list_heavy(bodies: Bodies, work: Work, setup: PassSetup) -> int:
+    for i in range(setup.heavy):
+        work.sources[i] = visit(bodies, work, work.heavy[i])
+    return setup.heavy
 
 
 @kernel
@@ -163,7 +161,7 @@ def _stack_lane(bodies: Bodies, bars: Bars, work: Work, at: int, setup: PassSetu
         if is_moving(body, setup):
             mark.state = MOVING
             break
-        mark.blame = pinned(body, setup.serial)
+        mark.blame = held_fast(body, setup)
         if mark.blame == BLAMELESS:
             if body.shape_start or body.weld:
                 mark.state = TANGLED

@@ -4,19 +4,21 @@ from typing import NamedTuple
 
 from ...engine._kernels.bodies import holder_near
 from ...engine._kernels.jit import kernel
-from ...engine._kernels.layout import BODY, Array, Bodies, Record, record
+from ...engine._kernels.layout import ASLEEP, BODY, Array, Bodies, Record, record
 from ...engine._kernels.packing import (
     BLAMELESS,
     OPPOSED,
     RESISTANCE,
     STEP_X,
     STEP_Y,
+    WALL,
     WEIGHT,
     blame_of,
     claim_of,
     is_claimed_since,
     way_of_claim,
 )
+from ...engine._kernels.steps import pinned
 
 ALTERNATE, SUM, FLOW, GRAVITY = range(4)
 
@@ -52,6 +54,7 @@ class PassSetup(NamedTuple):
     stamp: int  # of the pass
     uphill: int  # the way in which weight counts against a move, or NO_WAY
     present: int  # which kinds of bar there are to test: see steps.py
+    heavy: int  # for gravity: how many rows are in `Work.heavy`
 
 
 class Work(NamedTuple):
@@ -63,6 +66,7 @@ class Work(NamedTuple):
     rows_ahead: Array  # the row in front of each source, for fetching it early
     stack: Array
     movers: Array
+    heavy: Array  # the rows of the bodies that may fall
     pending: Array  # the pushes that were not met at once
 
 
@@ -131,6 +135,14 @@ def drag_of(body: Record, mark: Record, setup: PassSetup) -> int:
     if body.weight and setup.way == setup.uphill:
         return blame_of(WEIGHT, body.entity)
     return blame_of(RESISTANCE, body.entity) if body.resistance else BLAMELESS
+
+
+@kernel
+def held_fast(body: Record, setup: PassSetup) -> int:
+    """Return the blame for a body that cannot move in this pass whatever is ahead, or BLAMELESS."""
+    if setup.rule == GRAVITY and body.traits & ASLEEP:
+        return blame_of(WALL, body.entity)  # gravity's blames are never reported
+    return pinned(body, setup.serial)
 
 
 @kernel

@@ -1,10 +1,11 @@
 import random
 
 import pytest
+from models.closure import best_closed_set
 from models.pushing import Tick, shifted
 from models.scenes import WAYS, build, crowd_plan, with_barriers, with_ids
 
-from jostle.components import Body, Direction, Force, Position, Shape
+from jostle.components import Body, Direction, Force, Position, Shape, Weld
 from jostle.engine import Cause
 
 RULES = ["alternate", "sum", "flow"]
@@ -62,7 +63,7 @@ def test_blocked_gives_the_first_cause_and_then_the_lowest_id(rule):
 
 
 def test_contested_piles_match_the_model():
-    """Too tangled for the first sweeps of the minimum cut, with few enough pushers to model."""
+    """Too tangled for the greedy sweep of the minimum cut, with few enough pushers to model."""
     partly = 0
     for seed in range(100):
         rng = random.Random(seed)
@@ -75,6 +76,37 @@ def test_contested_piles_match_the_model():
         expected = Tick(world, "sum").moves
         assert world.step().moves == expected, seed
         partly += 0 < len(expected) < 38
+    assert partly > 10
+
+
+@pytest.mark.parametrize("scattered", [0, 0.05, 0.5])
+def test_large_piles_that_can_only_just_be_lifted_match_augmenting_paths(scattered):
+    partly = 0
+    for seed in range(40):
+        rng, world, score = random.Random(seed), build([], "sum")[0], {}
+        bricks = [(x, y) for y in range(12) for x in range(y % 2, 24, 2)]
+        for x, y in rng.sample(bricks, len(bricks) - 8):
+            resistance = rng.randint(0, 2)
+            strength = rng.randint(0, 24 - int(30 * scattered)) if y == 11 else 0
+            strength += rng.randint(1, 2) * (rng.random() < scattered)
+            parts = (
+                Shape.rectangle(2, 1),
+                Body(resistance=resistance),
+                Force(Direction.UP, strength),
+            )
+            score[world.spawn(Position(x, y), *parts)] = strength - resistance
+        ahead = {
+            e: {world.body_at(cell) for cell in shifted(world.cells(e), Direction.UP)} - {None}
+            for e in score
+        }
+        for _ in range(seed % 3):
+            a, b = rng.sample(sorted(score), 2)
+            world.spawn(Weld(a, b))
+            ahead[a].add(b)
+            ahead[b].add(a)
+        expected = best_closed_set(score, ahead)
+        assert set(world.step().moved) == expected, seed
+        partly += 0 < len(expected) < len(score)
     assert partly > 10
 
 
