@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..engine._kernels.layout import Array
-from ._kernels.flow import SUMS, WISH, Units
 from ._kernels.graph import ARC, GRAPH_NODE, LOAD, Graph
-from ._kernels.work import MARK, MOVING, Work
+from ._kernels.shoves import BATCH, SHOVE_LISTS
+from ._kernels.units import SUMS, UNIT, Units
+from ._kernels.work import MARK, MOVING, PENDING, SHOVE, Work
 
 
 class PassMemory:
@@ -24,21 +25,23 @@ class PassMemory:
             marks = np.zeros(len(rows), MARK)
             marks["state"][0] = MOVING
             issued = np.full(2, rows["mark"].max())
-            sources, rows_ahead, stack, movers, heavy = np.zeros((5, len(rows) + 1), np.uint32)
-            pending = np.zeros(0, np.uint32)
-            self.work = Work(marks, issued, sources, rows_ahead, stack, movers, heavy, pending)
+            sources, waiting, stack, movers, heavy = np.zeros((5, len(rows) + 1), np.uint32)
+            pending = np.zeros(0, PENDING)
+            shoves = np.zeros(SHOVE_LISTS * BATCH, SHOVE)
+            lists = sources, waiting, stack, movers, heavy, shoves, pending
+            self.work = Work(marks, issued, *lists)
             self._units = self._graph = None
             self._size = len(rows)
         if len(self.work.pending) < forces:
-            self.work = self.work._replace(pending=np.empty(forces * 9 // 8, np.uint32))
+            self.work = self.work._replace(pending=np.empty(forces * 9 // 8, PENDING))
 
     def units(self) -> Units:
         """Return the arrays for the first pass of "flow"."""
         if self._units is None:
-            of_row, next_member, ranks = np.zeros((3, self._size), np.uint32)
-            sums, wishes = np.empty(self._size, SUMS), np.zeros(self._size, WISH)
-            joined = np.empty(self._size, np.int64)
-            self._units = Units(of_row, next_member, sums, wishes, ranks, joined)
+            of_row, next_member, doubtful = np.zeros((3, self._size), np.uint32)
+            headings, joined = np.zeros(self._size, np.uint8), np.empty(self._size, np.int64)
+            sums, each = np.empty(self._size, SUMS), np.zeros(self._size, UNIT)
+            self._units = Units(of_row, headings, next_member, sums, each, doubtful, joined)
         return self._units
 
     def graph(self, most_arcs: int) -> Graph:

@@ -9,6 +9,7 @@ from ._kernels.closure import choose_best_set
 from ._kernels.graph import Graph
 from ._kernels.lanes import decide_lanes, note_blames
 from ._kernels.schedule import set_aside_met
+from ._kernels.units import form_units
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, Forces, PassSetup
 from ._pass_memory import PassMemory
 from ._sleepers import Sleepers
@@ -56,15 +57,16 @@ class Passes:
         setup, bodies = self._setup(FLOW, 0), self._bench.bundles.bodies
         work, units = self._memory.work, self._memory.units()
         graph = self._memory.graph(self._bench.most_arcs())
-        end = flow.form_units(bodies, graph, units, self._forces, setup, order)
-        flow.drop_the_blocked(bodies, self._bars, graph, units, end, setup)
-        flow.rank_loops_first(graph, units, end)
+        end = form_units(bodies, units, self._forces, setup, order)
+        doubtful = flow.list_doubtful(bodies, self._bars, units, end, setup)
+        flow.drop_the_blocked(bodies, self._bars, graph, units, doubtful, setup)
+        flow.rank_loops_first(graph, units, doubtful)
         queue, rows = self._bench.queue()
-        lost = merges.drop_the_outranked(bodies, graph, units, end, queue, rows)
+        lost = merges.drop_the_outranked(bodies, graph, units, doubtful, queue, rows)
         if fair:
-            joined = merges.renew_queue(bodies, graph, units, end, lost)
+            joined = merges.renew_queue(bodies, graph, units, doubtful, lost)
             self._bench.extend_queue(queue, units.joined[:joined])
-        if moved := merges.claim_units(bodies, work, graph, units, end, setup):
+        if moved := merges.claim_units(bodies, work, units, end, setup):
             self._bench.ledger.commit("flow", work.movers, moved)
             spans = set_aside_met(bodies.rows, self._forces, setup.serial)
             self._forces = Forces(self._forces.pushes, spans)

@@ -1,6 +1,6 @@
 """Put bodies on the grid, move them and take them off. Each costs the cells that it touches."""
 
-from .grid import CHUNK_BITS, CHUNK_SIDE, cell_index, holder, reserve
+from .grid import CHUNK_AREA, CHUNK_SIDE, cell_index, holder, index_near, reserve
 from .hints import prefetch
 from .jit import entry, kernel, signed
 from .layout import (
@@ -43,26 +43,10 @@ def cell_of(bodies: Bodies, body: Record, k: int) -> tuple[int, int]:
 
 
 @kernel
-def _stays_in_chunk(body: Record, dx: int, dy: int) -> bool:
-    x, y = int(body.x), int(body.y)
-    changed_bits = ((x + dx) ^ x) | ((y + dy) ^ y)
-    return changed_bits >> CHUNK_BITS == 0
-
-
-@kernel
-def _cell_near(body: Record, dx: int, dy: int) -> int:
-    # The mask tells numba that the index is not negative.
-    return (int(body.cell) + dy * CHUNK_SIDE + dx) & 0xFFFFFFFF
-
-
-@kernel
 def holder_near(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
-    """Return the row that fills the cell at this offset from the body's cell k, or 0.
-
-    A plain body's neighbours in its own chunk need no look-up.
-    """
-    if not body.shape_start and _stays_in_chunk(body, dx, dy):
-        return signed(bodies.grid.cells[_cell_near(body, dx, dy)])
+    """Return the row that fills the cell at this small offset from the body's cell k, or 0."""
+    if not body.shape_start:
+        return signed(bodies.grid.cells[index_near(bodies.grid, body.cell, dx, dy)])
     x, y = cell_of(bodies, body, k)
     return holder(bodies.grid, x + dx, y + dy)
 
@@ -197,7 +181,9 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
     Bodies that move together may do so in any order.
     """
     body = bodies.rows[row]
-    if body.shape_start or not _stays_in_chunk(body, dx, dy):
+    is_near = not body.shape_start and max(abs(dx), abs(dy)) <= CHUNK_SIDE
+    index = index_near(bodies.grid, body.cell, dx, dy) if is_near else 0
+    if index < CHUNK_AREA:
         for k in range(body.shape_size):
             x, y = cell_of(bodies, body, k)
             if not reserve(bodies.grid, x + dx, y + dy):
@@ -205,7 +191,8 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
         _lift(bodies, row)
         _set_down(bodies, row, int(body.x) + dx, int(body.y) + dy)
     else:
-        _slide_in_chunk(bodies.grid.cells, body, row, dx, dy)
+        _slide(bodies.grid.cells, body, row, index)
+        body.x, body.y = int(body.x) + dx, int(body.y) + dy
     _log_move(logs, body, row)
     return True
 
@@ -219,13 +206,12 @@ def _log_move(logs: Logs, body: Record, row: int) -> None:
 
 
 @kernel
-def _slide_in_chunk(cells: Array, body: Record, row: int, dx: int, dy: int) -> None:
+def _slide(cells: Array, body: Record, row: int, index: int) -> None:
     old = int(body.cell)
-    body.cell = _cell_near(body, dx, dy)
+    body.cell = index
     # A follower may have the old cell already. Writing in either case spares a branch.
     cells[old] = cells[old] if cells[old] != row else 0
     cells[body.cell] = row
-    body.x, body.y = int(body.x) + dx, int(body.y) + dy
 
 
 @entry(seconds=lambda bodies, logs, rows, moves, start: 8e-6 * len(moves))

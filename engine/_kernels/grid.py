@@ -6,7 +6,7 @@ ones. Chunk 0 stays empty, and stands in for each chunk that is missing.
 """
 
 from .hints import seldom
-from .jit import entry, kernel, outlined, signed
+from .jit import as_index, entry, kernel, outlined, signed
 from .layout import MAX_CELL, Array, Grid
 
 CHUNK_BITS = 4
@@ -14,6 +14,7 @@ CHUNK_SIDE = 1 << CHUNK_BITS
 CHUNK_AREA = CHUNK_SIDE * CHUNK_SIDE
 BLOCK_BITS = 6  # each level of blocks is 64 times as wide as the one below
 TOP_BITS = CHUNK_BITS + 4 * BLOCK_BITS
+AROUND = 9  # a chunk and its eight neighbours
 SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
 
 
@@ -46,8 +47,24 @@ def block_at(grid: Grid, x: int, y: int, bits: int) -> int:
 @kernel
 def cell_index(grid: Grid, x: int, y: int) -> int:
     """Return where the cell is in `grid.cells`: below CHUNK_AREA if its chunk is missing."""
-    within = (y & (CHUNK_SIDE - 1)) * CHUNK_SIDE + (x & (CHUNK_SIDE - 1))
-    return block_at(grid, x, y, CHUNK_BITS) * CHUNK_AREA + int(within)
+    return block_at(grid, x, y, CHUNK_BITS) * CHUNK_AREA + _within_chunk(x, y)
+
+
+@kernel
+def _within_chunk(x: int, y: int) -> int:
+    return (int(y) & (CHUNK_SIDE - 1)) * CHUNK_SIDE + (int(x) & (CHUNK_SIDE - 1))
+
+
+@kernel
+def index_near(grid: Grid, index: int, dx: int, dy: int) -> int:
+    """Do `cell_index` for an offset from another cell, of up to CHUNK_SIDE, with no search."""
+    x = (index & (CHUNK_SIDE - 1)) + dx
+    y = (index >> CHUNK_BITS & (CHUNK_SIDE - 1)) + dy
+    if (x | y) >> CHUNK_BITS == 0:
+        return as_index(index + dy * CHUNK_SIDE + dx)
+    neighbour = 3 * (y >> CHUNK_BITS) + (x >> CHUNK_BITS) + AROUND // 2
+    chunk = signed(grid.around[as_index((index >> 2 * CHUNK_BITS) * AROUND + neighbour)])
+    return as_index(chunk * CHUNK_AREA + _within_chunk(x, y))
 
 
 @kernel
@@ -79,10 +96,21 @@ def _add_chunk(grid: Grid, x: int, y: int) -> int:
         slot, key = _slot_of(grid.slots, x, y, bits)
         grid.slots[slot].key = key
         grid.slots[slot].chunk = chunk
+    _link_neighbours(grid, chunk, left, top)
     return chunk * CHUNK_AREA + (y - top) * CHUNK_SIDE + x - left
 
 
-@entry(seconds=lambda grid, corners: 10e-6 * len(corners))
+@kernel
+def _link_neighbours(grid: Grid, chunk: int, left: int, top: int) -> None:
+    for k in range(AROUND):
+        x, y = left + (k % 3 - 1) * CHUNK_SIDE, top + (k // 3 - 1) * CHUNK_SIDE
+        other = block_at(grid, x, y, CHUNK_BITS)
+        grid.around[chunk * AROUND + k] = other
+        if other:
+            grid.around[other * AROUND + AROUND - 1 - k] = chunk
+
+
+@entry(seconds=lambda grid, corners: 30e-6 * len(corners))
 def add_chunks(grid: Grid, corners: Array) -> None:
     """Add an empty chunk at each of these corners, in order."""
     for i in range(len(corners)):

@@ -84,6 +84,7 @@ class Grid(NamedTuple):
     slots: Array
     cells: Array
     corners: Array  # the top-left cell of each chunk
+    around: Array  # for each chunk, the three by three chunks that it is the middle of
     state: Array  # one record: chunks in use, and the box around them
 
 

@@ -36,14 +36,15 @@ class Fit(NamedTuple):
 
 def fit_grid(segments: Array, members: Array) -> Fit:
     """Return a grid for these segments, which is turned to lie along them if they are long."""
-    axes = (*segments.item(members[0])[:2], 1.0, 0.0)
+    x, y = segments.item(members[0])[:2]
+    axes: Axes = x, y, 1.0, 0.0
     box, lengths = survey(segments, members, axes)
     count, cells = len(members), CELLS_PER_SEGMENT * len(members)
     if count <= FEW:
         return Fit(axes, box, _scales_for(box, lengths, count, cells), 1.0, 1.0)
     if sum(lengths) > _TURNING_PAYS * count * _square_side(box, cells):
         mean = np.sqrt(doubled_directions(segments, members).sum()) or 1 + 0j
-        axes = (*axes[:2], float(mean.real / abs(mean)), float(mean.imag / abs(mean)))
+        axes = x, y, float(mean.real / abs(mean)), float(mean.imag / abs(mean))
         box, lengths = survey(segments, members, axes)
     scales = _scales_for(box, lengths, count, cells)
     width, height = _extent(box, scales)

@@ -7,7 +7,6 @@ that the start of the last leg can see, by the exact test. No beam can then cros
 import math
 
 from ...engine._kernels.cast import (
-    Filter,
     aim_along,
     describe,
     faces_at_corner,
@@ -18,7 +17,7 @@ from ...engine._kernels.cast import (
 )
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import REFLECTS, Array, Point, RayScene, Record
-from ...engine._kernels.touch import ALONG, CORNER, FACE, Probe, Touch, heading
+from ...engine._kernels.touch import ALONG, CORNER, FACE, Filter, Probe, Touch, heading
 
 ROUNDING = 1.0 / (1 << 49)  # a few units in the last place, as a share of a coordinate
 HAIR = 32 * ROUNDING

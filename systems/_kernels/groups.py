@@ -14,12 +14,13 @@ from .work import (
     PassSetup,
     Work,
     add_mover,
+    burden_of,
     drag_of,
     held_fast,
     is_moving,
     mark_of,
     power_of,
-    score_of,
+    sum_of,
     visit,
 )
 
@@ -39,7 +40,7 @@ def build_groups(
         mark = work.marks[mark_of(work, body)]
         node.first = node.stop = arcs
         load = graph.loads[index]
-        load.balance = score_of(body, mark, setup)
+        load.balance = sum_of(mark, setup) - burden_of(body, mark, setup)
         load.power = power_of(mark, setup)
         load.floor = 0
         load.blame = mark.blame if mark.state == STUCK else _stopped(bodies, bars, node.row, setup)

@@ -1,12 +1,14 @@
 """Decide a pass for lanes: runs of plain one-cell bodies, which need no graph.
 
-Whatever a lane can move by itself also moves in the whole answer, under every rule. Each body is
-scanned once and moved once, so the time is linear. Other groups are left TANGLED.
+Whatever a lane can move by itself also moves in the whole answer, under every rule. shoves.py first
+settles what one force decides. The lanes of the other forces are linked through marks, and scored
+from the front. Each body is linked once and moved once, so the time is linear. Other groups are
+left TANGLED.
 """
 
-from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early
+from ...engine._kernels.bodies import LOOK_AHEAD
 from ...engine._kernels.hints import prefetch
-from ...engine._kernels.jit import entry, kernel
+from ...engine._kernels.jit import as_index, entry, kernel
 from ...engine._kernels.layout import Bars, Bodies, Record
 from ...engine._kernels.packing import (
     BLAMELESS,
@@ -14,16 +16,15 @@ from ...engine._kernels.packing import (
     OPPOSED,
     blame_of,
     is_claimed_since,
-    is_from_field,
     opposite_of,
     span_of,
     strength_of,
 )
-from ...engine._kernels.steps import barred_from, pinned
+from ...engine._kernels.steps import barred_from
+from .shoves import BATCH, settle_short_lanes
 from .work import (
     ALTERNATE,
     BEFORE_PASS,
-    FLOW,
     GRAVITY,
     MOVING,
     SO_FAR,
@@ -37,15 +38,18 @@ from .work import (
     acts,
     add_mover,
     ahead_of,
+    burden_of,
     drag_of,
+    fetch_pushed,
     held_fast,
     is_moving,
-    mark_of,
     power_of,
-    score_of,
+    shove_of,
+    sum_of,
     visit,
-    went,
 )
+
+_Linked = tuple[int, int]  # how many marks are waiting, and how many sources are tangled
 
 
 def _seconds_uncompiled(
@@ -62,22 +66,21 @@ def decide_lanes(
     work.issued[BEFORE_PASS] = work.issued[SO_FAR]
     if setup.rule != ALTERNATE:
         _total_opposing(bodies, work, forces, setup)
-    moved, sources, pending = _total_along(bodies, bars, work, forces, setup)
     if setup.rule == GRAVITY:
-        sources = _list_heavy(bodies, work, setup)
-    tangled = 0
-    for i in range(sources):
-        soon = min(i + LOOK_AHEAD, sources - 1)
-        prefetch(bodies.rows, work.marks[work.sources[soon]].row)
-        prefetch(bodies.rows, work.rows_ahead[soon])
-        at = work.sources[i]
-        if work.marks[at].state == UNSEEN:
-            depth = _stack_lane(bodies, bars, work, at, setup)
-            moved = _decide_stack(bodies, work, depth, setup, moved)
-        if work.marks[at].state == TANGLED:
-            work.sources[tangled] = at
-            tangled += 1
-    if not tangled and setup.rule != GRAVITY:
+        waiting, tangled = _link_heavy(bodies, bars, work, forces, setup)
+        return _move_waiting(bodies, work, setup, waiting, 0), tangled, 0
+    moved = pending = 0
+    linked = 0, 0
+    start, stop = span_of(forces.spans, setup.way)
+    for first in range(start, stop, BATCH):
+        before = pending
+        moved, pending = settle_short_lanes(bodies, bars, work, forces, setup, first, moved, before)
+        for i in range(as_index(before), pending):  # now, while their rows are in the cache
+            at = _total_along(bodies, work, forces, setup, work.pending[i])
+            linked = _link_source(bodies, bars, work, setup, at, linked)
+    waiting, tangled = linked
+    moved = _move_waiting(bodies, work, setup, waiting, moved)
+    if not tangled:
         _note_blames(bodies, work, forces, setup, pending)
     return moved, tangled, pending
 
@@ -86,77 +89,74 @@ def decide_lanes(
 def _total_opposing(bodies: Bodies, work: Work, forces: Forces, setup: PassSetup) -> None:
     start, stop = span_of(forces.spans, opposite_of(setup.way))
     for i in range(start, stop):
-        prefetch(bodies.rows, forces.pushes[min(i + LOOK_AHEAD, stop - 1)].row)
-        push = forces.pushes[i]
+        fetch_pushed(bodies, forces, i, stop)
+        push = forces.pushes[as_index(i)]
         if acts(bodies, push) and not is_claimed_since(bodies.rows[push.row].claim, setup.serial):
             work.marks[visit(bodies, work, push.row)].against += strength_of(push.effort)
 
 
 @kernel
 def _total_along(
+    bodies: Bodies, work: Work, forces: Forces, setup: PassSetup, pending: Record
+) -> int:
+    """Add a pending force to its body's mark, and return that."""
+    push = forces.pushes[pending.push]
+    pending.mark = visit(bodies, work, push.row)
+    mark = work.marks[pending.mark]
+    if setup.rule == ALTERNATE:
+        mark.along = max(mark.along, shove_of(push, setup))
+    else:
+        mark.along += shove_of(push, setup)
+    return as_index(pending.mark)
+
+
+@kernel
+def _link_heavy(
     bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
-) -> tuple[int, int, int]:
-    """Move what is simply free to go, and total the other forces on their bodies' marks."""
-    moved = sources = pending = 0
+) -> _Linked:
+    """Make sources of the bodies that may fall. Downward forces only offset upward ones."""
     start, stop = span_of(forces.spans, setup.way)
     for i in range(start, stop):
-        if i + 2 * LOOK_AHEAD < stop:
-            soon, later = forces.pushes[i + LOOK_AHEAD], forces.pushes[i + 2 * LOOK_AHEAD]
-            fetch_early(bodies, soon.row, later.row)
         push = forces.pushes[i]
-        body = bodies.rows[push.row]
-        shoves = not (setup.rule == FLOW and is_from_field(push.effort))
-        if not acts(bodies, push) or went(body, setup.serial, setup.way):
-            continue
-        if pinned(body, setup.serial) != BLAMELESS and setup.rule != GRAVITY:
-            push.blame = pinned(body, setup.serial)
-            continue
-        ahead = ahead_of(bodies, body, 0, setup.way)
-        if not ahead and shoves and _walks_free(bodies, bars, work, push, setup):
-            moved = add_mover(bodies, work, push.row, setup.stamp, setup.way, moved)
-            continue
-        work.pending[pending] = i
-        pending += 1
-        at = visit(bodies, work, push.row)
-        mark = work.marks[at]
-        # List each body once, without a branch: the next source overwrites a repeat.
-        work.sources[sources] = at
-        work.rows_ahead[sources] = ahead
-        sources += 1 - mark.listed
-        mark.listed = 1
-        if setup.rule == ALTERNATE:
-            mark.along = max(mark.along, strength_of(push.effort))
-        elif shoves:
-            mark.along += strength_of(push.effort)
-    return moved, sources, pending
-
-
-@kernel
-def _walks_free(bodies: Bodies, bars: Bars, work: Work, push: Record, setup: PassSetup) -> bool:
-    """Tell whether a body with a free cell ahead simply goes. This common case needs no mark."""
-    body = bodies.rows[push.row]
-    if body.shape_start or body.weld or strength_of(push.effort) <= body.resistance:
-        return False
-    if setup.rule == GRAVITY or setup.way == setup.uphill:
-        return False
-    if setup.rule != ALTERNATE and mark_of(work, body):
-        return False
-    return barred_from(bars, setup.present, body.x, body.y, setup.way, body.layer) == BLAMELESS
-
-
-@kernel
-def _list_heavy(bodies: Bodies, work: Work, setup: PassSetup) -> int:
+        if acts(bodies, push):
+            work.marks[visit(bodies, work, push.row)].along += strength_of(push.effort)
+    linked = 0, 0
     for i in range(setup.heavy):
-        work.sources[i] = visit(bodies, work, work.heavy[i])
-    return setup.heavy
+        prefetch(bodies.rows, work.heavy[min(i + LOOK_AHEAD, setup.heavy - 1)])
+        linked = _link_source(bodies, bars, work, setup, visit(bodies, work, work.heavy[i]), linked)
+    return linked
+
+
+@kernel
+def _link_source(
+    bodies: Bodies, bars: Bars, work: Work, setup: PassSetup, at: int, linked: _Linked
+) -> _Linked:
+    """List the marks of a source's lane that wait, front first, or the source if it is tangled."""
+    waiting, tangled = linked
+    for k in range(_stack_lane(bodies, bars, work, at, setup) - 1, -1, -1):
+        mark = work.marks[work.stack[as_index(k)]]
+        ahead = work.marks[mark.ahead]
+        if ahead.state == STUCK or ahead.state == TANGLED:
+            mark.state = ahead.state
+            mark.blame = ahead.blame
+        else:
+            mark.state = WAITING
+            work.waiting[as_index(waiting)] = work.stack[as_index(k)]
+            waiting += 1
+    source = work.marks[as_index(at)]
+    if source.state == TANGLED and not source.listed:
+        source.listed = 1
+        work.sources[as_index(tangled)] = at
+        tangled += 1
+    return waiting, tangled
 
 
 @kernel
 def _stack_lane(bodies: Bodies, bars: Bars, work: Work, at: int, setup: PassSetup) -> int:
     """Stack the undecided bodies from this mark forward, and return how many there are."""
     depth = 0
-    while work.marks[at].state == UNSEEN:
-        mark = work.marks[at]
+    while work.marks[as_index(at)].state == UNSEEN:
+        mark = work.marks[as_index(at)]
         body = bodies.rows[mark.row]
         if is_moving(body, setup):
             mark.state = MOVING
@@ -170,7 +170,9 @@ def _stack_lane(bodies: Bodies, bars: Bars, work: Work, at: int, setup: PassSetu
         if mark.blame != BLAMELESS:
             mark.state = STUCK
             break
-        work.stack[depth] = at
+        mark.score = -burden_of(body, mark, setup)
+        mark.blame = drag_of(body, mark, setup)
+        work.stack[as_index(depth)] = at
         depth += 1
         row = ahead_of(bodies, body, 0, setup.way)
         at = visit(bodies, work, row) if row else 0
@@ -179,22 +181,14 @@ def _stack_lane(bodies: Bodies, bars: Bars, work: Work, at: int, setup: PassSetu
 
 
 @kernel
-def _decide_stack(bodies: Bodies, work: Work, depth: int, setup: PassSetup, moved: int) -> int:
-    """Decide the stacked lane from its front, and return the new count of movers."""
-    for k in range(depth - 1, -1, -1):
-        mark = work.marks[work.stack[k]]
-        body = bodies.rows[mark.row]
+def _move_waiting(bodies: Bodies, work: Work, setup: PassSetup, waiting: int, moved: int) -> int:
+    """Claim each waiting body that is strong enough, with its lane. Return the count of movers."""
+    for k in range(waiting):
+        mark = work.marks[work.waiting[k]]
         ahead = work.marks[mark.ahead]
-        if ahead.state == STUCK or ahead.state == TANGLED:
-            mark.state = ahead.state
-            mark.blame = ahead.blame
-            continue
-        mark.state = WAITING
-        mark.score = score_of(body, mark, setup)
-        mark.blame = drag_of(body, mark, setup)
-        if ahead.state == WAITING:
-            mark.score += ahead.score
-            mark.blame = min(mark.blame, ahead.blame)
+        waits = ahead.state == WAITING
+        mark.score += sum_of(mark, setup) + ahead.score * waits
+        mark.blame = min(mark.blame, ahead.blame if waits else BLAMELESS)
         if mark.score + power_of(mark, setup) > 0:
             while mark.state == WAITING:
                 moved = add_mover(bodies, work, mark.row, setup.stamp, setup.way, moved)
@@ -214,8 +208,7 @@ def _note_blames(
     bodies: Bodies, work: Work, forces: Forces, setup: PassSetup, pending: int
 ) -> None:
     for i in range(pending):
-        push = forces.pushes[work.pending[i]]
-        mark = work.marks[mark_of(work, bodies.rows[push.row])]
+        push, mark = forces.pushes[work.pending[i].push], work.marks[work.pending[i].mark]
         if mark.state != MOVING and mark.blame == BLAMELESS:
             mark.blame = _first_in_the_way(bodies, push.row, setup)
         push.blame = 0 if mark.state == MOVING else mark.blame

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import holder_near
-from ...engine._kernels.jit import kernel
+from ...engine._kernels.bodies import LOOK_AHEAD, holder_near
+from ...engine._kernels.hints import prefetch
+from ...engine._kernels.jit import as_index, kernel
 from ...engine._kernels.layout import ASLEEP, BODY, Array, Bodies, Record, record
 from ...engine._kernels.packing import (
     BLAMELESS,
@@ -16,6 +17,8 @@ from ...engine._kernels.packing import (
     blame_of,
     claim_of,
     is_claimed_since,
+    is_from_field,
+    strength_of,
     way_of_claim,
 )
 from ...engine._kernels.steps import pinned
@@ -42,6 +45,12 @@ MARK = record(
 )
 """What a pass knows of a body. Marks are handed out in order, so that they stay in the cache."""
 
+SHOVE = record(push="u4", front="u4", spare="i8")
+"""A force on its way along a lane: the row that it has reached, and the strength that is left."""
+
+PENDING = record(push="u4", mark="u4")
+"""A force that no shove settled, and the mark of its body."""
+
 BEFORE_PASS, SO_FAR = range(2)  # the two counts in `Work.issued`
 
 
@@ -62,12 +71,13 @@ class Work(NamedTuple):
 
     marks: Array  # mark 0 is for empty cells, and is always MOVING
     issued: Array  # how many marks have ever been made, so that no row's mark needs clearing
-    sources: Array  # the marks of the bodies that this pass pushes
-    rows_ahead: Array  # the row in front of each source, for fetching it early
+    sources: Array  # the marks of the tangled bodies that this pass pushes
+    waiting: Array  # the marks that may yet move, each after the one ahead of it
     stack: Array
     movers: Array
     heavy: Array  # the rows of the bodies that may fall
-    pending: Array  # the pushes that were not met at once
+    shoves: Array  # one batch, which is small enough to stay in the cache
+    pending: Array
 
 
 class Forces(NamedTuple):
@@ -80,13 +90,13 @@ class Forces(NamedTuple):
 @kernel
 def mark_of(work: Work, body: Record) -> int:
     """Return the body's mark in this pass, or 0."""
-    return max(int(body.mark - work.issued[BEFORE_PASS]), 0)
+    return as_index(max(int(body.mark - work.issued[BEFORE_PASS]), 0))
 
 
 @kernel
 def visit(bodies: Bodies, work: Work, row: int) -> int:
     """Return the body's mark, which is made if need be."""
-    body = bodies.rows[row]
+    body = bodies.rows[as_index(row)]
     if not mark_of(work, body):
         work.issued[SO_FAR] += 1
         body.mark = work.issued[SO_FAR]
@@ -101,7 +111,13 @@ def visit(bodies: Bodies, work: Work, row: int) -> int:
 def acts(bodies: Bodies, push: Record) -> bool:
     """Tell whether a force still has its body, which a system may have removed meanwhile."""
     body = bodies.rows[push.row]
-    return bool(body.entity == push.entity and body.traits & BODY)
+    return bool((body.entity == push.entity) & (body.traits & BODY != 0))
+
+
+@kernel
+def shove_of(push: Record, setup: PassSetup) -> int:
+    """Return what a force adds in its own way's pass. Under "flow", a field adds nothing."""
+    return 0 if setup.rule == FLOW and is_from_field(push.effort) else strength_of(push.effort)
 
 
 @kernel
@@ -111,14 +127,31 @@ def ahead_of(bodies: Bodies, body: Record, k: int, way: int) -> int:
 
 
 @kernel
-def score_of(body: Record, mark: Record, setup: PassSetup) -> int:
-    """Return what the body adds to any group that it is in."""
+def fetch_pushed(bodies: Bodies, forces: Forces, i: int, stop: int) -> None:
+    """In a loop over forces, ask for the row of one that is to come."""
+    prefetch(bodies.rows, forces.pushes[as_index(min(i + 2 * LOOK_AHEAD, stop - 1))].row)
+
+
+@kernel
+def load_of(body: Record, setup: PassSetup) -> int:
+    """Return what it takes to move the body, if no force opposes."""
+    return int(body.resistance + (body.weight if setup.way == setup.uphill else 0))
+
+
+@kernel
+def burden_of(body: Record, mark: Record, setup: PassSetup) -> int:
+    """Return what the body takes from the score of any group that it is in."""
     if setup.rule == ALTERNATE:
-        return -int(body.resistance)
+        return int(body.resistance)
     if setup.rule == GRAVITY:
-        return int(body.weight - max(mark.against - mark.along, 0))
-    weight = body.weight if setup.way == setup.uphill else 0
-    return int(mark.along - mark.against - body.resistance - weight)
+        return int(max(mark.against - mark.along, 0) - body.weight)
+    return int(mark.against + load_of(body, setup))
+
+
+@kernel
+def sum_of(mark: Record, setup: PassSetup) -> int:
+    """Return what the body's forces add to the score of any group that it is in."""
+    return int(mark.along) if setup.rule == SUM or setup.rule == FLOW else 0
 
 
 @kernel

@@ -7,6 +7,7 @@ from models.scenes import WAYS, build, crowd_plan, with_barriers, with_ids
 
 from jostle.components import Body, Direction, Force, Position, Shape, Weld
 from jostle.engine import Cause
+from jostle.systems._kernels.shoves import BATCH
 
 RULES = ["alternate", "sum", "flow"]
 
@@ -60,6 +61,37 @@ def test_blocked_gives_the_first_cause_and_then_the_lowest_id(rule):
         "sum": {Cause.IN_THE_WAY},
     }
     assert causes == set(Cause) - never.get(rule, set())
+
+
+class LargeTick(Tick):
+    """The plain model tries every union of groups, which suits only a few dozen bodies."""
+
+    def move_best(self, way, score_of):
+        free = [e for e in self.body if not self.stuck(self.group(e, way), way)]
+        ahead = {e: self.group(e, way) - {e} for e in free}
+        self.move(best_closed_set({e: score_of(e) for e in free}, ahead), way)
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("filled", [0.3, 0.6, 0.95])
+def test_crowds_of_several_batches_and_chunks_match_the_model(rule, filled):
+    """Most forces go one way, so that lanes of every length overlap and straddle batches."""
+    rng, (world, _) = random.Random(1), build([], rule)
+    side, queue = int((480 / filled) ** 0.5), {}
+    for x, y in rng.sample([(x, y) for x in range(side) for y in range(side)], 440):
+        body = Body(resistance=int(rng.random() < 0.2), static=rng.random() < 0.01)
+        force = Force(rng.choice([*WAYS, *[Direction.RIGHT] * 6]), rng.randint(1, 3))
+        world.spawn(Position(x - 10, y - 10), body, force)
+    for _ in range(2):
+        pushes = [(rng.randint(1, 440), rng.choice(WAYS), rng.randint(1, 3)) for _ in range(60)]
+        for push in pushes:
+            world.push(*push)
+        model = LargeTick(world, rule, None, pushes, queue)
+        report = world.step()
+        assert (report.moves, report.blocked) == (model.moves, model.blocked)
+        assert cells_by_body(world) == model.cells
+        assert sum(push.direction is Direction.RIGHT for push in report.schedule) > BATCH
+        assert len(report.moves) > 100 and len(report.blocked) > 30
 
 
 def test_contested_piles_match_the_model():
