@@ -1,5 +1,6 @@
 """The second system: one pass for each direction, in which no body moves twice."""
 
+from functools import lru_cache
 from typing import get_args
 
 from ..components import Direction
@@ -7,13 +8,12 @@ from ..components import _checks as check
 from ..components._grid import checked_direction
 from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
-from ..engine._kernels.packing import NO_WAY, opposite_of
-from ..engine._seams.for_systems import WAY_OF, Schedule, Workbench, without_esper, workbench_of
+from ..engine._kernels.packing import NO_WAY, opposite_of, span_of
+from ..engine._seams.for_systems import WAY_OF, without_esper, workbench_of
 from ._kernels.work import ALTERNATE, FLOW, SUM
 from ._passes import Passes
 
 _SCORING = {"alternate": ALTERNATE, "sum": SUM, "flow": FLOW}
-_NAMES = tuple(direction.name.lower() for direction in Direction)
 
 
 @without_esper
@@ -43,24 +43,24 @@ class MovementClaim(System):
         if schedule is None:
             raise StateError("MovementClaim has no schedule: a ForceScheduler must run before it")
         try:
-            self._run_passes(bench, schedule)
+            forces = bench.apply(schedule)
+            passes = Passes(bench, forces, self._uphill)
+            if self._down != NO_WAY:
+                passes.fall(self._down)
+            if not self._fair:
+                bench.drop_queue()
+            if self._scoring == FLOW and len(schedule):
+                passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), self._fair)
+            for name, way in _pushed_ways(tuple(schedule.order), forces.spans):
+                passes.run(name, self._scoring, way)
+            bench.update_contacts()
         except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
             bench.tear()
             raise
 
-    def _run_passes(self, bench: Workbench, schedule: Schedule) -> None:
-        agenda = bench.apply(schedule)
-        passes = Passes(bench, agenda, self._uphill)
-        if self._down != NO_WAY:
-            passes.fall(self._down)
-        if not self._fair:
-            bench.drop_queue()
-        if self._scoring == FLOW and len(schedule):
-            bench.ledger.need_quiet_ticks(len(schedule.order))
-            passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), self._fair)
-        spans = agenda.spans
-        for direction in schedule.order:
-            way = WAY_OF[direction]
-            if spans[2 * way] < spans[2 * way + 1]:  # as `span_of` would, without the calls
-                passes.push(_NAMES[way], self._scoring, way)
-        bench.update_contacts()
+
+@lru_cache  # a small level has the same few schedules again and again
+def _pushed_ways(order: tuple[Direction, ...], spans: tuple[int, ...]) -> list[tuple[str, int]]:
+    """Return the name and the way of each direction that has any forces, in order."""
+    named = [(direction.name.lower(), WAY_OF[direction]) for direction in order]
+    return [(name, way) for name, way in named if range(*span_of(spans, way))]

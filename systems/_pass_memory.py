@@ -15,7 +15,7 @@ class PassMemory:
     work: Work
 
     def __init__(self) -> None:
-        self._size = 0
+        self._size = self._most_forces = 0
         self._units: Units | None = None
         self._graph: Graph | None = None
 
@@ -31,9 +31,10 @@ class PassMemory:
             lists = sources, waiting, stack, movers, heavy, shoves, pending
             self.work = Work(marks, issued, *lists)
             self._units = self._graph = None
-            self._size = len(rows)
-        if len(self.work.pending) < forces:
+            self._size, self._most_forces = len(rows), 0
+        if self._most_forces < forces:
             self.work = self.work._replace(pending=np.empty(forces * 9 // 8, PENDING))
+            self._most_forces = len(self.work.pending)
 
     def units(self) -> Units:
         """Return the arrays for the first pass of "flow"."""

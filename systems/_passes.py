@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..engine._seams.for_systems import Agenda, Workbench, serials
+from ..engine._kernels.layout import Forces
+from ..engine._seams.for_systems import Workbench, serials
 from ._kernels import flow, groups, merges
 from ._kernels.alternate import apply_each_force
 from ._kernels.closure import choose_best_set
@@ -10,7 +11,7 @@ from ._kernels.graph import Graph
 from ._kernels.lanes import decide_lanes, note_blames
 from ._kernels.schedule import set_aside_met
 from ._kernels.units import form_units
-from ._kernels.work import ALTERNATE, FLOW, GRAVITY, Forces, PassSetup
+from ._kernels.work import ALTERNATE, FLOW, GRAVITY, PassSetup
 from ._pass_memory import PassMemory
 from ._sleepers import Sleepers
 
@@ -22,38 +23,35 @@ class Passes:
 
     __slots__ = ("_bars", "_bench", "_forces", "_memory", "_present", "_uphill")
 
-    def __init__(self, bench: Workbench, agenda: Agenda, uphill: int) -> None:
+    def __init__(self, bench: Workbench, forces: Forces, uphill: int) -> None:
         self._bench = bench
         self._uphill = uphill
-        self._forces = _new(Forces, (agenda.pushes, agenda.spans))
+        self._forces = forces
         self._bars, self._present = bench.bars()
         self._memory = bench.memory(PassMemory)
-        self._memory.fit(bench.bundles.rows, len(agenda.pushes))
+        self._memory.fit(bench.bundles.rows, len(forces.pushes))
 
     def fall(self, way: int) -> None:
         """Run gravity's pass, for the bodies that are not asleep."""
-        setup = self._setup(GRAVITY, way)
-        awake = self._bench.memory(Sleepers).awake_rows(self._bench, self._bars, setup)
+        sleepers = self._bench.memory(Sleepers)
+        awake = sleepers.awake_rows(self._bench, self._bars, self._setup(GRAVITY, way))
         if len(awake):
             self._memory.work.heavy[: len(awake)] = awake
-            self._run("gravity", _new(PassSetup, (*setup[:-1], len(awake))))
+            self.run("gravity", GRAVITY, way, len(awake))
 
-    def push(self, name: str, rule: int, way: int) -> None:
-        """Run a pass in one direction."""
-        self._run(name, self._setup(rule, way))
-
-    def _run(self, name: str, setup: PassSetup) -> None:
-        """Lanes are scanned, and all the rest gets a graph."""
-        work = self._memory.work
-        bodies = self._bench.bundles.bodies
+    def run(self, name: str, rule: int, way: int, heavy: int = 0) -> None:
+        """Run a pass in one direction. Lanes are scanned, and all the rest gets a graph."""
+        bench, work, setup = self._bench, self._memory.work, self._setup(rule, way, heavy)
+        bodies = bench.bundles.bodies
         moved, tangled, pending = decide_lanes(bodies, self._bars, work, self._forces, setup)
         if tangled:
             moved = self._untangle(setup, tangled, pending, moved)
         if moved:
-            self._bench.ledger.commit(name, work.movers, moved)
+            bench.ledger.commit(name, work.movers, moved)
 
     def flow(self, order: tuple[int, ...], fair: bool) -> None:
         """Run the first pass of "flow"."""
+        self._bench.ledger.need_quiet_ticks(len(order))
         setup, bodies = self._setup(FLOW, 0), self._bench.bundles.bodies
         work, units = self._memory.work, self._memory.units()
         graph = self._memory.graph(self._bench.most_arcs())
@@ -73,11 +71,9 @@ class Passes:
         elif fair and lost:  # the queue may have to go round before any of them can move
             self._bench.ledger.need_quiet_ticks(len(order) * (1 + lost))
 
-    def _setup(self, rule: int, way: int) -> PassSetup:
-        stamp = next(serials)
-        return _new(
-            PassSetup, (rule, way, self._bench.ledger.serial, stamp, self._uphill, self._present, 0)
-        )
+    def _setup(self, rule: int, way: int, heavy: int = 0) -> PassSetup:
+        serial, stamp = self._bench.ledger.serial, next(serials)
+        return _new(PassSetup, (rule, way, serial, stamp, self._uphill, self._present, heavy))
 
     def _untangle(self, setup: PassSetup, tangled: int, pending: int, moved: int) -> int:
         bodies, work = self._bench.bundles.bodies, self._memory.work

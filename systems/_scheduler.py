@@ -6,8 +6,8 @@ import numpy as np
 
 from ..components import Direction
 from ..engine import InvalidType, System, World
-from ..engine._kernels.layout import PUSH
-from ..engine._seams.for_systems import checked_order, without_esper, workbench_of
+from ..engine._kernels.layout import PUSH, Forces
+from ..engine._seams.for_systems import Workbench, checked_order, without_esper, workbench_of
 from ._kernels.schedule import PUSH_WIDTH, collect
 
 Order = Callable[[int], Iterable[Direction]]
@@ -51,8 +51,11 @@ class ForceScheduler(System):
             order = flow_order(tick)
         else:
             order = checked_order(self._order(tick))
-        rows, forces, pushes, fields = bench.force_sources()
-        _, covered = fields
-        out = np.empty(len(forces) + len(pushes) // PUSH_WIDTH + len(covered), PUSH)
-        spans = collect(rows, forces, pushes, fields, out)
-        bench.schedule(out, spans, order)
+        bench.schedule(bench.lone_push() or _collected(bench), order)
+
+
+def _collected(bench: Workbench) -> Forces:
+    rows, forces, pushes, tiles, covered = bench.force_sources()
+    out = np.empty(len(forces) + len(pushes) // PUSH_WIDTH + len(covered), PUSH)
+    spans = collect(rows, forces, pushes, tiles, covered, out)
+    return tuple.__new__(Forces, (out, spans))  # a named tuple's own constructor is twice as slow

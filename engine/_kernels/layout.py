@@ -65,6 +65,14 @@ WELD_END = record(other="u4", next="u4", previous="u4")
 PUSH = record(entity="i8", blame="i8", row="u4", effort="i4")
 """One force in a tick's schedule. `blame` says what stopped it, or is 0. See packing.py."""
 
+
+class Forces(NamedTuple):
+    """`Forces` holds a tick's scheduled pushes, grouped by way."""
+
+    pushes: Array
+    spans: tuple[int, ...]  # see `span_of`
+
+
 BEAM = record(
     entity="i8", start="i8", stop="i8",  # its corners in the path
     dx="f8", dy="f8", nx="f8", ny="f8", distance="f8", exhausted="i8",

@@ -5,14 +5,13 @@ from .._storage.built_ins import WAY_OF
 from .._storage.tables import grown
 from .._tick.claims import Claims
 from .._tick.ledger import serials
-from .._tick.schedule import Agenda, Schedule, checked_order
+from .._tick.schedule import Schedule, checked_order
 from .._tick.systems import without_esper
 from .._tick.workbench import Workbench
 from .._world import World, internals_of, workbench_of
 
 __all__ = [
     "WAY_OF",
-    "Agenda",
     "Claims",
     "Schedule",
     "Traces",

@@ -61,7 +61,7 @@ class Bundles:
         self.ys: Array = self.rows["y"]
         self.traits: Array = self.rows["traits"]
         # These give one number in half the time that an array takes.
-        self.x_of, self.y_of = self.xs.data, self.ys.data
+        self.x_of, self.y_of, self.traits_of = self.xs.data, self.ys.data, self.traits.data
         self.entity_of, self.row_in = self.rows["entity"].data, self.grid.cells.data
         self.chunk_starts: dict[tuple[int, int], int] = {}
         """For some chunks that `Occupancy.body_at` has looked up: where they start in the cells."""

@@ -14,6 +14,7 @@ from .tables import Pool
 
 ONE_CELL = (0, 1)
 """The start and the size of the plain shape among the offsets."""
+_MOVE = np.dtype(np.int64)  # numpy takes a dtype sooner than a type
 _WITHIN = CHUNK_SIDE - 1
 
 
@@ -95,7 +96,7 @@ class Occupancy:
 
     def step_claimed(self, rows: Array, count: int) -> Array:
         """Move the first `count` rows as their claims say, and return the packed moves."""
-        bundles, moves, spare = self._bundles, np.empty(count, np.int64), 1
+        bundles, moves, spare = self._bundles, np.empty(count, _MOVE), 1
         done = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, 0)
         while done < count:
             self.repack(spare)

@@ -5,7 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ...components import Barrier, Body, LineCollider, Position, Shape
+from ...components import (
+    Barrier,
+    Body,
+    Force,
+    ForceField,
+    LineCollider,
+    Position,
+    Ray,
+    ReportCrossings,
+    Sensor,
+    Shape,
+)
 from .._kernels.bodies import jump_others
 from .._kernels.layout import LINES_LOG, Array, Bars, RayScene
 from .._kernels.steps import DOORS, FENCES
@@ -44,6 +55,10 @@ class Store:
         """The working memory that systems keep between ticks."""
         self._placer = Placer(bundles, rows, self.occupancy, self.links, self.index, self.ground)
         self._scene = RayScene(bundles.rows, bundles.grid, self.index.lines)
+        # Every tick asks whether these are empty, so it need not look them up.
+        self.forces, self.rays = self.links.tables[Force], self.links.tables[Ray]
+        self.tripwires = self.links.tables[ReportCrossings]
+        self.fields, self.sensors = self.ground.by_type[ForceField], self.ground.by_type[Sensor]
         self._doors = self.ground.by_type[Barrier]
         self._bars = Bars(self.index.lines, self._doors.tiles, np.zeros(0, np.int64))
 

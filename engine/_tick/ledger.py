@@ -8,9 +8,8 @@ import numpy as np
 from .._entities.entities import Entities
 from .._entities.state import NO_CONTACTS
 from .._errors import StateError
-from .._kernels.layout import Array
+from .._kernels.layout import Array, Forces
 from .._kernels.packing import entity_of_move
-from .schedule import Agenda
 
 serials = itertools.count(1)
 """Numbers for ticks and passes that never repeat, not even after an undo."""
@@ -35,8 +34,6 @@ class Ledger:
     """`Ledger` records one tick. While it is open, bodies can be claimed and moved through it."""
 
     # Most ticks set few of these, so the class holds the defaults.
-    applied: tuple[Agenda, ...] = ()
-    """The forces that movers have tried, each with what stopped it."""
     placements: list[Placement] | None = None
     contacts_before: Array | None = None
     contacts_after: Array = NO_CONTACTS
@@ -46,7 +43,6 @@ class Ledger:
     """Whether a system has said that the world is at rest, or that it is not."""
     is_between_ticks = False
     """Whether it was begun outside any step, by a call of a system on its own."""
-    _claimed: set[int] | None = None
 
     def __init__(self, entities: Entities | None, serial: int) -> None:
         self.entities = entities
@@ -54,6 +50,9 @@ class Ledger:
         self.serial = serial
         self.passes: list[tuple[str, Array]] = []
         """The name and the packed moves of each pass in which something moved."""
+        self.applied: list[Forces] = []
+        """The forces that movers have tried, each with what stopped it."""
+        self._claimed: set[int] | None = None
 
     def open_entities(self) -> Entities:
         """Return the world's entities, or raise if the tick is over."""

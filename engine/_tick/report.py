@@ -30,7 +30,7 @@ from .._space.crossings import Crossing
 from .._storage.built_ins import DIRECTIONS, STEPS
 from .claims import Claims
 from .ledger import Ledger
-from .schedule import Schedule, agenda_by_way
+from .schedule import Schedule, by_way, forces_by_way
 
 _Value = TypeVar("_Value")
 
@@ -169,8 +169,8 @@ class Report:
         """One entry for each body and direction whose forces were stopped, in id order."""
         stopped = {
             (entity, way, blame)
-            for agenda in self._ledger.applied
-            for way, pushes in agenda.by_way()
+            for forces in self._ledger.applied
+            for way, pushes in by_way(forces)
             for entity, blame, *_ in pushes[pushes["blame"] != 0].tolist()
         }
         least: dict[tuple[int, int], int] = {}
@@ -199,7 +199,7 @@ class Report:
         ids = whole_array("entities", entities, 1, check.MAX_ID)
         culprits = wholes_for(ids, "by", -1 if by is None else by, -1, check.MAX_ID)
         blames = blame_of(_NUMBER_OF[cause], NO_CULPRIT) | np.maximum(culprits, NO_CULPRIT)
-        self._ledger.applied += (agenda_by_way(ids, ways_for(ids, directions), blame=blames),)
+        self._ledger.applied.append(forces_by_way(ids, ways_for(ids, directions), blame=blames))
 
     def rest_after(self, quiet_ticks: int) -> None:
         """Have `settle` wait for this many quiet ticks in a row. The most that is asked counts.

@@ -13,11 +13,12 @@ from ...components._grid import checked_direction
 from .._arrays import whole_array
 from .._entities.many import ways_for, wholes_for
 from .._errors import InvalidValue
-from .._kernels.layout import BODY, PUSH, Array
+from .._kernels.layout import BODY, PUSH, Array, Forces
 from .._kernels.packing import NO_WAY, effort_of, is_from_field, span_of, strength_of
 from .._storage.built_ins import DIRECTIONS, STEPS, WAY_OF
 from .._storage.rows import Rows
 
+_blank = object.__new__
 _RANK_OF_WAY = np.array([sorted(DIRECTIONS).index(way) for way in DIRECTIONS], np.int64)
 
 
@@ -45,22 +46,21 @@ class PushArrays(NamedTuple):
     field: NDArray[np.bool_]
 
 
-class Agenda(NamedTuple):
-    """`Agenda` holds a schedule's forces as the kernels read them."""
+MadeFor = tuple[int, int]
+"""The tick's serial and `Rows.regained`, as they were when a schedule's rows were looked up."""
+_NO_TICK = 0, 0
 
-    pushes: Array
-    spans: tuple[int, ...]  # see `span_of`
-    made_for: tuple[int, int]  # the tick's serial and `Rows.regained`, when the rows were looked up
 
-    def by_way(self) -> Iterator[tuple[int, Array]]:
-        """Yield each way with its pushes."""
-        for way in range(len(DIRECTIONS)):
-            yield way, self.pushes[slice(*span_of(self.spans, way))]
+def by_way(forces: Forces) -> Iterator[tuple[int, Array]]:
+    """Yield each way with its pushes."""
+    for way in range(len(DIRECTIONS)):
+        yield way, forces.pushes[slice(*span_of(forces.spans, way))]
 
-    def flattened(self) -> tuple[Array, Array]:
-        """Return the way of each push, and the pushes, without the gaps between the spans."""
-        runs = [pushes for _, pushes in self.by_way()]
-        return np.repeat(np.arange(len(runs)), list(map(len, runs))), np.concatenate(runs)
+
+def flattened(forces: Forces) -> tuple[Array, Array]:
+    """Return the way of each push, and the pushes, without the gaps between the spans."""
+    runs = [pushes for _, pushes in by_way(forces)]
+    return np.repeat(np.arange(len(runs)), list(map(len, runs))), np.concatenate(runs)
 
 
 class Schedule:
@@ -69,18 +69,19 @@ class Schedule:
     It iterates its pushes, in sorted order. For many, use `from_arrays` and `arrays`.
     """
 
-    __slots__ = ("_agenda", "order")
+    __slots__ = ("_forces", "_made_for", "order")
 
     def __init__(self, pushes: Iterable[Push], order: Iterable[Direction]) -> None:
         self.order = checked_order(order)
         """The four directions, in the order of their passes."""
-        by_way: list[list[tuple[int, ...]]] = [[], [], [], []]
+        of_way: list[list[tuple[int, ...]]] = [[], [], [], []]
         for entity, direction, strength, field in (Push(*push) for push in pushes):
-            records = by_way[WAY_OF[checked_direction("direction", direction)]]
+            records = of_way[WAY_OF[checked_direction("direction", direction)]]
             if effort := effort_of(check.amount("strength", strength), field):
                 records.append((check.entity_id("entity", entity), 0, 0, effort))
-        records = [push for each in by_way for push in each]
-        self._agenda = Agenda(np.array(records, PUSH), _spans_of(map(len, by_way)), (0, 0))
+        records = [push for each in of_way for push in each]
+        self._forces = Forces(np.array(records, PUSH), spans_of(map(len, of_way)))
+        self._made_for = _NO_TICK
 
     @classmethod
     def from_arrays(
@@ -102,11 +103,11 @@ class Schedule:
         if (from_field := wholes_for(ids, "field", _as_numbers(field), 0, 1)).any():
             efforts = np.where(from_field, -efforts, efforts)  # as `effort_of` packs one
         ways[efforts == 0] = NO_WAY
-        return schedule_of(agenda_by_way(ids, ways, effort=efforts), checked_order(order))
+        return schedule_of(forces_by_way(ids, ways, effort=efforts), checked_order(order), _NO_TICK)
 
     def arrays(self) -> PushArrays:
         """Return the pushes as arrays, in the order in which the schedule iterates them."""
-        ways, pushes = self._agenda.flattened()
+        ways, pushes = flattened(self._forces)
         entities, efforts = pushes["entity"], pushes["effort"].astype(np.int64)
         strengths, fields = np.abs(efforts), efforts < 0
         keys = entities * len(DIRECTIONS) + _RANK_OF_WAY[ways]
@@ -119,13 +120,13 @@ class Schedule:
     def __iter__(self) -> Iterator[Push]:
         pushes = (
             Push(entity, DIRECTIONS[way], strength_of(effort), is_from_field(effort))
-            for way, records in self._agenda.by_way()
+            for way, records in by_way(self._forces)
             for entity, _, _, effort in records.tolist()
         )
         return iter(sorted(pushes))
 
     def __len__(self) -> int:
-        spans = self._agenda.spans
+        spans = self._forces.spans
         return sum(spans[1::2]) - sum(spans[::2])
 
     def __repr__(self) -> str:
@@ -139,37 +140,39 @@ def _as_numbers(truths: Any) -> Any:
     return truths
 
 
-def agenda_by_way(entities: Array, ways: Array, **fields: Array) -> Agenda:
+def forces_by_way(entities: Array, ways: Array, **fields: Array) -> Forces:
     """Group pushes by their ways, and leave out those with NO_WAY. They have no rows yet."""
     runs = [np.flatnonzero(ways == way) for way in range(len(DIRECTIONS))]
     order = np.concatenate(runs)
     pushes = np.zeros(len(order), PUSH)
     for name, values in {"entity": entities, **fields}.items():
         pushes[name] = values[order]
-    return Agenda(pushes, _spans_of(map(len, runs)), (0, 0))
+    return Forces(pushes, spans_of(map(len, runs)))
 
 
-def _spans_of(sizes: Iterable[int]) -> tuple[int, ...]:
+def spans_of(sizes: Iterable[int]) -> tuple[int, ...]:
+    """Return the spans of ways that have these numbers of pushes."""
     return tuple(bound for span in pairwise(accumulate(sizes, initial=0)) for bound in span)
 
 
-def schedule_of(agenda: Agenda, order: tuple[Direction, ...]) -> Schedule:
+def schedule_of(forces: Forces, order: tuple[Direction, ...], made_for: MadeFor) -> Schedule:
     """Wrap forces that a kernel has gathered, with no checks."""
-    schedule = Schedule.__new__(Schedule)
+    schedule = _blank(Schedule)
     schedule.order = order
-    schedule._agenda = agenda
+    schedule._forces = forces
+    schedule._made_for = made_for
     return schedule
 
 
-def agenda_for(schedule: Schedule, now: tuple[int, int], rows: Rows) -> Agenda:
+def forces_of(schedule: Schedule, now: MadeFor, rows: Rows) -> Forces:
     """Return a schedule's forces with the rows that their entities have now."""
-    agenda = schedule._agenda
-    if agenda.made_for == now:
-        return agenda
-    pushes = np.zeros(len(agenda.pushes), PUSH)
-    pushes["entity"], pushes["effort"] = agenda.pushes["entity"], agenda.pushes["effort"]
+    if schedule._made_for == now:
+        return schedule._forces
+    stale, spans = schedule._forces
+    pushes = np.zeros(len(stale), PUSH)
+    pushes["entity"], pushes["effort"] = stale["entity"], stale["effort"]
     pushes["row"] = rows.finder.rows_of(pushes["entity"].copy(), BODY)
-    return Agenda(pushes, agenda.spans, now)
+    return Forces(pushes, spans)
 
 
 def checked_order(order: Iterable[Direction]) -> tuple[Direction, ...]:

@@ -57,7 +57,7 @@ class Ticker:
                 self._sort_rows()
             spared = self._spared_deletions() if journal.buried else ()
             report, pushes = self._open(), state.pushes
-            due = len(pushes)
+            due, seconds = len(pushes), report.seconds
             self.running = True
             then = perf_counter()
             for system in systems:
@@ -66,11 +66,12 @@ class Ticker:
                 else:
                     self._run_with_esper(system, world, args)
                 now = perf_counter()
-                report.seconds.append(now - then)
+                seconds.append(now - then)
                 then = now
             if journal.buried:
                 journal.complete_deletions(spared)
-            del pushes[:due]  # they were for this tick, even if no scheduler took them
+            if state.pushes is pushes:  # no scheduler took them, but they were for this tick
+                del pushes[:due]
             state.tick += 1
             self._close()
         except BaseException as error:

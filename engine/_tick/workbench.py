@@ -5,21 +5,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...components import Direction, Force, ForceField, Ray, ReportCrossings, Sensor
+from ...components import Direction, Force
 from .._entities.merge_queue import NO_QUEUE
 from .._entities.pending import Pending, has_new_pushes
 from .._entities.state import State
-from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, Bars, RayScene
+from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, Forces, RayScene
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF, InTable, homes
+from .lone_push import LonePushes
 from .report import Report
-from .schedule import Agenda, Schedule, agenda_for, schedule_of
+from .schedule import Schedule, forces_of, schedule_of
 from .tick import Ticker
 
 _Memory = TypeVar("_Memory")
 _NOTHING_COVERED = np.zeros((0, 2), np.int32)
-_NO_PUSHES = np.zeros(0, np.int64)
+_INT64 = np.dtype(np.int64)
+_NO_PUSHES = np.zeros(0, _INT64)
 _NO_FORCES = np.zeros(0, homes(InTable)[Force].dtype)
 
 
@@ -29,7 +31,9 @@ class Workbench:
     A system calls `begin` first, which brings all the rest up to date.
     """
 
-    __slots__ = ("_state", "_store", "_ticker", "_unsynced", "bundles", "ledger")
+    __slots__ = (
+        "_state", "_store", "_ticker", "_unsynced", "bars", "bundles", "ledger", "lone_push",
+    )  # fmt: skip
 
     def __init__(self, state: State, ticker: Ticker) -> None:
         self._state = state
@@ -40,6 +44,10 @@ class Workbench:
         """The bodies' arrays. Read them anew after each pass, which may replace the grid."""
         self.ledger = ticker.ledger
         """The ledger of the report that `begin` returned."""
+        self.lone_push = LonePushes(state).forces
+        """Return the tick's forces if they are just one pending push, or else None."""
+        self.bars = self._store.bars
+        """Return the lines and barriers that can stop a step, and which kinds are present."""
 
     def begin(self, first: bool = False, moves: bool = False) -> Report:
         """Return the report to fill. If a test calls a system outside any step, this begins one.
@@ -61,27 +69,24 @@ class Workbench:
 
     # For the scheduler
 
-    def force_sources(self) -> tuple[Array, Array, Array, tuple[Array, Array]]:
+    def force_sources(self) -> tuple[Array, Array, Array, Array, Array]:
         """Return the rows, the forces, the pending pushes and the fields, for `collect`."""
         store = self._store
-        row_of = store.rows.row_of
         singles: list[int] = []
-        runs: list[Any] = []
+        runs: list[Array] = []
         for pending in self._state.pushes:
             if isinstance(pending, tuple):
                 entity, direction, strength = pending
-                singles += row_of.get(entity, 0), WAY_OF[direction], strength
+                singles += store.rows.row_of.get(entity, 0), WAY_OF[direction], strength
             else:
-                runs += np.array(singles, np.int64), self._with_rows(pending)
-                singles = []
-        pushes = np.array(singles, np.int64) if singles else _NO_PUSHES
+                runs.append(self._with_rows(pending))
+        pushes = np.array(singles, _INT64) if singles else _NO_PUSHES
         if runs:
             pushes = np.concatenate([*runs, pushes])
-        fields = store.ground.by_type[ForceField]
-        covered = fields.covered(store.bundles.grid) if fields.spans else _NOTHING_COVERED
-        table = store.links.tables[Force]
-        forces = table.records if table.slot_of else _NO_FORCES
-        return store.bundles.rows, forces, pushes, (fields.tiles.tiles, covered)
+        forces = store.forces.records if store.forces.slot_of else _NO_FORCES
+        fields = store.fields
+        covered = fields.covered(self.bundles.grid) if fields.spans else _NOTHING_COVERED
+        return self.bundles.rows, forces, pushes, fields.tiles.tiles, covered
 
     def _with_rows(self, batch: Array) -> Array:
         """Return a batch flattened, with rows for its entities. One that is no body has row 0."""
@@ -89,28 +94,20 @@ class Workbench:
         pushes[:, 0] = self._store.rows.finder.rows_of(batch[:, 0].copy(), BODY)
         return pushes.ravel()
 
-    def schedule(self, pushes: Array, spans: tuple[int, ...], order: tuple[Direction, ...]) -> None:
+    def schedule(self, forces: Forces, order: tuple[Direction, ...]) -> None:
         """Put these forces in the report, in place of the pending pushes."""
-        ticker = self._ticker
-        made_for = ticker.ledger.serial, self._store.rows.regained
-        # This spares the call of a named tuple's constructor, which is written in Python.
-        agenda = tuple.__new__(Agenda, (pushes, spans, made_for))
-        ticker.report.schedule = schedule_of(agenda, order)
+        made_for = self.ledger.serial, self._store.rows.regained
+        self._ticker.report.schedule = schedule_of(forces, order, made_for)
         self._state.pushes = []
 
     # For the mover
 
-    def apply(self, schedule: Schedule) -> Agenda:
+    def apply(self, schedule: Schedule) -> Forces:
         """Return a schedule's forces. The report will read the blames that are written on them."""
-        ledger = self.ledger
-        rows = self._store.rows
-        agenda = agenda_for(schedule, (ledger.serial, rows.regained), rows)
-        ledger.applied += (agenda,)
-        return agenda
-
-    def bars(self) -> tuple[Bars, int]:
-        """Return the lines and barriers that can stop a step, and which kinds are present."""
-        return self._store.bars()
+        ledger, rows = self.ledger, self._store.rows
+        forces = forces_of(schedule, (ledger.serial, rows.regained), rows)
+        ledger.applied.append(forces)
+        return forces
 
     def queue(self) -> tuple[Array, Array]:
         """Return the (entity, ticket) of each body in the queue at merges, and their rows."""
@@ -146,7 +143,7 @@ class Workbench:
     def update_contacts(self) -> None:
         """Find which bodies are on sensors now, and note that in the state and in the report."""
         state, store = self._state, self._store
-        if store.ground.by_type[Sensor].spans or len(state.contacts):
+        if store.sensors.spans or len(state.contacts):
             ledger = self.ledger
             if ledger.contacts_before is None:
                 ledger.contacts_before = state.contacts
@@ -156,15 +153,15 @@ class Workbench:
 
     def can_skip_optics(self) -> bool:
         """Tell, with no `begin`, whether this is a tick with no `Ray` and no `ReportCrossings`."""
-        tables = self._store.links.tables
-        might_have = tables[Ray].slot_of or tables[ReportCrossings].slot_of or self._unsynced
+        store = self._store
+        might_have = store.rays.slot_of or store.tripwires.slot_of or self._unsynced
         return self._ticker.running and not might_have
 
     def rays(self) -> Array:
         """Return the record of each `Ray`. It needs no `begin`."""
         if self._unsynced:
             self._state.entities.sync()
-        return self._store.links.tables[Ray].records
+        return self._store.rays.records
 
     def scene(self) -> RayScene:
         """Return all that a ray can meet."""
@@ -173,7 +170,7 @@ class Workbench:
     def asked_crossings(self) -> Crossings | None:
         """Return the crossings of the lines that have `ReportCrossings`, or None if none has."""
         store = self._store
-        table = store.links.tables[ReportCrossings]
+        table = store.tripwires
         if not table.slot_of:
             return None
         store.scene()

@@ -9,7 +9,7 @@ left TANGLED.
 from ...engine._kernels.bodies import LOOK_AHEAD
 from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import as_index, entry, kernel
-from ...engine._kernels.layout import Bars, Bodies, Record
+from ...engine._kernels.layout import Bars, Bodies, Forces, Record
 from ...engine._kernels.packing import (
     BLAMELESS,
     IN_THE_WAY,
@@ -32,7 +32,6 @@ from .work import (
     TANGLED,
     UNSEEN,
     WAITING,
-    Forces,
     PassSetup,
     Work,
     acts,

@@ -3,22 +3,21 @@
 from ...engine._kernels.bodies import is_movable
 from ...engine._kernels.hints import four_zeros
 from ...engine._kernels.jit import entry, kernel, outlined
-from ...engine._kernels.layout import BODY, Array
+from ...engine._kernels.layout import BODY, Array, Forces
 from ...engine._kernels.packing import effort_of, span_of
-from .work import Forces, went
+from .work import went
 
 PUSH_WIDTH = 3  # a pending push comes as its row, its way and its strength
 
 
-@entry(seconds=lambda rows, forces, pushes, fields, out: 6e-6 * len(out))
+@entry(seconds=lambda rows, forces, pushes, tiles, covered, out: 6e-6 * len(out))
 def collect(
-    rows: Array, forces: Array, pushes: Array, fields: tuple[Array, Array], out: Array
+    rows: Array, forces: Array, pushes: Array, tiles: Array, covered: Array, out: Array
 ) -> tuple[int, ...]:
     """Write every force to `out`, by a counting sort on its way. Return the spans of the ways.
 
-    `fields` is the tiles, and (tile, row) for those that are covered.
+    `tiles` are the fields', and `covered` has (tile, row) for those that are under a body.
     """
-    tiles, covered = fields
     ends = four_zeros()
     for i in range(len(forces)):
         ends[forces[i].way] += 1

@@ -9,11 +9,10 @@ from ...engine._kernels.bodies import LOOK_AHEAD
 from ...engine._kernels.grid import CHUNK_SIDE
 from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import as_index, kernel
-from ...engine._kernels.layout import STATIC, Bars, Bodies
+from ...engine._kernels.layout import STATIC, Bars, Bodies, Forces
 from ...engine._kernels.packing import BLAMELESS, STEP_Y, claim_of, is_claimed_since, span_of
 from ...engine._kernels.steps import is_barred, pinned
 from .work import (
-    Forces,
     PassSetup,
     Work,
     acts,

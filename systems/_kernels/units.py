@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ...engine._kernels.bodies import holder_near
 from ...engine._kernels.jit import as_index, entry, kernel
-from ...engine._kernels.layout import BODY, Array, Bodies, record
+from ...engine._kernels.layout import BODY, Array, Bodies, Forces, record
 from ...engine._kernels.packing import BLAMELESS, STEP_X, STEP_Y, first_rank, span_of, strength_of
 from ...engine._kernels.steps import pinned
-from .work import Forces, PassSetup, acts, fetch_pushed
+from .work import PassSetup, acts, fetch_pushed
 
 SUMS = record(x="i8", y="i8", resistance="i8", weight="i8")
 UNIT = record(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...engine._kernels.bodies import LOOK_AHEAD, holder_near
 from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import as_index, kernel
-from ...engine._kernels.layout import ASLEEP, BODY, Array, Bodies, Record, record
+from ...engine._kernels.layout import ASLEEP, BODY, Array, Bodies, Forces, Record, record
 from ...engine._kernels.packing import (
     BLAMELESS,
     OPPOSED,
@@ -78,13 +78,6 @@ class Work(NamedTuple):
     heavy: Array  # the rows of the bodies that may fall
     shoves: Array  # one batch, which is small enough to stay in the cache
     pending: Array
-
-
-class Forces(NamedTuple):
-    """`Forces` holds a tick's scheduled forces, grouped by way."""
-
-    pushes: Array
-    spans: tuple[int, ...]  # see `span_of`
 
 
 @kernel
