@@ -38,8 +38,6 @@ MODULES = {
     "jostle.systems.testing": "scenes drawn as text, for tests",
     "jostle.systems.view": "drawing, sound and the game loop",
 }
-UNRECORDED = {"jostle.engine.paths"}
-"""These modules are on the page, but not yet in the record."""
 
 MADE_BY_THE_ENGINE = {
     "Claims",
@@ -64,8 +62,9 @@ MANUAL = {
     "tutorial.md#test-a-system": "Scene",
     "movement.md": "Body Force ForceField Position Shape Weld Sensor LineCollider World.add",
     "movement.md#which-rule": "Rule physics assert_steps",
-    "movement.md#a-tick": "Direction flow_order",
-    "movement.md#gravity": "Settled settle Report.rest_after Report.declare_rest",
+    "movement.md#a-tick": "Direction",
+    "movement.md#the-order-of-the-passes": "flow_order",
+    "movement.md#coming-to-rest": "Settled settle Report.rest_after Report.declare_rest",
     "movement.md#barriers": "Barrier",
     "movement.md#asking-the-mover": "Group Stop barred group welded",
     "movement.md#moves-of-your-own": "Claims Report.claims Report.placed",
@@ -101,8 +100,8 @@ MANUAL = {
     "levels.md#sokoban-collections": """
         LevelFile MalformedSolution SokobanLevel parse_sokoban read_sokoban""",
     "levels.md#tiled-maps": """
-        ObjectLayer SolidGuess Tile TileLayer TiledMap TiledObject guess_solid read_tiled
-        spawn_level""",
+        ObjectLayer Tile TileLayer TiledMap TiledObject read_tiled spawn_level""",
+    "levels.md#guessing-what-is-solid": "SolidGuess guess_solid",
     "state.md#undo": "History",
     "state.md#snapshots-and-forks": """
         Snapshot StateError shared skipped World.fork World.restore World.snapshot""",
@@ -125,7 +124,7 @@ MANUAL = {
     "esper.md": "FixedStep",
     "esper.md#plain-esper-calls": "World",
     "install.md#the-first-run": "can_compile warm_up",
-    "../CONTRIBUTING.md": "InvalidType InvalidValue JostleError NotFound",
+    "tutorial.md#when-a-call-fails": "InvalidType InvalidValue JostleError NotFound",
 }
 """Each section, with the names that it explains. A member that is not here goes with its class."""
 
@@ -186,12 +185,7 @@ class Name(NamedTuple):
 
 
 def public_names() -> Iterator[Name]:
-    """Yield the names that the record holds."""
-    return (name for name in documented_names() if name.module not in UNRECORDED)
-
-
-def documented_names() -> Iterator[Name]:
-    """Yield the names on the page, with each class's members after it."""
+    """Yield the public names, with each class's members after it."""
     for module in MODULES:
         loaded = importlib.import_module(module)
         for name in loaded.__all__:
@@ -287,7 +281,7 @@ class Declaration(NamedTuple):
 @cache
 def type_links() -> dict[str, str]:
     """Return the anchor at which each of Jostle's types is explained."""
-    types = [n.name for n in documented_names() if re.fullmatch(r"[A-Z][a-z]\w*", n.name)]
+    types = [n.name for n in public_names() if re.fullmatch(r"[A-Z][a-z]\w*", n.name)]
     entries = {name: anchor(name) for name in types}
     return entries | dict.fromkeys([*SHORT_NAMES, "T"], anchor("Types in signatures"))
 
@@ -367,7 +361,7 @@ def bases(name: Name) -> list[str]:
 
 def _short_name_rows() -> Iterator[str]:
     """Yield a row for each short name, with the definition that the source gives it."""
-    homes = {inspect.getmodule(n.value).__name__ for n in documented_names() if n.signature}
+    homes = {inspect.getmodule(n.value).__name__ for n in public_names() if n.signature}
     for name, meaning in SHORT_NAMES.items():
         found = filter(None, (source_types.lookup(module, name) for module in sorted(homes)))
         (text,) = {ast.unparse(source.node).replace("|", r"\|") for source in found}
@@ -473,7 +467,7 @@ def _opening() -> str:
 def page() -> str:
     """Return the text of docs/api.md."""
     paragraphs = [_opening()]
-    for module, names in groupby(documented_names(), lambda name: name.module):
+    for module, names in groupby(public_names(), lambda name: name.module):
         paragraphs += _module_paragraphs(module, names)
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 

@@ -52,7 +52,7 @@ class MovementClaim(System):
             if self._scoring == FLOW and len(schedule):
                 passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), self._fair)
             for name, way in _pushed_ways(tuple(schedule.order), forces.spans):
-                passes.run(name, self._scoring, way)
+                passes.push(name, self._scoring, way)
             bench.update_contacts()
         except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
             bench.tear()

@@ -6,7 +6,7 @@ from ..engine._kernels.layout import Array
 from ._kernels.graph import ARC, GRAPH_NODE, LOAD, Graph
 from ._kernels.shoves import BATCH, SHOVE_LISTS
 from ._kernels.units import SUMS, UNIT, Units
-from ._kernels.work import MARK, MOVING, PENDING, SHOVE, Work
+from ._kernels.work import MARK, MOVING, SHOVE, Work
 
 
 class PassMemory:
@@ -25,15 +25,15 @@ class PassMemory:
             marks = np.zeros(len(rows), MARK)
             marks["state"][0] = MOVING
             issued = np.full(2, rows["mark"].max())
-            sources, waiting, stack, movers, heavy = np.zeros((5, len(rows) + 1), np.uint32)
-            pending = np.zeros(0, PENDING)
+            sources, waiting, stack, movers = np.zeros((4, len(rows) + 1), np.uint32)
+            pending = np.zeros(0, np.uint32)
             shoves = np.zeros(SHOVE_LISTS * BATCH, SHOVE)
-            lists = sources, waiting, stack, movers, heavy, shoves, pending
+            lists = sources, waiting, stack, movers, shoves, pending
             self.work = Work(marks, issued, *lists)
             self._units = self._graph = None
             self._size, self._most_forces = len(rows), 0
         if self._most_forces < forces:
-            self.work = self.work._replace(pending=np.empty(forces * 9 // 8, PENDING))
+            self.work = self.work._replace(pending=np.empty(forces * 9 // 8, np.uint32))
             self._most_forces = len(self.work.pending)
 
     def units(self) -> Units:

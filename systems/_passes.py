@@ -8,7 +8,7 @@ from ._kernels import flow, groups, merges
 from ._kernels.alternate import apply_each_force
 from ._kernels.closure import choose_best_set
 from ._kernels.graph import Graph
-from ._kernels.lanes import decide_lanes, note_blames
+from ._kernels.lanes import decide_falls, decide_lanes, note_blames
 from ._kernels.schedule import set_aside_met
 from ._kernels.units import form_units
 from ._kernels.work import ALTERNATE, FLOW, GRAVITY, PassSetup
@@ -33,15 +33,19 @@ class Passes:
 
     def fall(self, way: int) -> None:
         """Run gravity's pass, for the bodies that are not asleep."""
-        sleepers = self._bench.memory(Sleepers)
-        awake = sleepers.awake_rows(self._bench, self._bars, self._setup(GRAVITY, way))
+        bench, work, setup = self._bench, self._memory.work, self._setup(GRAVITY, way)
+        awake = bench.memory(Sleepers).awake_rows(bench, self._bars, setup)
         if len(awake):
-            self._memory.work.heavy[: len(awake)] = awake
-            self.run("gravity", GRAVITY, way, len(awake))
+            bodies = bench.bundles.bodies
+            moved, tangled = decide_falls(bodies, self._bars, work, self._forces, setup, awake)
+            if tangled:
+                moved = self._untangle(setup, tangled, 0, moved)
+            if moved:
+                bench.ledger.commit("gravity", work.movers, moved)
 
-    def run(self, name: str, rule: int, way: int, heavy: int = 0) -> None:
+    def push(self, name: str, rule: int, way: int) -> None:
         """Run a pass in one direction. Lanes are scanned, and all the rest gets a graph."""
-        bench, work, setup = self._bench, self._memory.work, self._setup(rule, way, heavy)
+        bench, work, setup = self._bench, self._memory.work, self._setup(rule, way)
         bodies = bench.bundles.bodies
         moved, tangled, pending = decide_lanes(bodies, self._bars, work, self._forces, setup)
         if tangled:
@@ -71,9 +75,9 @@ class Passes:
         elif fair and lost:  # the queue may have to go round before any of them can move
             self._bench.ledger.need_quiet_ticks(len(order) * (1 + lost))
 
-    def _setup(self, rule: int, way: int, heavy: int = 0) -> PassSetup:
+    def _setup(self, rule: int, way: int) -> PassSetup:
         serial, stamp = self._bench.ledger.serial, next(serials)
-        return _new(PassSetup, (rule, way, serial, stamp, self._uphill, self._present, heavy))
+        return _new(PassSetup, (rule, way, serial, stamp, self._uphill, self._present))
 
     def _untangle(self, setup: PassSetup, tangled: int, pending: int, moved: int) -> int:
         bodies, work = self._bench.bundles.bodies, self._memory.work

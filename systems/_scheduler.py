@@ -55,7 +55,7 @@ class ForceScheduler(System):
 
 
 def _collected(bench: Workbench) -> Forces:
-    rows, forces, pushes, tiles, covered = bench.force_sources()
-    out = np.empty(len(forces) + len(pushes) // PUSH_WIDTH + len(covered), PUSH)
-    spans = collect(rows, forces, pushes, tiles, covered, out)
+    rows, forces, singles, batch, fields = bench.force_sources()
+    out = np.empty(len(forces) + len(singles) // PUSH_WIDTH + len(batch[0]) + len(fields[1]), PUSH)
+    spans = collect(rows, forces, singles, batch, fields, out)
     return tuple.__new__(Forces, (out, spans))  # a named tuple's own constructor is twice as slow

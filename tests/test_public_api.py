@@ -32,7 +32,7 @@ def entries(reference, page):
     for section in page.split("\n## ")[1:]:
         opening, *parts = section.split("\n### ")
         texts |= {(opening.split()[0], part.split()[0]): part for part in parts}
-    names = reference["documented_names"]()
+    names = reference["public_names"]()
     return [(name, texts[name.module, name.name.partition(".")[0]]) for name in names]
 
 
@@ -54,7 +54,7 @@ def test_the_reference_is_up_to_date(reference):
 
 
 def test_every_public_function_and_class_has_a_docstring(reference):
-    names = reference["documented_names"]()
+    names = reference["public_names"]()
     assert [str(n) for n in names if not n.doc and (n.signature or "." not in n.name)] == []
 
 

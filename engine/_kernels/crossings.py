@@ -1,13 +1,24 @@
 """Find where segments meet, through the line index."""
 
+from typing import NamedTuple
+
 from .exact import side
 from .intersect import NONE, meet_segments, shared_box
 from .jit import entry, kernel
-from .layout import Array, Arrow, Lines, record
-from .line_frame import ends_of
-from .line_search import bands_near, entries_near, next_grid
+from .layout import Array, Arrow, Lines, Record, record
+from .line_frame import cells_near, ends_of
+from .line_search import bands_near, next_grid, overlaps, sought_part, window_in
 
 CROSSING = record(a="i8", b="i8", x0="f8", y0="f8", x1="f8", y1="f8")
+
+
+class _Asker(NamedTuple):
+    """An asker is a segment whose crossings are being listed."""
+
+    segment: int
+    mask: int
+    both: bool
+    first: int  # where its crossings begin in the list
 
 
 @entry(seconds=lambda lines, asking, *_: 100e-6 * len(asking))
@@ -18,32 +29,37 @@ def cross_segments(lines: Lines, asking: Array, masks: Array, both: bool, out: A
     """
     count = 0
     for i in range(len(asking)):
-        a = ends_of(lines.segments[asking[i]])
-        mask = masks[min(i, len(masks) - 1)]
-        first = count
+        asker = _Asker(asking[i], masks[min(i, len(masks) - 1)], both, count)
+        a = ends_of(lines.segments[asker.segment])
         index, sought = next_grid(lines, 0, a, False)
         while index < len(lines.nodes):
             top, bottom = bands_near(lines.nodes[index], sought)
             for band in range(top, bottom):
-                start, stop = entries_near(lines, lines.nodes[index], sought, band)
-                for k in range(start, stop):
-                    pair = asking[i], lines.entries[k].segment
-                    count = _cross_pair(lines.segments, pair, mask, both, out, first, count)
+                part = sought_part(sought, band)
+                count = _cross_in_band(lines, lines.nodes[index], band, part, asker, out, count)
             index, sought = next_grid(lines, index + 1, a, False)
     return count
 
 
 @kernel
-def _cross_pair(
-    segments: Array,
-    pair: tuple[int, int],
-    mask: int,
-    both: bool,
-    out: Array,
-    first: int,
-    count: int,
+def _cross_in_band(
+    lines: Lines, node: Record, band: int, part: Arrow, asker: _Asker, out: Array, count: int
 ) -> int:
-    a, b = segments[pair[0]], segments[pair[1]]
+    """The pieces rule most segments out, which spares a wait for the memory of each."""
+    left, right = cells_near(part[0], part[2], node.columns)
+    for column in range(left, right):
+        cell = node.first + band * node.columns + column
+        window = window_in(part, column, band)
+        for k in range(lines.starts[cell], lines.starts[cell + 1]):
+            if overlaps(lines.entries[k].piece, window):
+                count = _cross_pair(lines.segments, asker, lines.entries[k].segment, out, count)
+    return count
+
+
+@kernel
+def _cross_pair(segments: Array, asker: _Asker, other: int, out: Array, count: int) -> int:
+    segment, mask, both, first = asker
+    a, b = segments[segment], segments[other]
     if not b.layer & mask or b.entity == a.entity or (b.entity < a.entity and not both):
         return count
     kind, _, _, ends = meet_segments(ends_of(a), ends_of(b))

@@ -63,7 +63,7 @@ def index_near(grid: Grid, index: int, dx: int, dy: int) -> int:
     if (x | y) >> CHUNK_BITS == 0:
         return as_index(index + dy * CHUNK_SIDE + dx)
     neighbour = 3 * (y >> CHUNK_BITS) + (x >> CHUNK_BITS) + AROUND // 2
-    chunk = signed(grid.around[as_index((index >> 2 * CHUNK_BITS) * AROUND + neighbour)])
+    chunk = signed(grid.around[as_index(index >> 2 * CHUNK_BITS), as_index(neighbour)])
     return as_index(chunk * CHUNK_AREA + _within_chunk(x, y))
 
 
@@ -102,12 +102,12 @@ def _add_chunk(grid: Grid, x: int, y: int) -> int:
 
 @kernel
 def _link_neighbours(grid: Grid, chunk: int, left: int, top: int) -> None:
-    for k in range(AROUND):
+    for k in range(grid.around.shape[1]):  # a constant would have the search compiled nine times
         x, y = left + (k % 3 - 1) * CHUNK_SIDE, top + (k // 3 - 1) * CHUNK_SIDE
         other = block_at(grid, x, y, CHUNK_BITS)
-        grid.around[chunk * AROUND + k] = other
+        grid.around[chunk, k] = other
         if other:
-            grid.around[other * AROUND + AROUND - 1 - k] = chunk
+            grid.around[other, AROUND - 1 - k] = chunk
 
 
 @entry(seconds=lambda grid, corners: 30e-6 * len(corners))

@@ -5,7 +5,11 @@ from typing import NamedTuple
 from .jit import entry, kernel
 from .layout import Array, Arrow, Lines, Record
 from .line_frame import cells_near, is_trusted, local_arrow, local_box, part_in_band
+from .packing import spot_of
 from .tiles import append
+from .vectors import PIECE_MASK, PIECE_SHIFT, SPOTS_ACROSS
+
+_WIDENING = 32.0  # spots; a piece's ends are rounded down by up to 16, and moved in by up to 4.1
 
 
 class Sought(NamedTuple):
@@ -56,12 +60,45 @@ def bands_near(node: Record, sought: Sought) -> tuple[int, int]:
 
 
 @kernel
+def sought_part(sought: Sought, band: int) -> Arrow:
+    """Return an arrow whose box holds all that is sought in one band."""
+    return sought.ends if sought.is_box else part_in_band(sought.ends, band)
+
+
+@kernel
 def entries_near(lines: Lines, node: Record, sought: Sought, band: int) -> tuple[int, int]:
     """Return the range of the entries in one band that a search must cover."""
-    part = sought.ends if sought.is_box else part_in_band(sought.ends, band)
+    part = sought_part(sought, band)
     left, right = cells_near(part[0], part[2], node.columns)
     first = node.first + band * node.columns
     return lines.starts[first + left], lines.starts[first + right]
+
+
+@kernel
+def window_in(part: Arrow, column: int, band: int) -> tuple[int, int]:
+    """Return the least and the greatest corner of a local arrow's box, as spots of one cell.
+
+    The box is widened by the error of a piece, and cut off at the cell's edges.
+    """
+    x0, x1 = _spots_near(part[0] - column, part[2] - column)
+    y0, y1 = _spots_near(part[1] - band, part[3] - band)
+    return spot_of(x0, y0), spot_of(x1, y1)
+
+
+@kernel
+def _spots_near(a: float, b: float) -> tuple[int, int]:
+    low, high = min(a, b) * SPOTS_ACROSS - _WIDENING, max(a, b) * SPOTS_ACROSS + _WIDENING
+    return int(min(max(low, 0.0), SPOTS_ACROSS)), int(min(max(high, 0.0), SPOTS_ACROSS))
+
+
+@kernel
+def overlaps(piece: int, window: tuple[int, int]) -> bool:
+    """Tell whether the box of a piece overlaps a window. If it does not, their segments do not."""
+    start, end = piece << PIECE_SHIFT & PIECE_MASK, piece >> PIECE_SHIFT & PIECE_MASK
+    x0, x1, y0, y1 = start & 0xFFFF, end & 0xFFFF, start >> 16, end >> 16
+    least, most = window
+    across = (max(x0, x1) >= least & 0xFFFF) & (min(x0, x1) <= most & 0xFFFF)
+    return across & (max(y0, y1) >= least >> 16) & (min(y0, y1) <= most >> 16)
 
 
 @entry()

@@ -27,7 +27,7 @@ def empty_grid(chunks: int) -> Grid:
         np.zeros(chunks * SLOTS_PER_CHUNK, SLOT),
         np.zeros(chunks * CHUNK_AREA, np.uint32),
         np.zeros((chunks, 2), np.int64),
-        np.zeros(chunks * AROUND, np.uint32),
+        np.zeros((chunks, AROUND), np.uint32),
         np.array([(1, MAX_CELL, MAX_CELL, -MAX_CELL, -MAX_CELL)], GRID_STATE),
     )
 

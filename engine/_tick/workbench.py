@@ -21,7 +21,8 @@ from .tick import Ticker
 _Memory = TypeVar("_Memory")
 _NOTHING_COVERED = np.zeros((0, 2), np.int32)
 _INT64 = np.dtype(np.int64)
-_NO_PUSHES = np.zeros(0, _INT64)
+_NO_SINGLES = np.zeros(0, _INT64)
+_NO_BATCH = np.zeros((0, 3), _INT64), np.zeros(0, np.uint32)
 _NO_FORCES = np.zeros(0, homes(InTable)[Force].dtype)
 
 
@@ -69,30 +70,31 @@ class Workbench:
 
     # For the scheduler
 
-    def force_sources(self) -> tuple[Array, Array, Array, Array, Array]:
+    def force_sources(self) -> tuple[Array, Array, Array, tuple[Array, Array], tuple[Array, Array]]:
         """Return the rows, the forces, the pending pushes and the fields, for `collect`."""
         store = self._store
         singles: list[int] = []
-        runs: list[Array] = []
+        batches: list[Array] = []
         for pending in self._state.pushes:
             if isinstance(pending, tuple):
                 entity, direction, strength = pending
                 singles += store.rows.row_of.get(entity, 0), WAY_OF[direction], strength
             else:
-                runs.append(self._with_rows(pending))
-        pushes = np.array(singles, _INT64) if singles else _NO_PUSHES
-        if runs:
-            pushes = np.concatenate([*runs, pushes])
-        forces = store.forces.records if store.forces.slot_of else _NO_FORCES
+                batches.append(pending)
         fields = store.fields
         covered = fields.covered(self.bundles.grid) if fields.spans else _NOTHING_COVERED
-        return self.bundles.rows, forces, pushes, fields.tiles.tiles, covered
+        return (
+            self.bundles.rows,
+            store.forces.records if store.forces.slot_of else _NO_FORCES,
+            np.array(singles, _INT64) if singles else _NO_SINGLES,
+            self._with_rows(batches) if batches else _NO_BATCH,
+            (fields.tiles.tiles, covered),
+        )
 
-    def _with_rows(self, batch: Array) -> Array:
-        """Return a batch flattened, with rows for its entities. One that is no body has row 0."""
-        pushes = batch.copy()
-        pushes[:, 0] = self._store.rows.finder.rows_of(batch[:, 0].copy(), BODY)
-        return pushes.ravel()
+    def _with_rows(self, batches: list[Array]) -> tuple[Array, Array]:
+        """Return the batches as one, and its entities' rows. One that is no body has row 0."""
+        batch = batches[0] if len(batches) == 1 else np.concatenate(batches)
+        return batch, self._store.rows.finder.rows_of(batch[:, 0].copy(), BODY)
 
     def schedule(self, forces: Forces, order: tuple[Direction, ...]) -> None:
         """Put these forces in the report, in place of the pending pushes."""

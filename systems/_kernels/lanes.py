@@ -9,7 +9,7 @@ left TANGLED.
 from ...engine._kernels.bodies import LOOK_AHEAD
 from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import as_index, entry, kernel
-from ...engine._kernels.layout import Bars, Bodies, Forces, Record
+from ...engine._kernels.layout import Array, Bars, Bodies, Forces, Record
 from ...engine._kernels.packing import (
     BLAMELESS,
     IN_THE_WAY,
@@ -25,7 +25,6 @@ from .shoves import BATCH, settle_short_lanes
 from .work import (
     ALTERNATE,
     BEFORE_PASS,
-    GRAVITY,
     MOVING,
     SO_FAR,
     STUCK,
@@ -42,6 +41,7 @@ from .work import (
     fetch_pushed,
     held_fast,
     is_moving,
+    mark_of,
     power_of,
     shove_of,
     sum_of,
@@ -51,13 +51,7 @@ from .work import (
 _Linked = tuple[int, int]  # how many marks are waiting, and how many sources are tangled
 
 
-def _seconds_uncompiled(
-    bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
-) -> float:
-    return 15e-6 * (setup.heavy + len(forces.pushes))
-
-
-@entry(seconds=_seconds_uncompiled)
+@entry(seconds=lambda bodies, bars, work, forces, setup: 15e-6 * len(forces.pushes))
 def decide_lanes(
     bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
 ) -> tuple[int, int, int]:
@@ -65,9 +59,6 @@ def decide_lanes(
     work.issued[BEFORE_PASS] = work.issued[SO_FAR]
     if setup.rule != ALTERNATE:
         _total_opposing(bodies, work, forces, setup)
-    if setup.rule == GRAVITY:
-        waiting, tangled = _link_heavy(bodies, bars, work, forces, setup)
-        return _move_waiting(bodies, work, setup, waiting, 0), tangled, 0
     moved = pending = 0
     linked = 0, 0
     start, stop = span_of(forces.spans, setup.way)
@@ -75,13 +66,36 @@ def decide_lanes(
         before = pending
         moved, pending = settle_short_lanes(bodies, bars, work, forces, setup, first, moved, before)
         for i in range(as_index(before), pending):  # now, while their rows are in the cache
-            at = _total_along(bodies, work, forces, setup, work.pending[i])
+            at = _total_along(bodies, work, forces.pushes[work.pending[i]], setup)
             linked = _link_source(bodies, bars, work, setup, at, linked)
     waiting, tangled = linked
     moved = _move_waiting(bodies, work, setup, waiting, moved)
     if not tangled:
         _note_blames(bodies, work, forces, setup, pending)
     return moved, tangled, pending
+
+
+@entry(
+    seconds=lambda bodies, bars, work, forces, setup, heavy: (
+        15e-6 * (len(heavy) + len(forces.pushes))
+    )
+)
+def decide_falls(
+    bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup, heavy: Array
+) -> tuple[int, int]:
+    """Claim the lanes that fall, from these rows. Return how many are moving and tangled."""
+    work.issued[BEFORE_PASS] = work.issued[SO_FAR]
+    _total_opposing(bodies, work, forces, setup)
+    start, stop = span_of(forces.spans, setup.way)
+    for i in range(start, stop):  # downward forces only offset upward ones
+        if acts(bodies, forces.pushes[i]):
+            _total_along(bodies, work, forces.pushes[i], setup)
+    linked = 0, 0
+    for i in range(len(heavy)):
+        prefetch(bodies.rows, heavy[min(i + LOOK_AHEAD, len(heavy) - 1)])
+        linked = _link_source(bodies, bars, work, setup, visit(bodies, work, heavy[i]), linked)
+    waiting, tangled = linked
+    return _move_waiting(bodies, work, setup, waiting, 0), tangled
 
 
 @kernel
@@ -95,35 +109,15 @@ def _total_opposing(bodies: Bodies, work: Work, forces: Forces, setup: PassSetup
 
 
 @kernel
-def _total_along(
-    bodies: Bodies, work: Work, forces: Forces, setup: PassSetup, pending: Record
-) -> int:
+def _total_along(bodies: Bodies, work: Work, push: Record, setup: PassSetup) -> int:
     """Add a pending force to its body's mark, and return that."""
-    push = forces.pushes[pending.push]
-    pending.mark = visit(bodies, work, push.row)
-    mark = work.marks[pending.mark]
+    at = visit(bodies, work, push.row)
+    mark = work.marks[at]
     if setup.rule == ALTERNATE:
         mark.along = max(mark.along, shove_of(push, setup))
     else:
         mark.along += shove_of(push, setup)
-    return as_index(pending.mark)
-
-
-@kernel
-def _link_heavy(
-    bodies: Bodies, bars: Bars, work: Work, forces: Forces, setup: PassSetup
-) -> _Linked:
-    """Make sources of the bodies that may fall. Downward forces only offset upward ones."""
-    start, stop = span_of(forces.spans, setup.way)
-    for i in range(start, stop):
-        push = forces.pushes[i]
-        if acts(bodies, push):
-            work.marks[visit(bodies, work, push.row)].along += strength_of(push.effort)
-    linked = 0, 0
-    for i in range(setup.heavy):
-        prefetch(bodies.rows, work.heavy[min(i + LOOK_AHEAD, setup.heavy - 1)])
-        linked = _link_source(bodies, bars, work, setup, visit(bodies, work, work.heavy[i]), linked)
-    return linked
+    return at
 
 
 @kernel
@@ -207,7 +201,8 @@ def _note_blames(
     bodies: Bodies, work: Work, forces: Forces, setup: PassSetup, pending: int
 ) -> None:
     for i in range(pending):
-        push, mark = forces.pushes[work.pending[i].push], work.marks[work.pending[i].mark]
+        push = forces.pushes[work.pending[i]]
+        mark = work.marks[mark_of(work, bodies.rows[push.row])]
         if mark.state != MOVING and mark.blame == BLAMELESS:
             mark.blame = _first_in_the_way(bodies, push.row, setup)
         push.blame = 0 if mark.state == MOVING else mark.blame

@@ -7,22 +7,31 @@ from ...engine._kernels.layout import BODY, Array, Forces
 from ...engine._kernels.packing import effort_of, span_of
 from .work import went
 
-PUSH_WIDTH = 3  # a pending push comes as its row, its way and its strength
+PUSH_WIDTH = 3  # a single push comes as its row, its way and its strength
 
 
-@entry(seconds=lambda rows, forces, pushes, tiles, covered, out: 6e-6 * len(out))
+@entry(seconds=lambda rows, forces, singles, batch, fields, out: 6e-6 * len(out))
 def collect(
-    rows: Array, forces: Array, pushes: Array, tiles: Array, covered: Array, out: Array
+    rows: Array,
+    forces: Array,
+    singles: Array,
+    batch: tuple[Array, Array],
+    fields: tuple[Array, Array],
+    out: Array,
 ) -> tuple[int, ...]:
     """Write every force to `out`, by a counting sort on its way. Return the spans of the ways.
 
-    `tiles` are the fields', and `covered` has (tile, row) for those that are under a body.
+    `batch` is (entity, way, strength) for the pushes that came as arrays, and their bodies' rows.
+    `fields` is the tiles, and (tile, row) for those that are covered.
     """
+    (batched, batched_rows), (tiles, covered) = batch, fields
     ends = four_zeros()
     for i in range(len(forces)):
         ends[forces[i].way] += 1
-    for i in range(0, len(pushes), PUSH_WIDTH):
-        ends[pushes[i + 1]] += 1
+    for i in range(0, len(singles), PUSH_WIDTH):
+        ends[singles[i + 1]] += 1
+    for i in range(len(batched)):
+        ends[batched[i, 1]] += 1
     for i in range(len(covered)):
         ends[tiles[covered[i, 0]].way] += 1
     starts = 0, ends[0], ends[0] + ends[1], ends[0] + ends[1] + ends[2]
@@ -30,8 +39,11 @@ def collect(
     for i in range(len(forces)):
         force = forces[i]
         _add(out, ends, force.way, force.target, force.row, effort_of(force.strength, False))
-    for i in range(0, len(pushes), PUSH_WIDTH):
-        row, way, strength = pushes[i], pushes[i + 1], pushes[i + 2]
+    for i in range(len(batched)):
+        entity, way, strength = batched[i, 0], batched[i, 1], batched[i, 2]
+        _add(out, ends, way, entity, batched_rows[i], effort_of(strength, False))
+    for i in range(0, len(singles), PUSH_WIDTH):
+        row, way, strength = singles[i], singles[i + 1], singles[i + 2]
         if rows[row].traits & BODY:
             _add(out, ends, way, rows[row].entity, row, effort_of(strength, False))
     for i in range(len(covered)):

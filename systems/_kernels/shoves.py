@@ -8,7 +8,7 @@ list that it might belong in, and only the right list's count advances.
 from ...engine._kernels.bodies import LOOK_AHEAD
 from ...engine._kernels.grid import CHUNK_SIDE
 from ...engine._kernels.hints import prefetch
-from ...engine._kernels.jit import as_index, kernel
+from ...engine._kernels.jit import as_index, kernel, signed
 from ...engine._kernels.layout import STATIC, Bars, Bodies, Forces
 from ...engine._kernels.packing import BLAMELESS, STEP_Y, claim_of, is_claimed_since, span_of
 from ...engine._kernels.steps import is_barred, pinned
@@ -56,7 +56,7 @@ def settle_short_lanes(
         length, tried = length + 1, going_on
         going_on, halted, free = _next_round(bodies, bars, work, setup, going_on)
     for k in range(going_on):
-        work.pending[as_index(pending + k)].push = work.shoves[_GOING_ON + k].push
+        work.pending[as_index(pending + k)] = work.shoves[_GOING_ON + k].push
     return moved, pending + going_on
 
 
@@ -72,7 +72,7 @@ def _first_round(
         prefetch(bodies.grid.cells, int(soon.cell) + STEP_Y[setup.way] * CHUNK_SIDE)
         push = forces.pushes[as_index(i)]
         if acts(bodies, push):
-            shove = i, int(push.row), shove_of(push, setup)
+            shove = i, signed(push.row), shove_of(push, setup)
             counts = _try_front(bodies, bars, work, setup, shove, counts)
     return counts
 
@@ -82,7 +82,7 @@ def _next_round(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup, going_
     counts = 0, 0, 0
     for k in range(going_on):
         listed = work.shoves[_GOING_ON + k]
-        shove = int(listed.push), int(listed.front), listed.spare
+        shove = signed(listed.push), signed(listed.front), listed.spare
         counts = _try_front(bodies, bars, work, setup, shove, counts)
     return counts
 
@@ -129,7 +129,7 @@ def _sort_out_halted(
         has_left = is_moving(body, setup)
         was_met = (push.row == shove.front) & went(body, setup.serial, setup.way)
         push.blame = blame * ((blame != BLAMELESS) & (not has_left | was_met))
-        work.shoves[as_index(_FREE + free)].push = work.pending[as_index(pending)].push = shove.push
+        work.shoves[as_index(_FREE + free)].push = work.pending[as_index(pending)] = shove.push
         free += has_left
         pending += blame == BLAMELESS
     return free, pending

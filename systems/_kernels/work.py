@@ -48,9 +48,6 @@ MARK = record(
 SHOVE = record(push="u4", front="u4", spare="i8")
 """A force on its way along a lane: the row that it has reached, and the strength that is left."""
 
-PENDING = record(push="u4", mark="u4")
-"""A force that no shove settled, and the mark of its body."""
-
 BEFORE_PASS, SO_FAR = range(2)  # the two counts in `Work.issued`
 
 
@@ -63,7 +60,6 @@ class PassSetup(NamedTuple):
     stamp: int  # of the pass
     uphill: int  # the way in which weight counts against a move, or NO_WAY
     present: int  # which kinds of bar there are to test: see steps.py
-    heavy: int  # for gravity: how many rows are in `Work.heavy`
 
 
 class Work(NamedTuple):
@@ -75,9 +71,8 @@ class Work(NamedTuple):
     waiting: Array  # the marks that may yet move, each after the one ahead of it
     stack: Array
     movers: Array
-    heavy: Array  # the rows of the bodies that may fall
     shoves: Array  # one batch, which is small enough to stay in the cache
-    pending: Array
+    pending: Array  # the pushes that no shove settled
 
 
 @kernel
