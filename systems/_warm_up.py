@@ -59,7 +59,8 @@ def _movement(rule: Rule) -> None:
 def _gravity() -> None:
     _movement("sum")
     world = World(physics(gravity=_RIGHT))
-    world.spawn(Position(8, 0), Body())
+    world.spawn(Position(8, 0), Body())  # it sleeps on the line
+    world.spawn(Position(0, 5), Body())  # it falls
     world.spawn(LineCollider([(9, 0), (9, 1)]))
     world.step()
 
