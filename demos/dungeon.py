@@ -101,5 +101,7 @@ class Dungeon(LevelDemo):
         return "won" if self.on_goal(world) else None
 
     def status(self, world: World) -> str:
-        """Say what to look for."""
+        """Say what to look for, until the game is over."""
+        if self.outcome(world):
+            return ""
         return "find the key" if world.query(Key) else "find the stairs"

@@ -142,6 +142,12 @@ def test_the_dungeon_remembers_and_its_doors_let_only_some_pass():
     assert world.query(Monster)[0][1][0].awake and game.outcome(after(game, "RR...")) == "lost"
 
 
+def test_the_dungeon_names_the_next_goal_until_it_is_won():
+    (game,) = demo_levels("dungeon")
+    said = [game.status(after(game, moves)) for moves in ("", game.solution[:-1], game.solution)]
+    assert said == ["find the key", "find the stairs", ""]
+
+
 def test_a_guard_sees_only_ahead_and_not_through_a_slanted_wall():
     (game,) = demo_levels("stealth")
     world = game.start()
