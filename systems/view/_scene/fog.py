@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 
 from ....engine._seams.for_view import Array, cell_array
+from .._lookup import find_sorted
 from .._paint.canvas import Canvas
 from .._paint.colors import BLACK
 
@@ -24,7 +25,8 @@ class Fog:
 
     def shows(self, cells: Array) -> Array:
         """Tell for each of (n, 2) cells whether it is in sight."""
-        return _are_among(self._in_sight, _keys(cells))
+        _, in_sight = find_sorted(self._in_sight, _keys(cells))
+        return in_sight
 
     def draw(self, canvas: Canvas, sprites: list[tuple[pygame.Surface, Any, Array]]) -> None:
         """Cover all that is not in sight. A small image with a pixel to a cell is stretched.
@@ -38,7 +40,8 @@ class Fog:
         cells = (np.indices(size).reshape(2, -1).T / shrink).astype(np.int64) + np.array(
             [left, top]
         )
-        cover = np.where(_are_among(self._remembered, _keys(cells)), _DIM, _DARK)
+        _, remembered = find_sorted(self._remembered, _keys(cells))
+        cover = np.where(remembered, _DIM, _DARK)
         image = pygame.Surface(size, pygame.SRCALPHA)
         image.fill(BLACK)
         pygame.surfarray.pixels_alpha(image)[:] = np.where(
@@ -58,9 +61,3 @@ class Fog:
 
 def _keys(cells: Array) -> Array:
     return (cells[:, 0] << _BITS) + cells[:, 1]  # type: ignore[no-any-return]
-
-
-def _are_among(known: Array, keys: Array) -> Array:
-    if not len(known):
-        return np.zeros(len(keys), bool)
-    return known[np.minimum(np.searchsorted(known, keys), len(known) - 1)] == keys  # type: ignore[no-any-return]

@@ -12,6 +12,7 @@ from ....components._checks import Point
 from ....engine import World
 from ....engine._seams import for_view as probe
 from ....engine._seams.for_view import Array, Placement
+from .._lookup import find_sorted
 
 _EASED = np.dtype([("entity", "i8"), ("step", "c16"), ("pivot", "c16"), ("turns", "i8")])
 _CENTRE = 0.5 + 0.5j
@@ -34,10 +35,10 @@ class Motion:
         """Return how far from where it is a point of each entity is drawn, as an (n, 2) array."""
         shifts = np.zeros((len(entities), 2))
         if len(self._movers):
-            places, moves = _find(self._movers, entities)
+            places, moves = find_sorted(self._movers, entities)
             shifts = self._steps.take(places, axis=0) * (-self.behind * moves)[:, None]
         if len(self._placed):
-            places, moves = _find(self._placed["entity"], entities)
+            places, moves = find_sorted(self._placed["entity"], entities)
             placed = self._placed[places[moves]]
             arms = _complex(points[moves]) - placed["pivot"]
             swung = arms * (np.exp(-0.5j * math.pi * self.behind * placed["turns"]) - 1)
@@ -49,7 +50,7 @@ class Motion:
         """Return how far each entity is drawn turned back, anticlockwise as pygame counts."""
         if not len(self._placed):
             return np.zeros(len(entities))
-        places, moves = _find(self._placed["entity"], entities)
+        places, moves = find_sorted(self._placed["entity"], entities)
         return 90 * self.behind * self._placed["turns"][places] * moves  # type: ignore[no-any-return]
 
     def place(self, world: World, entity: int, offset: Point = (0.5, 0.5)) -> Point:
@@ -62,12 +63,6 @@ class Motion:
         cell = world.get(entity, Position) if world.has(entity, Position) else (0, 0)
         points: Array = offsets + np.array([*cell], float)
         return points + self.shifts(np.full(len(points), entity), points)
-
-
-def _find(sorted_entities: Array, entities: Array) -> tuple[Array, Array]:
-    """Return where each entity is among the sorted ones, and whether it is there at all."""
-    places = np.minimum(np.searchsorted(sorted_entities, entities), len(sorted_entities) - 1)
-    return places, sorted_entities[places] == entities
 
 
 def _complex(points: Array) -> Array:

@@ -10,6 +10,7 @@ import pygame
 from ....components import Direction
 from ....engine._seams import for_view as probe
 from ....engine._seams.for_view import Array, Cells
+from .._lookup import find_sorted
 from .._paint.canvas import Canvas
 from .._paint.colors import BLACK
 from .._rules.art import Moment, Sprite
@@ -174,6 +175,5 @@ def _joins(cells: Cells) -> Array:
     width, height = x.max() + 2, y.max() + 2
     keys = (np.unique(cells.entities, return_inverse=True)[1] * height + y) * width + x
     wanted = keys[:, None] + [dy * width + dx for dx, dy in NEIGHBOURS]
-    known = np.sort(keys)
-    found = known[np.minimum(np.searchsorted(known, wanted), len(known) - 1)] == wanted
+    _, found = find_sorted(np.sort(keys), wanted)
     return found @ (1 << np.arange(len(NEIGHBOURS)))  # type: ignore[no-any-return]

@@ -21,6 +21,7 @@ from ....engine._seams.for_tiles import (
 )
 from ....engine._seams.for_view import Array
 from ....engine.levels import TiledMap
+from .._lookup import find_sorted
 from .._paint.camera import Box
 from .._paint.colors import PALETTE
 from .._paint.images import LONGEST_SIDE, MOST_PIXELS
@@ -83,8 +84,7 @@ class Stamper:
         colours = np.zeros((len(points), 4), np.uint8)
         if len(self._keys):
             x, y = np.floor((points - self._coat.offset) / self._cell).astype(np.int64).T
-            places = np.searchsorted(self._keys, keys := _key(x, y)).clip(max=len(self._keys) - 1)
-            is_filled = self._keys[places] == keys
+            places, is_filled = find_sorted(self._keys, _key(x, y))
             gids, which = np.unique(self._gids[places[is_filled]], return_inverse=True)
             stamps = (self._tile_stamp(gid, 0) for gid in gids.tolist())
             means = [_mean_colour(stamp.picture) if stamp else (0, 0, 0, 0) for stamp in stamps]
