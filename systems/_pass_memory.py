@@ -6,7 +6,7 @@ from ..engine._kernels.layout import Array
 from ._kernels.graph import ARC, GRAPH_NODE, LOAD, Graph
 from ._kernels.shoves import BATCH, SHOVE_LISTS
 from ._kernels.units import SUMS, UNIT, Units
-from ._kernels.work import MARK, MOVING, SHOVE, Work
+from ._kernels.work import MARK, MOVING, SHOVE, TOTAL, Work
 
 
 class PassMemory:
@@ -29,12 +29,17 @@ class PassMemory:
             pending = np.zeros(0, np.uint32)
             shoves = np.zeros(SHOVE_LISTS * BATCH, SHOVE)
             lists = sources, waiting, stack, movers, shoves, pending
-            self.work = Work(marks, issued, *lists)
+            self.work = Work(marks, np.zeros(0, TOTAL), issued, *lists)
             self._units = self._graph = None
             self._size, self._most_forces = len(rows), 0
         if self._most_forces < forces:
             self.work = self.work._replace(pending=np.empty(forces * 9 // 8, np.uint32))
             self._most_forces = len(self.work.pending)
+
+    def fit_opposing(self) -> None:
+        """Give `work` its totals of opposing forces, which "alternate" can do without."""
+        if not len(self.work.opposing):
+            self.work = self.work._replace(opposing=np.zeros(self._size, TOTAL))
 
     def units(self) -> Units:
         """Return the arrays for the first pass of "flow"."""

@@ -33,6 +33,7 @@ class Passes:
 
     def fall(self, way: int) -> None:
         """Run gravity's pass, for the bodies that are not asleep."""
+        self._memory.fit_opposing()
         bench, work, setup = self._bench, self._memory.work, self._setup(GRAVITY, way)
         awake = bench.memory(Sleepers).awake_rows(bench, self._bars, setup)
         if len(awake):
@@ -45,6 +46,8 @@ class Passes:
 
     def push(self, name: str, rule: int, way: int) -> None:
         """Run a pass in one direction. Lanes are scanned, and all the rest gets a graph."""
+        if rule != ALTERNATE:
+            self._memory.fit_opposing()
         bench, work, setup = self._bench, self._memory.work, self._setup(rule, way)
         bodies = bench.bundles.bodies
         moved, tangled, pending = decide_lanes(bodies, self._bars, work, self._forces, setup)

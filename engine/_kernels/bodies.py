@@ -2,7 +2,7 @@
 
 from .grid import CHUNK_AREA, CHUNK_SIDE, cell_index, holder, index_near, reserve
 from .hints import prefetch
-from .jit import entry, kernel, signed
+from .jit import as_index, entry, kernel, signed
 from .layout import (
     AWAKE_LOG,
     BODY,
@@ -46,9 +46,15 @@ def cell_of(bodies: Bodies, body: Record, k: int) -> tuple[int, int]:
 def holder_near(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
     """Return the row that fills the cell at this small offset from the body's cell k, or 0."""
     if not body.shape_start:
-        return signed(bodies.grid.cells[index_near(bodies.grid, body.cell, dx, dy)])
+        return holder_near_plain(bodies, body, dx, dy)
     x, y = cell_of(bodies, body, k)
     return holder(bodies.grid, x + dx, y + dy)
+
+
+@kernel
+def holder_near_plain(bodies: Bodies, body: Record, dx: int, dy: int) -> int:
+    """Do `holder_near` for a one-cell body. It keeps the search for a chunk out of a hot loop."""
+    return signed(bodies.grid.cells[index_near(bodies.grid, body.cell, dx, dy)])
 
 
 @kernel
@@ -217,15 +223,16 @@ def _slide(cells: Array, body: Record, row: int, index: int) -> None:
 @entry(seconds=lambda bodies, logs, rows, moves, start: 8e-6 * len(moves))
 def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: int) -> int:
     """Move each row as its claim says, and note it in `moves`. Return how far it got."""
-    for i in range(max(start, 0), len(moves)):  # `max` tells numba that i is not negative
+    for i in range(start, len(moves)):
         if i + 2 * LOOK_AHEAD < len(moves):
-            fetch_early(bodies, rows[i + LOOK_AHEAD], rows[i + 2 * LOOK_AHEAD])
-        body = bodies.rows[rows[i]]
+            fetch_early(bodies, rows[as_index(i + LOOK_AHEAD)], rows[as_index(i + 2 * LOOK_AHEAD)])
+        row = rows[as_index(i)]
+        body = bodies.rows[row]
         way = way_of_claim(body.claim)
-        if not _move(bodies, logs, rows[i], STEP_X[way], STEP_Y[way]):
+        if not _move(bodies, logs, row, STEP_X[way], STEP_Y[way]):
             return i
         body.traits &= ~(QUEUED | JUMPED)
-        moves[i] = move_of(body.entity, way)
+        moves[as_index(i)] = move_of(body.entity, way)
     return len(moves)
 
 

@@ -22,5 +22,10 @@ def seldom() -> None:
     """Say that the calling `outlined` kernel is rarely reached, to keep it out of hot loops."""
 
 
+def pick(condition: bool, if_so: int, if_not: int) -> int:
+    """Choose one of two whole numbers, with no branch for the processor to guess wrongly."""
+    return if_so if condition else if_not
+
+
 def prefetch(array: Any, index: int) -> None:
     """Say that `array[index]` will soon be read. It changes no result."""

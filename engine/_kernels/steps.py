@@ -2,7 +2,7 @@
 
 from .bodies import cell_of, holder_near, off_grid
 from .exact import side
-from .hints import seldom
+from .hints import pick, seldom
 from .intersect import shared_box
 from .jit import entry, kernel, outlined, signed
 from .layout import MAX_CELL, STATIC, Arrow, Bars, Bodies, Record
@@ -24,20 +24,15 @@ from .packing import (
 from .tiles import first_tile
 from .touch import is_among
 
-FENCES, DOORS = (
-    1,
-    2,
-)  # the bits of `present`: whether any line, or any barred cell, is there to test
+# The bits of `present` say whether any line, or any barred cell, is there to test.
+FENCES, DOORS = 1, 2
 
 
 @kernel
 def pinned(body: Record, serial: int) -> int:
     """Return the blame for a body that cannot move at all in this tick, or BLAMELESS."""
-    if body.traits & STATIC:
-        return blame_of(WALL, body.entity)
-    if is_claimed_since(body.claim, serial):
-        return blame_of(CLAIMED, body.entity)
-    return BLAMELESS
+    claimed = pick(is_claimed_since(body.claim, serial), blame_of(CLAIMED, body.entity), BLAMELESS)
+    return pick(body.traits & STATIC != 0, blame_of(WALL, body.entity), claimed)
 
 
 @kernel

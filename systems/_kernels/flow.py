@@ -4,11 +4,18 @@ A unit that has a clear cell ahead, and no rival for it, simply goes. Each of th
 node, with arcs to the units that it follows. Every step is linear in the cells of the units.
 """
 
-from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early
-from ...engine._kernels.hints import prefetch
+from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early, holder_near_plain
+from ...engine._kernels.hints import pick, prefetch
 from ...engine._kernels.jit import as_index, entry, kernel
 from ...engine._kernels.layout import Bars, Bodies, Record
-from ...engine._kernels.packing import BLAMELESS, OUT_OF_LOOP, opposite_of, other_way
+from ...engine._kernels.packing import (
+    BLAMELESS,
+    OUT_OF_LOOP,
+    STEP_X,
+    STEP_Y,
+    opposite_of,
+    other_way,
+)
 from ...engine._kernels.steps import body_barred, is_barred
 from .graph import Graph, add_arc, flood_back, list_front_first, new_node
 from .units import Units, comes_from
@@ -46,14 +53,15 @@ def _doubts_of_cell(
 ) -> int:
     """In a crowd the processor cannot guess what is around a cell, so nothing branches on it."""
     body, way = bodies.rows[unit.row], unit.way
-    ahead = as_index(ahead_of(bodies, body, 0, way))
+    ahead = as_index(holder_near_plain(bodies, body, STEP_X[way], STEP_Y[way]))
     unit.ahead = ahead
     stays_ahead = (ahead != 0) & (units.headings[ahead] & ~(1 << opposite_of(way)) == 0)
     is_blocked = stays_ahead | (unit.wants == 0) | is_barred(bars, setup.present, body, way)
     rivals = 0
     for which in range(1, 4):
         its_way = other_way(way, which)
-        rivals |= units.headings[comes_from(bodies, unit.row, 0, way, its_way)] & 1 << its_way
+        dx, dy = STEP_X[way] - STEP_X[its_way], STEP_Y[way] - STEP_Y[its_way]
+        rivals |= units.headings[as_index(holder_near_plain(bodies, body, dx, dy))] & 1 << its_way
     return int(BLOCKED * is_blocked | FOLLOWS * (ahead != 0) | CONTESTED * (rivals != 0))
 
 
@@ -140,7 +148,7 @@ def rank_loops_first(graph: Graph, units: Units, doubtful: int) -> None:
     for k in range(doubtful):
         node = graph.nodes[units.doubtful[k]]
         is_end = (node.behind == 0) | (node.first == node.stop)
-        node.state = MOVING if is_end else node.state
+        node.state = pick(is_end, MOVING, node.state)
         # The next unit overwrites one that is the end of a chain.
         graph.found[as_index(inner)] = units.doubtful[k]
         inner += not is_end

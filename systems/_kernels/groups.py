@@ -79,7 +79,7 @@ def _connect(
         other, k, weld = next_neighbour(bodies, body, setup.way, k, weld)
         is_other = other != row and bodies.rows[other].traits & BODY != 0
         if is_other and not is_moving(bodies.rows[other], setup):
-            at = visit(bodies, work, other)
+            at = visit(bodies, work, other, setup)
             end = _include(work, graph, at, end)
             add_arc(graph, index, work.marks[at].node)
     return end

@@ -7,7 +7,7 @@ left TANGLED.
 """
 
 from ...engine._kernels.bodies import LOOK_AHEAD
-from ...engine._kernels.hints import prefetch
+from ...engine._kernels.hints import pick, prefetch
 from ...engine._kernels.jit import as_index, entry, kernel
 from ...engine._kernels.layout import Array, Bars, Bodies, Forces, Record
 from ...engine._kernels.packing import (
@@ -15,7 +15,6 @@ from ...engine._kernels.packing import (
     IN_THE_WAY,
     OPPOSED,
     blame_of,
-    is_claimed_since,
     opposite_of,
     span_of,
     strength_of,
@@ -42,6 +41,8 @@ from .work import (
     held_fast,
     is_moving,
     mark_of,
+    next_in_lane,
+    opposition_to,
     power_of,
     shove_of,
     sum_of,
@@ -65,8 +66,8 @@ def decide_lanes(
     for first in range(start, stop, BATCH):
         before = pending
         moved, pending = settle_short_lanes(bodies, bars, work, forces, setup, first, moved, before)
-        for i in range(as_index(before), pending):  # now, while their rows are in the cache
-            at = _total_along(bodies, work, forces.pushes[work.pending[i]], setup)
+        for i in range(before, pending):  # now, while their rows are in the cache
+            at = _total_along(bodies, work, forces.pushes[work.pending[as_index(i)]], setup)
             linked = _link_source(bodies, bars, work, setup, at, linked)
     waiting, tangled = linked
     moved = _move_waiting(bodies, work, setup, waiting, moved)
@@ -93,7 +94,8 @@ def decide_falls(
     linked = 0, 0
     for i in range(len(heavy)):
         prefetch(bodies.rows, heavy[min(i + LOOK_AHEAD, len(heavy) - 1)])
-        linked = _link_source(bodies, bars, work, setup, visit(bodies, work, heavy[i]), linked)
+        at = visit(bodies, work, heavy[i], setup)
+        linked = _link_source(bodies, bars, work, setup, at, linked)
     waiting, tangled = linked
     return _move_waiting(bodies, work, setup, waiting, 0), tangled
 
@@ -104,14 +106,16 @@ def _total_opposing(bodies: Bodies, work: Work, forces: Forces, setup: PassSetup
     for i in range(start, stop):
         fetch_pushed(bodies, forces, i, stop)
         push = forces.pushes[as_index(i)]
-        if acts(bodies, push) and not is_claimed_since(bodies.rows[push.row].claim, setup.serial):
-            work.marks[visit(bodies, work, push.row)].against += strength_of(push.effort)
+        if acts(bodies, push):
+            total = work.opposing[push.row]
+            total.strength = opposition_to(work, push.row, setup) + strength_of(push.effort)
+            total.stamp = setup.stamp
 
 
 @kernel
 def _total_along(bodies: Bodies, work: Work, push: Record, setup: PassSetup) -> int:
     """Add a pending force to its body's mark, and return that."""
-    at = visit(bodies, work, push.row)
+    at = visit(bodies, work, push.row, setup)
     mark = work.marks[at]
     if setup.rule == ALTERNATE:
         mark.along = max(mark.along, shove_of(push, setup))
@@ -167,8 +171,8 @@ def _stack_lane(bodies: Bodies, bars: Bars, work: Work, at: int, setup: PassSetu
         mark.blame = drag_of(body, mark, setup)
         work.stack[as_index(depth)] = at
         depth += 1
-        row = ahead_of(bodies, body, 0, setup.way)
-        at = visit(bodies, work, row) if row else 0
+        row = next_in_lane(bodies, body, setup)
+        at = visit(bodies, work, row, setup) if row else 0
         mark.ahead = at
     return depth
 
@@ -180,8 +184,8 @@ def _move_waiting(bodies: Bodies, work: Work, setup: PassSetup, waiting: int, mo
         mark = work.marks[work.waiting[k]]
         ahead = work.marks[mark.ahead]
         waits = ahead.state == WAITING
-        mark.score += sum_of(mark, setup) + ahead.score * waits
-        mark.blame = min(mark.blame, ahead.blame if waits else BLAMELESS)
+        mark.score += sum_of(mark, setup) + pick(waits, ahead.score, 0)
+        mark.blame = pick(waits & (ahead.blame < mark.blame), ahead.blame, mark.blame)
         if mark.score + power_of(mark, setup) > 0:
             while mark.state == WAITING:
                 moved = add_mover(bodies, work, mark.row, setup.stamp, setup.way, moved)
@@ -201,11 +205,13 @@ def _note_blames(
     bodies: Bodies, work: Work, forces: Forces, setup: PassSetup, pending: int
 ) -> None:
     for i in range(pending):
+        soon = forces.pushes[work.pending[as_index(min(i + LOOK_AHEAD, pending - 1))]]
+        prefetch(bodies.rows, soon.row)  # in a large pass it has left the cache again
         push = forces.pushes[work.pending[i]]
         mark = work.marks[mark_of(work, bodies.rows[push.row])]
-        if mark.state != MOVING and mark.blame == BLAMELESS:
+        if (mark.state != MOVING) & (mark.blame == BLAMELESS):
             mark.blame = _first_in_the_way(bodies, push.row, setup)
-        push.blame = 0 if mark.state == MOVING else mark.blame
+        push.blame = pick(mark.state == MOVING, 0, mark.blame)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Settle the merges of "flow": where several units would enter one cell, the least rank goes."""
 
 from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early
+from ...engine._kernels.hints import pick
 from ...engine._kernels.jit import as_index, entry, kernel
 from ...engine._kernels.layout import QUEUED, Array, Bodies, Record
 from ...engine._kernels.packing import claim_of, other_way, with_ticket
@@ -124,7 +125,7 @@ def claim_units(bodies: Bodies, work: Work, units: Units, end: int, setup: PassS
             work.movers[as_index(moved)] = row
             moved += unit.wants != 0
             body = bodies.rows[row]
-            body.claim = max(body.claim, claim_of(setup.stamp, unit.way) * unit.wants)
+            body.claim = pick(unit.wants != 0, claim_of(setup.stamp, unit.way), body.claim)
             units.of_row[row] = units.headings[row] = 0
             row = units.next_member[row]
     return moved

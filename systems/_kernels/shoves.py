@@ -1,8 +1,9 @@
 """Settle the forces that need no sums: most push a short lane that is either free or stuck.
 
-A shove follows one force along its lane, one body in each round. In a crowd the processor cannot
-guess how a round will end, so these loops do not branch on that. They write each shove to every
-list that it might belong in, and only the right list's count advances.
+A shove follows one force along its lane, one body in each round. Each body takes its load, and the
+forces that oppose it, off the shove's strength. In a crowd the processor cannot guess how a round
+will end, so these loops do not branch on that. They write each shove to every list that it might
+belong in, and only the right list's count advances.
 """
 
 from ...engine._kernels.bodies import LOOK_AHEAD
@@ -13,14 +14,16 @@ from ...engine._kernels.layout import STATIC, Bars, Bodies, Forces
 from ...engine._kernels.packing import BLAMELESS, STEP_Y, claim_of, is_claimed_since, span_of
 from ...engine._kernels.steps import is_barred, pinned
 from .work import (
+    ALTERNATE,
     PassSetup,
     Work,
     acts,
-    ahead_of,
     fetch_pushed,
     is_moving,
     load_of,
     mark_of,
+    next_in_lane,
+    opposition_to,
     shove_of,
     went,
 )
@@ -95,9 +98,11 @@ def _try_front(
     push, row, spare = shove
     going_on, halted, free = counts
     body = bodies.rows[as_index(row)]
-    ahead = ahead_of(bodies, body, 0, setup.way)
+    ahead = next_in_lane(bodies, body, setup)  # a shaped body halts, whatever this is
     prefetch(bodies.rows, ahead)
-    spare -= load_of(body, setup)
+    if setup.rule != ALTERNATE:  # which keeps no totals
+        prefetch(work.opposing, ahead)
+    spare -= load_of(body, setup) + opposition_to(work, row, setup)
     is_plain = body.traits & STATIC | body.shape_start | body.weld | mark_of(work, body) == 0
     is_loose = is_plain & (not is_claimed_since(body.claim, setup.serial))
     yields = is_loose & (spare > 0) & (not is_barred(bars, setup.present, body, setup.way))
@@ -144,7 +149,7 @@ def _claim_lanes(
         row = int(forces.pushes[work.shoves[_FREE + k].push].row)
         for place in range(length):
             if place:
-                row = ahead_of(bodies, bodies.rows[as_index(row)], 0, setup.way)
+                row = next_in_lane(bodies, bodies.rows[as_index(row)], setup)
             body = bodies.rows[as_index(row)]
             work.movers[as_index(moved)] = row
             moved += not is_moving(body, setup)  # lanes may overlap

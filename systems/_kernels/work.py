@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import LOOK_AHEAD, holder_near
-from ...engine._kernels.hints import prefetch
+from ...engine._kernels.bodies import LOOK_AHEAD, holder_near, holder_near_plain
+from ...engine._kernels.hints import pick, prefetch
 from ...engine._kernels.jit import as_index, kernel
 from ...engine._kernels.layout import ASLEEP, BODY, Array, Bodies, Forces, Record, record
 from ...engine._kernels.packing import (
@@ -45,6 +45,9 @@ MARK = record(
 )
 """What a pass knows of a body. Marks are handed out in order, so that they stay in the cache."""
 
+TOTAL = record(stamp="i8", strength="i8")
+"""The forces that oppose a body in the pass with this stamp. Most such bodies need no mark."""
+
 SHOVE = record(push="u4", front="u4", spare="i8")
 """A force on its way along a lane: the row that it has reached, and the strength that is left."""
 
@@ -66,6 +69,7 @@ class Work(NamedTuple):
     """`Work` holds the lists that a pass fills. The next pass overwrites them."""
 
     marks: Array  # mark 0 is for empty cells, and is always MOVING
+    opposing: Array  # a total for each row
     issued: Array  # how many marks have ever been made, so that no row's mark needs clearing
     sources: Array  # the marks of the tangled bodies that this pass pushes
     waiting: Array  # the marks that may yet move, each after the one ahead of it
@@ -82,7 +86,16 @@ def mark_of(work: Work, body: Record) -> int:
 
 
 @kernel
-def visit(bodies: Bodies, work: Work, row: int) -> int:
+def opposition_to(work: Work, row: int, setup: PassSetup) -> int:
+    """Return the total of the forces on a body that oppose this pass."""
+    if setup.rule == ALTERNATE:
+        return 0
+    total = work.opposing[as_index(row)]
+    return pick(total.stamp == setup.stamp, total.strength, 0)
+
+
+@kernel
+def visit(bodies: Bodies, work: Work, row: int, setup: PassSetup) -> int:
     """Return the body's mark, which is made if need be."""
     body = bodies.rows[as_index(row)]
     if not mark_of(work, body):
@@ -91,7 +104,8 @@ def visit(bodies: Bodies, work: Work, row: int) -> int:
         mark = work.marks[mark_of(work, body)]
         mark.row = row
         mark.state = UNSEEN
-        mark.along = mark.against = mark.node = mark.listed = 0
+        mark.against = opposition_to(work, row, setup)
+        mark.along = mark.node = mark.listed = 0
     return mark_of(work, body)
 
 
@@ -112,6 +126,12 @@ def shove_of(push: Record, setup: PassSetup) -> int:
 def ahead_of(bodies: Bodies, body: Record, k: int, way: int) -> int:
     """Return the row that fills the next cell from the body's cell k, or 0."""
     return holder_near(bodies, body, k, STEP_X[way], STEP_Y[way])
+
+
+@kernel
+def next_in_lane(bodies: Bodies, body: Record, setup: PassSetup) -> int:
+    """Return the row that is ahead of a one-cell body in this pass, or 0."""
+    return holder_near_plain(bodies, body, STEP_X[setup.way], STEP_Y[setup.way])
 
 
 @kernel
@@ -151,11 +171,10 @@ def power_of(mark: Record, setup: PassSetup) -> int:
 @kernel
 def drag_of(body: Record, mark: Record, setup: PassSetup) -> int:
     """Return the blame for a body that holds its group back, or BLAMELESS."""
-    if mark.against:
-        return blame_of(OPPOSED, body.entity)
+    own = blame_of(RESISTANCE, body.entity) if body.resistance else BLAMELESS
     if body.weight and setup.way == setup.uphill:
-        return blame_of(WEIGHT, body.entity)
-    return blame_of(RESISTANCE, body.entity) if body.resistance else BLAMELESS
+        own = blame_of(WEIGHT, body.entity)
+    return pick(mark.against != 0, blame_of(OPPOSED, body.entity), own)
 
 
 @kernel

@@ -39,6 +39,16 @@ def _mark_cold(_: Any) -> Any:
     return numba.types.none(), generate
 
 
+def _pick(_: Any, condition: Any, if_so: Any, if_not: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        # Without this note, LLVM turns many such choices back into branches.
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return numba.int64(numba.boolean, numba.int64, numba.int64), generate
+
+
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = context.make_array(array)(context, builder, args[0]).data
@@ -56,6 +66,7 @@ INTRINSICS: dict[Callable[..., Any], Any] = {
     hints.scratch_floats: intrinsic(_stack_floats),
     hints.four_zeros: intrinsic(_four_zeros),
     hints.seldom: intrinsic(_mark_cold),
+    hints.pick: intrinsic(_pick),
     hints.prefetch: intrinsic(_prefetch),
     **VECTOR_INTRINSICS,
 }
