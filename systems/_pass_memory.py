@@ -15,7 +15,7 @@ class PassMemory:
     work: Work
 
     def __init__(self) -> None:
-        self._size = self._most_forces = 0
+        self._size = 0
         self._units: Units | None = None
         self._graph: Graph | None = None
 
@@ -31,10 +31,9 @@ class PassMemory:
             lists = sources, waiting, stack, movers, shoves, pending
             self.work = Work(marks, np.zeros(0, TOTAL), issued, *lists)
             self._units = self._graph = None
-            self._size, self._most_forces = len(rows), 0
-        if self._most_forces < forces:
+            self._size = len(rows)
+        if len(self.work.pending) < forces:
             self.work = self.work._replace(pending=np.empty(forces * 9 // 8, np.uint32))
-            self._most_forces = len(self.work.pending)
 
     def fit_opposing(self) -> None:
         """Give `work` its totals of opposing forces, which "alternate" can do without."""

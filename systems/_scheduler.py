@@ -57,5 +57,4 @@ class ForceScheduler(System):
 def _collected(bench: Workbench) -> Forces:
     rows, forces, singles, batch, fields = bench.force_sources()
     out = np.empty(len(forces) + len(singles) // PUSH_WIDTH + len(batch[0]) + len(fields[1]), PUSH)
-    spans = collect(rows, forces, singles, batch, fields, out)
-    return tuple.__new__(Forces, (out, spans))  # a named tuple's own constructor is twice as slow
+    return Forces(out, collect(rows, forces, singles, batch, fields, out))

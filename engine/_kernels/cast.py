@@ -4,7 +4,7 @@ import math
 
 from .cell_walk import shows_cells, walk_cells
 from .exact import SIGN_ERROR, side
-from .grid import holder
+from .grid import has_chunks, holder
 from .hints import seldom
 from .jit import entry, kernel, outlined
 from .layout import Array, Arrow, Point, RayScene
@@ -71,7 +71,7 @@ def first_touch(scene: RayScene, probe: Probe, limit: float, every: Array | None
 @kernel
 def among_cells(scene: RayScene, probe: Probe, best: Touch, every: Array | None) -> Touch:
     """Return the better of a touch on a line and the first touch on a body's cell."""
-    if scene.grid.state[0].used > 1:
+    if has_chunks(scene.grid):
         best = walk_cells(scene.rows, scene.grid, probe, best, every)
     return best
 

@@ -13,6 +13,7 @@ from .cast import (
     needs_rescaling,
     unless_further,
 )
+from .grid import has_chunks
 from .jit import entry, kernel
 from .layout import Array, RayScene, Record
 from .line_frame import ends_of
@@ -50,7 +51,7 @@ def cast_many(
     `room` has one `WAVE`.
     """
     wave = room[0]
-    has_only_lines = len(scene.lines.nodes) > 0 and scene.grid.state[0].used <= 1
+    has_only_lines = len(scene.lines.nodes) > 0 and not has_chunks(scene.grid)
     for first in range(start, stop, WAVE_SIZE):
         count = min(stop - first, WAVE_SIZE)
         _load(batch, first, count, wave)

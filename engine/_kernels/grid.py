@@ -45,6 +45,12 @@ def block_at(grid: Grid, x: int, y: int, bits: int) -> int:
 
 
 @kernel
+def has_chunks(grid: Grid) -> bool:
+    """Tell whether the grid has any chunk but the empty one. If not, it holds no body."""
+    return bool(grid.state[0].used > 1)
+
+
+@kernel
 def cell_index(grid: Grid, x: int, y: int) -> int:
     """Return where the cell is in `grid.cells`: below CHUNK_AREA if its chunk is missing."""
     return block_at(grid, x, y, CHUNK_BITS) * CHUNK_AREA + _within_chunk(x, y)
@@ -97,7 +103,7 @@ def _add_chunk(grid: Grid, x: int, y: int) -> int:
         grid.slots[slot].key = key
         grid.slots[slot].chunk = chunk
     _link_neighbours(grid, chunk, left, top)
-    return chunk * CHUNK_AREA + (y - top) * CHUNK_SIDE + x - left
+    return chunk * CHUNK_AREA + _within_chunk(x, y)
 
 
 @kernel
@@ -154,7 +160,7 @@ def _list_chunk(
     left, top = int(grid.corners[chunk, 0]), int(grid.corners[chunk, 1])
     for y in range(max(top, box[1]), min(top + CHUNK_SIDE, box[3] + 1)):
         for x in range(max(left, box[0]), min(left + CHUNK_SIDE, box[2] + 1)):
-            row = grid.cells[chunk * CHUNK_AREA + (y - top) * CHUNK_SIDE + x - left]
+            row = grid.cells[chunk * CHUNK_AREA + _within_chunk(x, y)]
             if row and count < len(out):
                 out[count, 0], out[count, 1], out[count, 2] = x, y, row
             count += int(row != 0)

@@ -180,7 +180,8 @@ def way_of_label(label: int) -> int:
 
 # A spot is a point within a cell of the line index, or a direction, with y above x. A piece is the
 # part of a segment in such a cell. It has the top eight bits of each of its ends' coordinates,
-# interleaved so that one shift and one mask give either end as a spot. vectors.py unpacks both.
+# interleaved so that one shift and one mask give either end as a spot. line_search.py and
+# vectors.py each unpack them, since vectors.py cannot import kernels: the compiler imports it.
 
 
 @kernel

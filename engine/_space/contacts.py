@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components import Sensor
 from .._entities.state import NO_CONTACTS
 from .._kernels.layout import Array
 from .._storage.store import Store
@@ -19,7 +18,7 @@ class Contact(NamedTuple):
 
 def find_contacts(store: Store) -> Array:
     """Return (sensor, body) for each covered cell of a sensor, in no order."""
-    sensors = store.ground.by_type[Sensor]
+    sensors = store.sensors
     if not sensors.spans:
         return NO_CONTACTS
     covered = sensors.covered(store.bundles.grid)

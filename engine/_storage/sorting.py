@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...components import Force
 from .._kernels.grid import CHUNK_BITS, CHUNK_SIDE
 from .._kernels.layout import BODY, MAX_CELL, STATIC, Array
 from .store import Store
@@ -16,7 +15,7 @@ def sort_rows_if_due(store: Store) -> None:
     if store.rows.disorder < store.rows.count / 2:
         return
     rows = store.bundles.rows[: store.rows.count]
-    order = np.argsort(_sort_keys(rows, store.links.tables[Force].records))
+    order = np.argsort(_sort_keys(rows, store.forces.records))
     new_row = np.argsort(order).astype(np.int32)
     rows[:] = rows[order]
     cells = store.bundles.grid.cells

@@ -18,7 +18,6 @@ from .._kernels.packing import NO_WAY, effort_of, is_from_field, span_of, streng
 from .._storage.built_ins import DIRECTIONS, STEPS, WAY_OF
 from .._storage.rows import Rows
 
-_blank = object.__new__
 _RANK_OF_WAY = np.array([sorted(DIRECTIONS).index(way) for way in DIRECTIONS], np.int64)
 
 
@@ -157,7 +156,7 @@ def spans_of(sizes: Iterable[int]) -> tuple[int, ...]:
 
 def schedule_of(forces: Forces, order: tuple[Direction, ...], made_for: MadeFor) -> Schedule:
     """Wrap forces that a kernel has gathered, with no checks."""
-    schedule = _blank(Schedule)
+    schedule = Schedule.__new__(Schedule)
     schedule.order = order
     schedule._forces = forces
     schedule._made_for = made_for

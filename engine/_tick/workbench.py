@@ -20,9 +20,8 @@ from .tick import Ticker
 
 _Memory = TypeVar("_Memory")
 _NOTHING_COVERED = np.zeros((0, 2), np.int32)
-_INT64 = np.dtype(np.int64)
-_NO_SINGLES = np.zeros(0, _INT64)
-_NO_BATCH = np.zeros((0, 3), _INT64), np.zeros(0, np.uint32)
+_NO_SINGLES = np.zeros(0, np.int64)
+_NO_BATCH = np.zeros((0, 3), np.int64), np.zeros(0, np.uint32)
 _NO_FORCES = np.zeros(0, homes(InTable)[Force].dtype)
 
 
@@ -86,7 +85,7 @@ class Workbench:
         return (
             self.bundles.rows,
             store.forces.records if store.forces.slot_of else _NO_FORCES,
-            np.array(singles, _INT64) if singles else _NO_SINGLES,
+            np.array(singles, np.int64) if singles else _NO_SINGLES,
             self._with_rows(batches) if batches else _NO_BATCH,
             (fields.tiles.tiles, covered),
         )

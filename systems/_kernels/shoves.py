@@ -71,6 +71,7 @@ def _first_round(
     _, stop = span_of(forces.spans, setup.way)
     for i in range(as_index(first), min(first + BATCH, stop)):
         fetch_pushed(bodies, forces, i, stop)
+        # A row that was asked for earlier has arrived, so the cells ahead of it can be asked for.
         soon = bodies.rows[forces.pushes[as_index(min(i + LOOK_AHEAD, stop - 1))].row]
         prefetch(bodies.grid.cells, int(soon.cell) + STEP_Y[setup.way] * CHUNK_SIDE)
         push = forces.pushes[as_index(i)]
