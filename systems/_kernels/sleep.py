@@ -70,7 +70,8 @@ def sort_out_sleepers(
 def rest_on(beds: Array, rows: Array, supports: Array) -> None:
     """Note that each of these rows sleeps on that of a bar."""
     for i in range(len(supports)):
-        _attach(beds, rows[i], supports[i])
+        if supports[i]:  # the edge has no row and never changes, so nothing lists what lies on it
+            _attach(beds, rows[i], supports[i])
 
 
 @kernel

@@ -19,12 +19,13 @@ from jostle.components import (
     Shape,
     Weld,
 )
-from jostle.engine import CellTaken, System, World
+from jostle.engine import CellTaken, InvalidValue, System, World
 from jostle.engine._kernels.layout import ASLEEP, AWAKE_LOG
 from jostle.engine._world import internals_of
 from jostle.systems import MovementClaim, physics, settle
+from jostle.systems._sleepers import Sleepers
 
-DOWN = Direction.DOWN
+DOWN, EDGE = Direction.DOWN, 2**30
 
 
 def asleep(world):
@@ -35,17 +36,18 @@ def asleep(world):
 class Meddler:
     """It builds piles on every kind of support, and changes them in every way that a game can."""
 
-    def __init__(self, rng, rule):
+    def __init__(self, rng, rule, on_edge):
         self.rng, self.rule, self.gravity = rng, rule, DOWN
+        self.left, self.top = (-EDGE, EDGE - 6) if on_edge else (0, 0)
         self.world = World(physics(rule, gravity=DOWN, fair=False))
-        for x in range(5):
-            self.spawn_support((x, 6))
+        for x in range(0, 5, 3 if on_edge else 1):
+            self.spawn_support((self.left + x, self.top + 6))
         for _ in range(12):
             self.spawn_body()
         self.saved = self.world.snapshot()
 
     def cell(self):
-        return self.rng.randrange(5), self.rng.randrange(7)
+        return self.left + self.rng.randrange(5), self.top + self.rng.randrange(7)
 
     def any_with(self, *types):
         return self.rng.choice([entity for entity, _ in self.world.query(*types)] or [None])
@@ -67,7 +69,7 @@ class Meddler:
 
     def spawn_body(self):
         shape = [Shape(self.rng.choice(SHAPES))] * (self.rng.random() < 0.3)
-        with contextlib.suppress(CellTaken):
+        with contextlib.suppress(InvalidValue):  # its cells are taken, or beyond the edge
             self.world.spawn_many([self.cell()], self.body(), *shape)
 
     def despawn(self):
@@ -80,6 +82,10 @@ class Meddler:
             self.world.add(entity, Position(*self.cell()))
         else:
             self.world.place([entity], [self.cell()])
+
+    def move_sleeper(self):
+        if sleepers := sorted(asleep(self.world) & set(self.world.ids(Position).tolist())):
+            self.world.add(self.rng.choice(sleepers), Position(*self.cell()))
 
     def weld(self):
         a, b = self.any_with(Position), self.any_with(Position)
@@ -120,19 +126,34 @@ class Meddler:
             self.spawn_support,
             self.spawn_body,
             self.force,
+            self.move_sleeper,
+            self.move_sleeper,
             self.undo,
             self.undo,
             self.turn_gravity,
         ]
-        with contextlib.suppress(CellTaken):
+        with contextlib.suppress(InvalidValue):
             self.rng.choice(changes)()
 
 
+def assert_forest_is_whole(world):
+    """Each sleeper is in the list of its support, and in no other. If not, a step may never end."""
+    sleepers = internals_of(world).workbench.memory(Sleepers)
+    beds, listed = vars(sleepers)["_beds"].of_row, {}
+    for support in np.flatnonzero(beds["first"]).tolist():
+        row = int(beds["first"][support])
+        while row:
+            assert row not in listed
+            listed[row], row = support, int(beds["next"][row])
+    assert listed == {row: int(beds["support"][row]) for row in np.flatnonzero(beds["support"])}
+
+
+@pytest.mark.parametrize("on_edge", [False, True])
 @pytest.mark.parametrize("rule", ["alternate", "sum", "flow"])
-def test_sleeping_piles_match_the_model_through_every_kind_of_change(rule):
+def test_sleeping_piles_match_the_model_through_every_kind_of_change(rule, on_edge):
     slept = woken_to_fall = 0
     for seed in range(40):
-        meddler = Meddler(random.Random(seed), rule)
+        meddler = Meddler(random.Random(seed), rule, on_edge)
         world = meddler.world
         for tick in range(40):
             sleepers = asleep(world)
@@ -140,6 +161,7 @@ def test_sleeping_piles_match_the_model_through_every_kind_of_change(rule):
                 meddler.meddle()
             model, report = Tick(world, rule, meddler.gravity), world.step()
             assert (report.moves, report.blocked) == (model.moves, model.blocked), (seed, tick)
+            assert_forest_is_whole(world)
             slept += len(sleepers)
             woken_to_fall += sum(report.moves.get(e) == meddler.gravity for e in sleepers)
     assert slept > 3000 and woken_to_fall > 100
