@@ -16,7 +16,7 @@ from ._kernels.layout import Array
 from ._kernels.packing import MOST_COST, NO_WAY
 from ._kernels.ways import EVERY_LAYER, FOOT, Errand, Field, Terrain, read_field, read_place
 from ._space.groups import find_group
-from ._space.searching import Search
+from ._space.searching import NO_ENTITIES, Search, search_between
 from ._storage.built_ins import DIRECTIONS, STEPS
 from ._tick.claims import row_of_body
 from ._world import World, internals_of
@@ -26,7 +26,6 @@ __all__ = ["Distances", "distances", "find_path"]
 Cells = ArrayLike | Iterable[Iterable[int]]
 
 _ONE_CELL = np.array([(0, 0, 1, 0, 1)], FOOT)
-_NO_ENTITIES = np.zeros(0, np.int64)
 _STEPS_OR_NONE = np.vstack([STEPS, [0, 0]])  # NO_WAY is the last row
 
 
@@ -111,24 +110,14 @@ def find_path(
     The rules, and the choice among ties, are those of `distances`.
     """
     terrain, errand = _survey(world, limit, entity, ignore, mask, costs)
-    (x, y), end = world.get(entity, Position), check.cell("goal", goal)
-    goals, starts = np.array([end], np.int64), np.array([(x, y)], np.int64)
-    search = Search(terrain, errand._replace(is_aimed=True, x=x, y=y), goals, goals)
-    escape, can_get_there = None, False
-    while search.goes_on():
-        # If the body is shut in, only a search from its own side would ever come to an end.
-        if search.is_large and not can_get_there:
-            forward = errand._replace(is_aimed=True, x=end[0], y=end[1], is_forward=True)
-            escape = escape or Search(terrain._replace(costly=_NO_ENTITIES), forward, goals, starts)
-            is_over = not escape.goes_on()
-            can_get_there = escape.has_reached(*end)
-            if is_over and not can_get_there:
-                return None
-    found, cell, path = Distances(search.field), (x, y), []
+    x, y = world.get(entity, Position)
+    if (field := search_between(terrain, errand, (x, y), check.cell("goal", goal))) is None:
+        return None
+    found, cell, path = Distances(field), (x, y), []
     while step := found.toward(cell):
         path.append(step)
         cell = step + cell
-    return path if cell == end else None
+    return path
 
 
 def _is_pair(values: tuple[Any, ...]) -> bool:
@@ -157,9 +146,7 @@ def _survey(
     bars = bars._replace(ignore=np.array(absent, np.int64)) if absent else bars
     ground = store.ground.everything.tiles
     terrain = Terrain(store.bundles.rows, store.bundles.grid, bars, ground, *_tolls(costs), feet)
-    return terrain, Errand(
-        most, EVERY_LAYER if layers == ALL else layers, present, False, 0, 0, False
-    )
+    return terrain, Errand(most, EVERY_LAYER if layers == ALL else layers, present)
 
 
 def _feet_of(world: World, mover: int, unit: list[int]) -> Array:
@@ -180,7 +167,7 @@ def _tolls(costs: Mapping[int, int] | None) -> tuple[Array, Array]:
     if not isinstance(costs, Mapping | None):
         raise InvalidType(f"costs must be a dict from entities to whole numbers, not {costs!r}")
     if not costs:
-        return _NO_ENTITIES, _NO_ENTITIES
+        return NO_ENTITIES, NO_ENTITIES
     entities = whole_array("the keys of costs", list(costs), 1, check.MAX_ID)
     tolls = whole_array("the values of costs", list(costs.values()), 1, MOST_COST)
     order = np.argsort(entities)

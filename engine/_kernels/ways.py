@@ -2,6 +2,9 @@
 
 A place is a position of the walker. The search runs backward from the goals, so that each place
 learns its first step. It keeps its places in a grid of its own, which grows with what it reaches.
+
+A direct search goes depth first, so on open ground it costs the length of its way. Any way that it
+finds is a cheapest one. It tries left and right first, which is the order of ties read backward.
 """
 
 from typing import NamedTuple
@@ -68,10 +71,13 @@ class Errand(NamedTuple):
     limit: int
     mask: int
     present: int  # see steps.py
-    is_aimed: bool  # whether it ends once the place (x, y) is settled
-    x: int
-    y: int
-    is_forward: bool  # whether the walker goes out from the seeds, and not toward them
+    is_aimed: bool = False  # whether it ends once the place (x, y) is settled
+    x: int = 0
+    y: int = 0
+    is_forward: bool = False  # whether the walker goes out from the seeds, and not toward them
+    is_direct: bool = (
+        False  # whether it tries only ways on which each step nears (x, y) and costs 1
+    )
 
 
 @entry(
@@ -110,7 +116,10 @@ def spread_field(terrain: Terrain, field: Field, errand: Errand) -> bool:
         is_latest = key == cost + _to_go(errand, x, y)  # else a cheaper way has been found since
         if is_latest and not field.notes[at] & (IS_WALLED | IS_CROWDED):
             tally.reached += 1
-            cost += _toll_at(terrain, x, y) if len(terrain.costly) else 1
+            toll = _toll_at(terrain, x, y) if len(terrain.costly) else 1
+            if errand.is_direct and toll > 1 and cost:  # every way pays the goal's own toll
+                continue
+            cost += toll
             # The compiler would not unroll a loop, and each of these is far simpler on its own.
             _reach(terrain, field, errand, (x, y, at), 0, cost)
             _reach(terrain, field, errand, (x, y, at), 1, cost)
@@ -128,7 +137,8 @@ def _to_go(errand: Errand, x: int, y: int) -> int:
 @kernel
 def _is_settled_below(field: Field, errand: Errand, key: int) -> bool:
     """Leads that tie are all searched, so that ties between steps go by the same order."""
-    return 0 <= _read(field.grid, errand.x, errand.y)[0] < key
+    cost = _read(field.grid, errand.x, errand.y)[0]
+    return cost >= 0 and (errand.is_direct or cost < key)
 
 
 @kernel
@@ -144,6 +154,8 @@ def _reach(
     x, y = origin[0] - STEP_X[way], origin[1] - STEP_Y[way]
     key = cost + _to_go(errand, x, y)
     if key > errand.limit:
+        return
+    if errand.is_direct and _to_go(errand, x, y) > _to_go(errand, origin[0], origin[1]):
         return
     if ((x ^ origin[0]) | (y ^ origin[1])) >> CHUNK_BITS:
         at = reserve(field.grid, x, y)
@@ -251,11 +263,12 @@ def _toll_of(terrain: Terrain, entity: int) -> int:
 
 
 # The leads are a binary heap. Where every step costs 1 they come in order, and a queue will do.
+# A direct search keeps them as a stack.
 
 
 @kernel
 def _needs_heap(terrain: Terrain, errand: Errand) -> bool:
-    return errand.is_aimed or len(terrain.costly) > 0
+    return not errand.is_direct and (errand.is_aimed or len(terrain.costly) > 0)
 
 
 @kernel
@@ -282,8 +295,11 @@ def _close_up(leads: Array, tally: Record) -> None:
 @kernel
 def _take_lead(terrain: Terrain, field: Field, errand: Errand) -> tuple[int, int, int, int]:
     leads, tally = field.leads, field.tally[0]
-    top = leads[tally.first & 0x7FFFFFFFFFFF]
+    top = leads[(tally.stop - 1 if errand.is_direct else tally.first) & 0x7FFFFFFFFFFF]
     least = signed(top.key), signed(top.at), signed(top.x), signed(top.y)
+    if errand.is_direct:
+        tally.stop -= 1
+        return least
     if not _needs_heap(terrain, errand):
         tally.first += 1
         return least

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...components._checks import MAX_CELL
+from ...components._checks import MAX_CELL, Cell
 from .._errors import InvalidValue
 from .._kernels.grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, add_chunks
 from .._kernels.layout import Array
@@ -24,7 +24,9 @@ from .._storage.store import Store
 from .._storage.tables import grown
 
 MOST_REACHED = 4_194_304
+NO_ENTITIES = np.zeros(0, np.int64)
 _GROWTH = 4
+_STRAYING = 4  # places for each step of a direct way: more than that, and the ground is not open
 _MOST_FIRST_CHUNKS = 512
 _SPARE_LEADS = 4096
 _WORTH_A_CHECK = 2048  # places: from then on, it pays to look for a reason to stop early
@@ -46,14 +48,19 @@ class Search:
         seed_field(terrain, self.field, errand, goals, seeds)
 
     @property
+    def reached(self) -> int:
+        """How many places it has searched from."""
+        return int(self.field.tally.item(0)[2])
+
+    @property
     def is_large(self) -> bool:
         """Whether it has reached enough places to make a check worth its cost."""
-        return bool(self.field.tally["reached"][0] > _WORTH_A_CHECK)
+        return self.reached > _WORTH_A_CHECK
 
     def goes_on(self) -> bool:
         """Search a stretch further, and tell whether there is more. Raise if it is too much."""
         is_done = spread_field(self._terrain, self.field, self._errand)
-        if self.field.tally.item(0)[2] > MOST_REACHED:
+        if self.reached > MOST_REACHED:
             raise self._too_much()
         if not is_done:
             self._make_room()
@@ -93,6 +100,30 @@ class Search:
         leads[: len(waiting)] = waiting
         tally[0] = 0, len(waiting), reached
         self.field = Field(grid, notes, leads, tally)
+
+
+def search_between(terrain: Terrain, errand: Errand, start: Cell, goal: Cell) -> Field | None:
+    """Return a field that holds a cheapest way from the start to the goal, or None if none does."""
+    goals, starts = np.array([goal], np.int64), np.array([start], np.int64)
+    backward = errand._replace(is_aimed=True, x=start[0], y=start[1])
+    forward = errand._replace(is_aimed=True, x=goal[0], y=goal[1], is_forward=True)
+    least_steps = abs(start[0] - goal[0]) + abs(start[1] - goal[1])
+    escape, can_get_there = None, False
+    for is_direct in (True, False):
+        search = Search(terrain, backward._replace(is_direct=is_direct), goals, goals)
+        while search.goes_on():
+            # If the body is shut in, only a search from its own side would ever come to an end.
+            if can_get_there or search.reached <= _WORTH_A_CHECK + _STRAYING * least_steps:
+                continue
+            escape = escape or Search(terrain._replace(costly=NO_ENTITIES), forward, goals, starts)
+            if escape.reached <= search.reached:
+                is_over = not escape.goes_on()
+                can_get_there = escape.has_reached(*goal)
+                if is_over and not can_get_there:
+                    return None
+        if search.has_reached(*start):
+            return search.field
+    return None
 
 
 def _bounds(store: Store) -> tuple[Array, Array]:

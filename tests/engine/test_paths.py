@@ -11,6 +11,7 @@ from models.scenes import WAYS, build, crowd_plan, with_barriers
 
 from jostle.components import ALL, Barrier, Body, Direction, LineCollider, Position, Shape, Weld
 from jostle.engine import InvalidType, InvalidValue, NotFound, World
+from jostle.engine._space import searching
 from jostle.engine.paths import distances, find_path
 from jostle.engine.spatial import welded
 from jostle.systems import physics
@@ -108,6 +109,36 @@ def test_every_path_can_be_walked():
                 walked += 1
             assert not path or world.get(body, Position) == goal
     assert walked > 1000
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_path_over_nearly_open_ground_is_the_one_that_a_field_gives(seed):
+    rng, world = random.Random(seed), World()
+    cells = rng.sample([(x, y) for x in range(-9, 10) for y in range(-9, 10)], 70)
+    walkers = world.spawn_many(cells[:10], Body())
+    world.spawn_many(cells[10 : 10 + seed], Body(static=True))
+    costs = dict.fromkeys(world.spawn_many(cells[50:]), 1 + seed % 3)
+    for walker in walkers:
+        goal, limit = rng.choice(cells), rng.choice([15, 99])
+        field = distances(world, [goal], limit, mover=walker, costs=costs)
+        cell, steps = world.get(walker, Position), []
+        while step := field.toward(cell):
+            cell, steps = cell + step, [*steps, step]
+        expected = steps if cell == goal else None
+        assert find_path(world, walker, goal, limit, costs=costs) == expected
+
+
+@pytest.mark.parametrize(("across", "along"), [(RIGHT, DOWN), (LEFT, UP), (RIGHT, UP)])
+def test_a_path_over_open_ground_costs_its_length(across, along, monkeypatch):
+    monkeypatch.setattr(searching, "MOST_REACHED", 4000)  # the rectangle has 360,000 cells
+    world, goal = World(), Position(0, 0) + across * 600 + along * 600
+    walker = world.spawn(Position(0, 0), Body())
+    mud = {world.spawn(goal): 5}
+    assert find_path(world, walker, goal, 1204, costs=mud) == [along] * 600 + [across] * 600
+    assert find_path(world, walker, goal, 1199) is None
+    world.spawn(goal - across * 300, Body(static=True))
+    path = find_path(world, walker, goal, math.inf)
+    assert path == [along] * 599 + [across] * 301 + [along] + [across] * 299
 
 
 def test_a_field_serves_many_and_leads_through_no_body():
