@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import total_ordering
 from itertools import repeat
 from typing import Self, overload
 
@@ -47,6 +48,11 @@ class Direction(tuple[int, int], Enum):
         """Return the direction after this many quarter turns clockwise. Negative ones go back."""
         return Direction(turned_vector(self, turns))
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Direction | None":
+        """`dataclasses.asdict` copies a tuple by calling its type with an iterator."""
+        return cls(tuple(value)) if isinstance(value, Iterator) else None
+
     # A plain tuple would be joined or repeated, with no word of warning.
 
     def __add__(self, other: Iterable[int]) -> Cell:  # type: ignore[override]
@@ -69,12 +75,13 @@ def checked_direction(name: str, value: object) -> Direction:
     return value
 
 
+@total_ordering
 @dataclass(frozen=True, slots=True, init=False, eq=False)
 class Position:
     """`Position` is the cell that an entity is in. On its own it blocks nothing.
 
-    It unpacks as, indexes as and equals the pair `(x, y)`. `position + Direction.UP` is the cell
-    above, and `position - other` is the pair `(dx, dy)` that leads from the other to it.
+    It unpacks, indexes, compares and sorts as the pair `(x, y)`. `position + Direction.UP` is the
+    cell above, and `position - other` is the pair `(dx, dy)` that leads from the other to it.
     """
 
     x: int
@@ -123,6 +130,11 @@ class Position:
         if isinstance(other, Position):
             return self.x == other.x and self.y == other.y
         return (self.x, self.y) == other if isinstance(other, tuple) else NotImplemented
+
+    def __lt__(self, other: "Position | tuple[int, ...]") -> bool:
+        if isinstance(other, Position):
+            return (self.x, self.y) < (other.x, other.y)
+        return (self.x, self.y) < other if isinstance(other, tuple) else NotImplemented
 
     def __hash__(self) -> int:
         return hash((self.x, self.y))

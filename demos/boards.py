@@ -1,6 +1,7 @@
 """Many Sokoban boards side by side in one world, stepped and read through the array calls."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +51,9 @@ class Boards:
         self._ground = self._starts[self.levels]
         self.lay(np.arange(count), self.levels)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(writable(state))
+
     def lay(self, boards: Wholes, levels: Wholes) -> None:
         """Start these levels on these boards."""
         cells = self._origins[boards] + self._layouts[levels]
@@ -81,6 +85,11 @@ class Boards:
         flat[(at[:, 1:] + BOXES * area)[shown[:, 1:]]] = 1
         home = shown & (flat[at + GOALS * area] == 1)
         return planes, (in_play & ~home)[:, 1:].sum(axis=1), (in_play == shown).all(axis=1)
+
+
+def writable(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Return unpickled attributes with copies of their arrays, which Ray hands back read-only."""
+    return {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in attributes.items()}
 
 
 def _planes_of(level: SokobanLevel, width: int, height: int) -> NDArray[np.uint8]:

@@ -58,6 +58,10 @@ def game_for(
         return Sokoban(level)
     if level.game in _BY_GAME_KEY:
         return _BY_GAME_KEY[level.game](level)
+    if warn and level.game:
+        known = ", ".join(sorted({"sokoban", *_BY_GAME_KEY}))
+        cause = f"the game {level.game[:60]!r} is none of {known}, so the general rules apply"
+        warn(f"{level.path}: {cause}, and its own may give another result")
     return Sandbox(level, warn=warn)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..engine import InvalidValue, StateError
 from ..engine.levels import SokobanLevel
-from .boards import Boards
+from .boards import Boards, writable
 
 try:
     from gymnasium import spaces
@@ -64,6 +64,9 @@ class SokobanVectorEnv(VectorEnv[Array, Array, Array]):
         self._level_count, self._max_steps, self._shuffle = len(levels), max_steps, shuffle
         self._steps = np.zeros(self.num_envs, np.int64)
         self._ended: Array | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(writable(state))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -4,6 +4,7 @@ from collections import deque
 from typing import Any
 
 from ..components import _checks as check
+from ..components._words import counted
 from ._errors import InvalidType
 from ._state.footprint import Footprint
 from ._state.snapshots import Snapshot
@@ -110,4 +111,4 @@ class History:
             self._footprint.add(snapshot)
 
     def __repr__(self) -> str:
-        return f"<History with {self.undos} undos and {self.redos} redos>"
+        return f"<History with {counted(self.undos, 'undo')} and {counted(self.redos, 'redo')}>"

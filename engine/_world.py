@@ -16,6 +16,7 @@ from ..components import _checks as check
 from ..components._checks import MAX_AMOUNT, Cell
 from ..components._checks import cell as checked_cell
 from ..components._grid import checked_direction
+from ..components._words import counted
 from ._entities import bulk, many, queries
 from ._entities.kept_query import KeptIds, KeptQuery
 from ._entities.parts import cells_of
@@ -390,8 +391,8 @@ class World(StateOwner):
             raise
 
     def __repr__(self) -> str:
-        count = len(self._entities.journal.entities)
-        return f"<World of {count} entities at tick {self.tick}, running {self.systems.names}>"
+        entities = counted(len(self._entities.journal.entities), "entity", "entities")
+        return f"<World of {entities} at tick {self.tick}, running {self.systems.names}>"
 
 
 def internals_of(world: World) -> Internals:

@@ -3,10 +3,11 @@
 import copy
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple, Union
 
 import esper
 
+from ..components._words import counted
 from ._entities.pending import Pending
 from ._entities.state import loaded_pushes, saved_pushes
 from ._errors import FileError, InvalidType, InvalidValue, StateError
@@ -35,8 +36,8 @@ class _Frame(NamedTuple):
     )
 
 
-_Trail = Optional[tuple["_Trail", _Frame]]  # noqa: UP045 (it names itself)
-"""The way to a state, latest first. Undo makes branches, which share their beginnings."""
+_Trail = Union[Snapshot, tuple["_Trail", _Frame]]  # noqa: UP007 (it names itself)
+"""The way from a start to a state. Undo makes branches, which share their beginnings."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,7 +54,7 @@ class Recording:
         return len(self._frames)
 
     def __repr__(self) -> str:
-        return f"<Recording of {len(self)} ticks from tick {self.start.tick}>"
+        return f"<Recording of {counted(len(self), 'tick')} from tick {self.start.tick}>"
 
 
 class Replay(NamedTuple):
@@ -73,12 +74,15 @@ class Recorder:
 
     def __init__(self, world: World, *, handle: Callable[..., object] | None = None) -> None:
         self._world, self._handle = world, handle
-        self._start = world.snapshot()
-        self._trails: dict[str, _Trail] = {_hash_without_pushes(world): None}
-        self._latest: tuple[Report, _Trail] = world.report, None
+        start = world.snapshot()
+        self._trails: dict[str, _Trail] = {_hash_without_pushes(world): start}
+        self._latest: tuple[Report, _Trail] = world.report, start
 
     def step(self, *args: Any) -> Report:
-        """Step the world, and record it. After an undo, the recording goes on from that state."""
+        """Step the world, and record it. After an undo, the recording goes on from that state.
+
+        After a restore to a state that it never saw, such as a loaded save, it starts anew there.
+        """
         world, trail = self._world, self._trail()
         pushes, kept = list(internals_of(world).state.pushes), copy.deepcopy(args)
         report = _play(world, self._handle, args)
@@ -93,18 +97,21 @@ class Recorder:
     def recording(self) -> Recording:
         """All that led to the world's present state."""
         frames, trail = [], self._trail()
-        while trail:
+        while not isinstance(trail, Snapshot):
             trail, frame = trail
             frames.append(frame)
-        return Recording(self._start, tuple(reversed(frames)))
+        return Recording(trail, tuple(reversed(frames)))
 
     def _trail(self) -> _Trail:
         if self._world.report is self._latest[0]:
             return self._latest[1]
         if (key := _hash_without_pushes(self._world)) not in self._trails:
-            raise StateError(
-                f"the world at tick {self._world.tick} is in no state that was recorded"
-            )
+            if not internals_of(self._world).ticker.is_just_restored:
+                raise StateError(
+                    f"the world at tick {self._world.tick} is in no state that was recorded: "
+                    "step it only through the recorder"
+                )
+            self._trails[key] = self._world.snapshot()
         return self._trails[key]
 
 

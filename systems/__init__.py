@@ -2,7 +2,7 @@
 
 from ..components._movement import Rule
 from ..engine._kernels.jit import can_compile
-from ..engine._seams.for_systems import Claims, Schedule
+from ..engine._seams.for_systems import Claims, Schedule, make_indivisible
 from ._movement import MovementClaim
 from ._physics import physics
 from ._pistons import Pistons
@@ -31,3 +31,7 @@ __all__ = [
     "update_sensors",
     "warm_up",
 ]
+
+# It is done here so that these two systems use only public names, and a game can copy them.
+make_indivisible(Pistons)
+make_indivisible(Rotators)

@@ -35,6 +35,7 @@ class Passes:
         """Run gravity's pass, for the bodies that are not asleep."""
         self._memory.fit_opposing()
         bench, work, setup = self._bench, self._memory.work, self._setup(GRAVITY, way)
+        bench.ledger.gravity = way
         awake = bench.memory(Sleepers).awake_rows(bench, self._bars, setup)
         if len(awake):
             bodies = bench.bundles.bodies

@@ -11,16 +11,21 @@
 Rows are parted by `/` or by line breaks. In a `floor` drawing, the arrows are belts and `_` is a
 sensor; the floor is never drawn back or compared. A `legend` adds characters or replaces these,
 and may be a level's. A scene has no walls but those that you draw.
+
+Where entities share a cell, it shows the legend's character for that pile, or else the top one. A
+body is on top, then the highest `Look.z`, then an entity that has moved.
 """
 
 import textwrap
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import esper
 
-from ..components import Body, Direction, Force, ForceField, Piston, Position, Sensor
+from ..components import Body, Direction, Force, ForceField, Look, Piston, Position, Sensor
 from ..components._checks import Cell
+from ..components._words import counted
 from ..engine import InvalidType, InvalidValue, NotFound, Report, World
 from ..engine._seams.for_drawings import (
     as_piece,
@@ -36,6 +41,8 @@ __all__ = ["Scene", "assert_steps"]
 
 _Legend = Mapping[str, object]
 _Board = dict[Cell, str]
+_Piles = dict[Cell, list[int]]
+"""The entities on each cell, from the bottom up."""
 
 _ARROWS = dict(zip("^v<>", Direction, strict=True))
 _BODIES = {"#": Piece(Body(static=True)), "o": Piece(Body())}
@@ -78,6 +85,11 @@ class Scene:
         self._corner = max(map(len, rows), default=1) - 1, len(rows) - 1
         self._spawn(self._board(drawing, self._legend), self._legend)
         self._floor = set(self._spawn(self._board(floor, under), under))
+        self._stacks = {
+            _sorted(of): char for char, of in self._legend.items() if isinstance(of, str)
+        }
+        self._first_seen: dict[int, Position] = {}
+        self._note_newcomers()
 
     def __getitem__(self, char: str) -> int:
         """The one entity that was drawn with this character."""
@@ -94,13 +106,40 @@ class Scene:
 
     def step(self, *args: Any) -> Report:
         """Step the world once. `args` go to plain esper processors."""
-        return self.world.step(*args)
+        report = self.world.step(*args)
+        self._note_newcomers()
+        return report
 
-    def expect(self, drawing: str) -> None:
-        """Raise `AssertionError`, showing both boards, unless the scene looks like this."""
+    def expect(self, drawing: str, *, under: str | None = None) -> None:
+        """Raise `AssertionError`, showing both boards, unless the scene looks like this.
+
+        `under` is a second drawing, of all that the first one hides. Without it, an entity that has
+        moved in under one of another kind fails the check, and any other hidden one gets a warning.
+        """
         __tracebackhide__ = True
-        expected, actual = self._board(drawing, self._legend), self._now()
-        if expected != actual:
+        top, hidden = self._top_of(self._piles())
+        self._compare("the board", drawing, top)
+        if under is not None:
+            below, hidden = self._top_of(hidden)
+            self._compare("what lies under the board", under, below)
+        for cell, pile in sorted(hidden.items()):
+            chars = "".join(map(self._char_of, pile))
+            fault = (
+                f"{chars!r} lies hidden under {top[cell]!r} at {cell}. If it should be there, draw "
+                "it with expect(..., under=), or give the legend a character for the pile"
+            )
+            shown = self._legend.get(top[cell])
+            in_sight = shown if isinstance(shown, str) else top[cell]
+            has_slipped_under = (
+                self._has_moved(e) and self._char_of(e) not in in_sight for e in pile
+            )
+            if under is not None or any(has_slipped_under):
+                raise AssertionError(fault)
+            warnings.warn(fault, stacklevel=2)
+
+    def _compare(self, what: str, drawing: str, actual: _Board) -> None:
+        __tracebackhide__ = True
+        if (expected := self._board(drawing, self._legend)) != actual:
             cells = [*expected, *actual]
             left, right = self._draw(expected, cells), self._draw(actual, cells)
             width = max(len("expected"), len(left[0]))
@@ -108,12 +147,11 @@ class Scene:
                 f"{a:{width}}   {b}{'   <-- differs' * (a != b)}"
                 for a, b in zip(left, right, strict=True)
             ]
-            raise AssertionError(
-                "\n".join([f"the board differs after {self.world.tick} ticks", *lines])
-            )
+            heading = f"{what} differs after {counted(self.world.tick, 'tick')}"
+            raise AssertionError("\n".join([heading, *lines]))
 
     def __str__(self) -> str:
-        board = self._now()
+        board, _ = self._top_of(self._piles())
         return "\n".join(self._draw(board, list(board)))
 
     def __repr__(self) -> str:
@@ -144,15 +182,42 @@ class Scene:
             self._drawn_as[spawned[-1]] = char
         return spawned
 
-    def _now(self) -> _Board:
-        """A body hides what lies under it, unless the legend has a character for the two."""
+    def _note_newcomers(self) -> None:
+        for entity, (cell,) in self.world.query(Position):
+            self._first_seen.setdefault(entity, cell)
+
+    def _has_moved(self, entity: int) -> bool:
+        return self.world.get(entity, Position) != self._first_seen[entity]
+
+    def _height(self, entity: int) -> tuple[bool, int, bool]:
+        z = self.world.get(entity, Look).z if self.world.has(entity, Look) else 0
+        return self.world.has(entity, Body), z, self._has_moved(entity)
+
+    def _piles(self) -> _Piles:
+        self._note_newcomers()
         placed = [entity for entity, _ in self.world.query(Position) if entity not in self._floor]
-        piles: _Board = {}
-        for entity in sorted(placed, key=lambda entity: self.world.has(entity, Body)):
-            char = self._char_of(entity)
-            piles |= {cell: piles.get(cell, "") + char for cell in self.world.cells(entity) if char}
-        stacks = {frozenset(of): char for char, of in self._legend.items() if isinstance(of, str)}
-        return {cell: stacks.get(frozenset(pile), pile[-1]) for cell, pile in piles.items()}
+        piles: _Piles = {}
+        for entity in sorted(filter(self._char_of, placed), key=self._height):
+            for cell in self.world.cells(entity):
+                piles.setdefault(cell, []).append(entity)
+        return piles
+
+    def _top_of(self, piles: _Piles) -> tuple[_Board, _Piles]:
+        """Return the character that each pile shows, and the entities that this leaves out."""
+        board: _Board = {}
+        hidden: _Piles = {}
+        for cell, pile in piles.items():
+            chars = list(map(self._char_of, pile))
+            if stack := self._stacks.get(_sorted(chars)):
+                board[cell] = stack
+            elif stack := self._stacks.get(_sorted(set(chars))):  # some are there twice
+                board[cell] = stack
+                hidden[cell] = [e for at, e in enumerate(pile) if chars[at] in chars[at + 1 :]]
+            else:
+                board[cell] = chars[-1]
+                if len(pile) > 1:
+                    hidden[cell] = pile[:-1]
+        return board, hidden
 
     def _char_of(self, entity: int) -> str:
         drawn = self._drawn_as.get(entity, "")
@@ -207,6 +272,10 @@ def assert_steps(
         scene.step()
         scene.expect(drawing)
     return scene
+
+
+def _sorted(chars: Iterable[str]) -> str:
+    return "".join(sorted(chars))
 
 
 def _resolved(entry: Piece | str, classes: Mapping[str, type]) -> Piece | str:

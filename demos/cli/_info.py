@@ -5,7 +5,7 @@ from typing import Any
 
 from ...engine.levels import Level, TiledMap
 from ._files import read
-from ._terminal import say, say_json
+from ._terminal import counted, say, say_json
 
 
 def info(options: Namespace) -> int:
@@ -15,7 +15,7 @@ def info(options: Namespace) -> int:
     if options.json:
         say_json({"levels": levels})
         return 0
-    say(f"{file.title}: {len(levels)} {'level' if len(levels) == 1 else 'levels'}")
+    say(f"{file.title}: {counted(len(levels), 'level')}")
     for number, level in enumerate(levels, 1):
         say(f"{number:4}  {level['width']:3} x {level['height']:<3}  {level['title']}".rstrip())
         say(*("      {count:7} {kind:7}  {name}".format_map(x) for x in level.get("layers", ())))

@@ -36,11 +36,11 @@ def demo(options: Namespace) -> int:
     chosen = games if options.level is None else [games[first]]
     if options.gif:
         write_gif(chosen[-1], options.gif, chosen[-1].solution)
+    if options.png or options.gif or options.json:
+        _show_solutions(chosen, options, options.png)
+        return 0
     try:
-        if options.png or options.gif or options.json:
-            _show_solutions(chosen, options, options.png)
-        else:
-            _play_or_draw(games, first, chosen, options)
+        _play_or_draw(games, first, chosen, options)
     except view.PygameMissing as error:
         _show_solutions(chosen, options, None)
         warn(error)

@@ -9,7 +9,7 @@ from ..base import MOVES, Demo
 from ..catalog import game_for
 from ._board import board
 from ._files import level_index, read
-from ._terminal import progress, say, say_json, warn
+from ._terminal import counted, progress, say, say_json, warn
 
 
 def run(options: Namespace) -> int:
@@ -57,5 +57,5 @@ def show(game: Demo, world: World, *, as_json: bool) -> None:
         say_json(result(game, world))
         return
     ending = {"won": "solved after ", "lost": "lost after ", None: ""}[game.outcome(world)]
-    ticks = f"{ending}{world.tick} {'tick' if world.tick == 1 else 'ticks'}"
+    ticks = ending + counted(world.tick, "tick")
     say(*board(game, world), "    ".join(filter(None, [ticks, game.status(world)])))

@@ -1,12 +1,15 @@
 """`jostle solve`: search a level for a shortest solution."""
 
 from argparse import Namespace
+from functools import partial
 
 from ...engine import FileError, StateError
 from .. import solver
 from ..catalog import game_for
 from ._files import level_index, read
-from ._terminal import Progress, say, say_json, warn
+from ._terminal import Progress, counted, say, say_json, warn
+
+_counted = partial(counted, form=",")
 
 
 def solve(options: Namespace) -> int:
@@ -20,7 +23,7 @@ def solve(options: Namespace) -> int:
     def progress(seen: int, depth: int) -> None:
         nonlocal states
         states = seen
-        line.show(f"{seen:,} states, {depth} moves deep")
+        line.show(f"{_counted(seen, 'state')}, {_counted(depth, 'move')} deep")
 
     with Progress() as line:
         try:
@@ -43,7 +46,3 @@ def solve(options: Namespace) -> int:
     else:
         say(f"there is no solution: the search ended after {_counted(states, 'state')}")
     return int(moves is None)
-
-
-def _counted(count: int, unit: str) -> str:
-    return f"{count:,} {unit}{'s' * (count != 1)}"

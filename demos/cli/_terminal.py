@@ -26,6 +26,11 @@ def _escaped(character: str) -> str:
     return character if character.isprintable() else repr(character)[1:-1]
 
 
+def counted(count: int, one: str, many: str = "", *, form: str = "") -> str:
+    """Return "1 move" or "2 moves". `many` is needed only if it is not `one` with an s."""
+    return f"{count:{form}} {one if count == 1 else many or one + 's'}"
+
+
 def say(*lines: str) -> None:
     """Print lines of output."""
     with _closed_pipe_named():

@@ -7,7 +7,7 @@ from ...engine.levels import Level, MalformedSolution
 from ..base import Player
 from ..catalog import game_for
 from ._files import read
-from ._terminal import progress, say, say_json, warn
+from ._terminal import counted, progress, say, say_json, warn
 
 
 def verify(options: Namespace) -> int:
@@ -37,7 +37,8 @@ def _replayed(level: Level) -> dict[str, Any]:
 
 def _line(number: int, result: dict[str, Any]) -> str:
     verdict = {True: "solved", False: "NOT SOLVED", None: "no solution"}[result["solved"]]
-    counts = "" if result["solved"] is None else "{moves} moves, {pushes} pushes".format_map(result)
+    moves, pushes = counted(result["moves"], "move"), counted(result["pushes"], "push", "pushes")
+    counts = "" if result["solved"] is None else f"{moves}, {pushes}"
     return f"{number:4}  {verdict:11}  {result['title']:24}  {counts}".rstrip()
 
 

@@ -4,6 +4,7 @@ import copy
 from typing import Any
 
 from ...components import Body, Force, Position, Shape
+from ...components._words import counted
 from .._arrays import cell_array
 from .._errors import InvalidValue
 from .._kernels.layout import Array
@@ -38,9 +39,8 @@ def _sort_out(components: tuple[object, ...], count: int) -> tuple[Parts, dict[t
     for column in components:
         if isinstance(column, list) and (len(column) != count or len(set(map(type, column))) != 1):
             kinds = ", ".join(sorted({type(value).__name__ for value in column}))
-            raise InvalidValue(
-                f"a list needs {count} components of one type, but has {len(column)} ({kinds})"
-            )
+            needed = f"{counted(count, 'component')} of one type"
+            raise InvalidValue(f"a list needs {needed}, but has {len(column)} ({kinds})")
     samples = by_type([Position(0, 0), *(c[0] if isinstance(c, list) else c for c in components)])
     shared, columns = {}, {}
     for kind, given in zip(list(samples)[1:], components, strict=True):

@@ -5,12 +5,13 @@ from itertools import repeat
 from numbers import Integral
 from typing import Any
 
-from ...components import Force, Position
+from ...components import Force, Piston, Position
 from .._errors import InvalidValue, NotFound, StateError
 from .._kernels.layout import Array
 from .._storage.built_ins import Parts
 from .._storage.store import Store
 from .context import Context
+from .heads import head_changes
 from .journal import NOBODY
 from .live import Adrift, LastSeen, LivePosition
 from .parts import NOTHING, Change, by_type, leaves_cells, with_plain_position
@@ -159,12 +160,16 @@ class Entities:
     def add(self, entity: int, components: Iterable[object]) -> None:
         """Add components, replacing any of the same types."""
         old, added = self.of(entity), by_type(components)
+        if Piston in old:
+            added |= head_changes(old, old | added)
         self._commit(int(entity), old, old | added, added)
 
     def remove(self, entity: int, kind: type) -> None:
         """Take one component off an entity."""
         old = self.of(entity)
-        self._commit(int(entity), old, {k: v for k, v in old.items() if k is not kind}, (kind,))
+        new = {k: v for k, v in old.items() if k is not kind}
+        also = head_changes(old, new) if Piston in old else NOTHING
+        self._commit(int(entity), old, new | also, (kind, *also))
 
     def apply(self, changes: list[Change], meanwhile: Callable[[], None] | None = None) -> None:
         """Make changes that are valid together, though one at a time they may not be.
@@ -225,6 +230,8 @@ class Entities:
         for entity, parts in shown.items():
             old = self.unsynced[entity]
             new = None if entity in self.journal.dead else parts
+            if old and new and Piston in old:
+                new = new | head_changes(old, new)
             changes.append((entity, old, None if new is None else with_plain_position(new, old)))
         refused = refusals(self.arrays.occupancy, changes)
         try:

@@ -66,7 +66,7 @@ def symmetric_cells(look: Look) -> Array:
     if look.eye != (x + 0.5, y + 0.5) or body not in (0, look.own):
         look = look._replace(eye=(x + 0.5, y + 0.5), own=body, others=look.only)
     if not (look.radius and look.fov):
-        return np.zeros((0, 2), np.int64)
+        return look.own_cell()
     whole = look if look.fov == 360 else look._replace(fov=360.0)
     cast = _cast(whole, True, _FIRST_SLABS if _is_vast(look) else _MOST_SLABS) or _vast_cast(whole)
     cells = cast.cells

@@ -49,9 +49,14 @@ class Look(NamedTuple):
     def cells_by_rays(self) -> Array:
         """Return the cells in sight by the default rule, from any point and among any lines."""
         if not (seen := self.outline()):
-            return np.zeros((0, 2), np.int64)
+            return self.own_cell()
         found = [np.floor([self.eye]), self._open_cells(seen), self._lit_cells(seen)]
         return sorted_cells(np.concatenate(found).astype(np.int64))
+
+    def own_cell(self) -> Array:
+        """Return what a look with no range or no width sees: its own cell, if nothing covers it."""
+        cell = np.floor([self.eye]).astype(np.int64)
+        return cell.compress(self.reaches(np.array([self.eye])), axis=0)
 
     def is_in_view(self, points: Array) -> Array:
         """Tell for each point whether it is within the cone and the radius."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ...components._words import counted
 from .._entities.entities import Entities
 from .._entities.live import LivePosition
 from .._entities.state import FACTS, State
@@ -40,7 +41,7 @@ class Snapshot:
 
     def __repr__(self) -> str:
         count = sum(len(page.roster.parts) for page in self._contents.pages.values())
-        return f"<Snapshot of {count} entities at tick {self.tick}>"
+        return f"<Snapshot of {counted(count, 'entity', 'entities')} at tick {self.tick}>"
 
 
 def contents_of(snapshot: Snapshot) -> Contents:

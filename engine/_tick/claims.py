@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...components import Body, Direction, Position
 from ...components._grid import checked_direction
+from ...components._words import counted
 from .._entities.entities import Entities
 from .._entities.many import cells_of_many, id_array, rows_of_many
 from .._entities.teleports import Teleport
@@ -93,7 +94,7 @@ class Claims:
         return len(self._ledger.claimed())
 
     def __repr__(self) -> str:
-        return f"<Claims on {len(self)} bodies>"
+        return f"<Claims on {counted(len(self), 'body', 'bodies')}>"
 
 
 def row_of_body(entities: Entities, entity: int) -> int:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...components import Direction
 from ...components import _checks as check
 from ...components._grid import checked_direction
+from ...components._words import counted
 from .._arrays import whole_array
 from .._entities.many import ways_for, wholes_for
 from .._errors import InvalidValue
@@ -129,7 +130,8 @@ class Schedule:
         return sum(spans[1::2]) - sum(spans[::2])
 
     def __repr__(self) -> str:
-        return f"<Schedule of {len(self)} pushes: {', '.join(d.name.lower() for d in self.order)}>"
+        order = ", ".join(direction.name.lower() for direction in self.order)
+        return f"<Schedule of {counted(len(self), 'push', 'pushes')}: {order}>"
 
 
 def _as_numbers(truths: Any) -> Any:

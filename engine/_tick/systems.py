@@ -11,6 +11,8 @@ SystemKey = str | type[esper.Processor] | esper.Processor
 _Class = TypeVar("_Class", bound=type)
 
 WITHOUT_ESPER: set[type] = set()
+INDIVISIBLE: set[type] = set()
+"""The built-in systems that run in esper's context, as a game's own do."""
 
 
 class WorldProcessor(esper.Processor):

@@ -11,7 +11,7 @@ from .._errors import StateError
 from .._storage.sorting import ROWS_THAT_FIT_IN_CACHE, sort_rows_if_due
 from .ledger import Ledger, serials
 from .report import Report
-from .systems import WITHOUT_ESPER, WorldProcessor
+from .systems import INDIVISIBLE, WITHOUT_ESPER, WorldProcessor
 
 
 class Ticker:
@@ -33,6 +33,11 @@ class Ticker:
         self._close()
         self.ledger = Ledger(None, 0)
         self.report = Report(self._state.tick - 1, self.ledger)
+
+    @property
+    def is_just_restored(self) -> bool:
+        """Whether no tick has begun since the state was replaced."""
+        return not self.ledger.serial
 
     def continue_between_ticks(self, anew: bool, with_claims: bool) -> None:
         """Have a report for a system that is called outside any step, as a test may do."""
@@ -116,7 +121,7 @@ class Ticker:
         entities = self._state.entities
         context = entities.context
         depth = len(context.entered)
-        self._in_users_code = True
+        self._in_users_code = type(system) not in INDIVISIBLE
         try:
             context.enter()
             if isinstance(system, WorldProcessor):

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...components import Direction, Force
 from .._entities.merge_queue import NO_QUEUE
-from .._entities.pending import Pending, has_new_pushes
 from .._entities.state import State
 from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, Forces, RayScene
 from .._space.contacts import find_contacts
@@ -177,24 +176,3 @@ class Workbench:
         store.scene()
         segments, sizes = store.index.segments_of(table.records["row"])
         return find_crossings(store, segments, np.repeat(table.records["mask"], sizes), both=True)
-
-    # For `settle`
-
-    def watch_for_stirring(self) -> list[Pending]:
-        """Begin to note the changes that can set a body moving. Return the pending pushes."""
-        self._state.store.calm = True
-        return list(self._state.pushes)
-
-    def was_stirred(self, pushes_before: list[Pending]) -> bool:
-        """End the watch, and tell whether there was a move, such a change or a new push."""
-        store, pushes = self._store, self._state.pushes
-        changed = not store.calm
-        store.calm = False
-        if changed or self._ticker.ledger.passes or self._ticker.ledger.placements:
-            return True
-        return bool(pushes) and has_new_pushes(pushes, pushes_before)
-
-    def word_on_rest(self) -> tuple[bool | None, int]:
-        """Return what the last tick declared of rest, and how many quiet ticks it needs."""
-        ledger = self._ticker.ledger
-        return ledger.declared_rest, ledger.quiet_ticks_for_rest

@@ -8,6 +8,7 @@ import pytest
 
 from jostle.components import (
     ALL,
+    Barrier,
     Body,
     Direction,
     Force,
@@ -101,3 +102,20 @@ def test_a_closed_line_gets_its_last_segment_once():
 def test_bad_values_are_refused_by_name(make, error, words):
     with pytest.raises(error, match=words):
         make()
+
+
+def test_positions_sort_as_their_pairs_do():
+    pairs = [(1, 0), (0, 2), (-1, 5), (0, 1)]
+    assert sorted(Position(*pair) for pair in pairs) == sorted(pairs)
+    assert sorted([Position(1, 0), (0, 2), Position(0, 1)]) == [(0, 1), (0, 2), (1, 0)]
+    assert (0, 0) <= Position(0, 0) <= (0, 0) < Position(0, 1) > Position(0, 0) >= Position(0, 0)
+    with pytest.raises(TypeError):
+        assert Position(0, 0) < 3
+
+
+def test_asdict_and_astuple_keep_a_direction():
+    for component in (Force(UP, 2), ForceField(UP), Barrier(directions=[UP])):
+        assert type(component)(**dataclasses.asdict(component)) == component
+    assert dataclasses.astuple(Force(UP))[0] is UP
+    with pytest.raises(ValueError, match="not a valid Direction"):
+        Direction(iter([1, 1]))

@@ -203,6 +203,30 @@ sys.exit(main(["demo"]))
     assert "jostle[pygame-ce]" in ran.stderr
 
 
+@pytest.mark.parametrize("flag", ["--png", "--gif"])
+def test_without_pygame_a_picture_that_was_asked_for_is_an_error(flag, tmp_path):
+    ran = python(f"""
+import sys
+sys.modules["pygame"] = None
+from jostle.demos.cli import main
+sys.exit(main(["demo", {flag!r}, {str(tmp_path / "picture")!r}]))
+""")
+    assert (ran.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "jostle[pygame-ce]" in ran.stderr
+
+
+@pytest.mark.parametrize("command", ["solve", "verify", "run"])
+def test_a_level_of_an_unknown_game_is_not_judged_in_silence(jostle, write, command):
+    assert "'my_ice' is none of" in jostle(command, write("a.toml", 'game = "my_ice"\n' + DROP)).err
+    assert "general rules" not in jostle(command, write("a.toml", DROP)).err
+
+
+def test_one_of_anything_is_singular(jostle, write):
+    level = write("a.sok", "5#|#@$.#|5#\n\nSolution\nR\n")
+    assert " 1 move, 1 push\n" in jostle("verify", level).out
+    assert "solved in 1 move, after " in jostle("solve", level).out
+
+
 def test_only_the_view_imports_pygame():
     root = Path(__file__).parents[2]
     folders = [root / name for name in ("components", "engine", "systems", "demos")]

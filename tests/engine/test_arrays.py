@@ -148,3 +148,45 @@ def test_bad_input_names_its_row_and_changes_nothing(call, error, message):
     with pytest.raises(error, match=message):
         call(world)
     assert world.state_hash() == before
+
+
+def test_plain_kernels_take_arrays_over_shared_memory(run_python):
+    code = """
+import ctypes, multiprocessing, numpy as np
+from jostle.engine import paths, sight
+from jostle.systems.testing import Scene
+def shared(kind, *values):
+    return np.ctypeslib.as_array(multiprocessing.RawArray(kind, values))
+world = Scene(".o.#").world
+ids, cells = shared(ctypes.c_int64, 1), shared(ctypes.c_int64, 1, 0).reshape(1, 2)
+points = shared(ctypes.c_double, 2.5, 0.5).reshape(1, 2)
+print(world.body_at_many(cells), world.positions(ids), world.raycast_many(points, cells).distance)
+print(paths.distances(world, cells, 3).at_many(cells), sight.line_of_sight_many(world, ids, points))
+world.push_many(ids, cells, ids)
+print(world.step().moved)
+"""
+    assert run_python(code, JOSTLE_KERNELS="plain") == "[1] [[1 0]] [0.5]\n[0] [ True]\n[1]\n"
+
+
+def test_what_comes_back_read_only_as_from_ray_still_works(run_python):
+    code = """
+import pickle
+from jostle.demos.sokoban_env import SokobanVectorEnv
+from jostle.engine import History, levels, paths
+from jostle.systems import physics
+from jostle.systems.testing import Scene
+def through_ray(value):
+    buffers = []
+    data = pickle.dumps(value, 5, buffer_callback=buffers.append)
+    return pickle.loads(data, buffers=[bytes(each.raw()) for each in buffers])
+world = Scene(">./.^/..", physics("flow"), floor="_/._").world
+world.step()
+world.push_many([2], [(0, 1)])
+other, history = through_ray((world, History(world)))
+print(other.step().moves == world.step().moves, history.restart())
+print(through_ray(paths.distances(world, [(5, 5)], 9)).at((5, 8)))
+env = through_ray(SokobanVectorEnv(levels.parse_sokoban("5#|#@$.#|5#").levels, 2))
+env.reset(seed=1)
+print(through_ray(env).step([3, 0])[2])
+"""
+    assert run_python(code, JOSTLE_KERNELS="plain") == "True None\n3\n[ True False]\n"

@@ -157,3 +157,12 @@ def test_a_vast_radius_is_fine_within_lines_and_refused_in_the_open():
         visible_cells(world, Position(0, 0), math.inf, symmetric=True)
     world.spawn(LineCollider([(0, 0), (70, 0), (70, 2), (0, 2)], closed=True))
     assert len(seen(world, Position(0, 0), math.inf, symmetric=True)) == 140
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+@pytest.mark.parametrize(("radius", "fov"), [(0, 360), (0.3, 360), (0, 90), (5, 0)])
+def test_a_look_with_no_range_or_no_width_sees_its_own_cell(radius, fov, symmetric):
+    scene = Scene("###/#o#/###")
+    options = {"facing": (1, 0), "fov": fov, "symmetric": symmetric}
+    assert seen(scene.world, scene["o"], radius, **options) == {(1, 1)}
+    assert seen(scene.world, Position(7, 7), radius, **options) == {(7, 7)}

@@ -15,14 +15,16 @@ from jostle.components import (
     Force,
     ForceField,
     LineCollider,
+    Piston,
     Position,
     Ray,
+    Rotator,
     Sensor,
     Shape,
     Weld,
 )
 from jostle.engine import History, StateError, System, World, skipped
-from jostle.systems import physics
+from jostle.systems import ForceScheduler, Pistons, Rotators, physics
 
 SOURCES = (*(str(Path(package.__file__).parent) for package in (engine, systems)), esper.__file__)
 RIGHT, DOWN = Direction.RIGHT, Direction.DOWN
@@ -158,6 +160,37 @@ def test_an_interrupted_call_is_done_or_undone_or_says_so(name):
         line += 1
     assert line > 20
     assert bool(torn) == (name not in NEVER_TORN)
+
+
+class OwnPistons(Pistons):
+    pass
+
+
+@pytest.mark.parametrize("system", [Pistons, Rotators, OwnPistons])
+def test_an_interrupted_machine_leaves_no_half_stroke(system):
+    def machines():
+        world = World([ForceScheduler(), system()])
+        world.spawn(Position(0, 0), Body(), Piston(RIGHT, active=True))
+        pulling = Piston(RIGHT, sticky=True, extended=True)
+        world.spawn(Position(0, 2), Body(), Shape.rectangle(2, 1), pulling)
+        world.spawn_many([(1, 0), (2, 2)], Body())
+        world.spawn_many([(9, 0), (9, 9)], Body(), Shape.rectangle(2, 1))
+        world.spawn_many([(9, 0), (9, 9)], Rotator())
+        return world
+
+    def board(world):
+        return [(world.cells(entity), world.components(entity)) for entity in world.ids(Body)]
+
+    before = board(world := machines())
+    world.step()
+    after, line, torn = board(world), 1, 0
+    while interrupted((world := machines()).step, line):
+        try:
+            assert board(world) in (before, after), line
+        except StateError:
+            torn += 1
+        line += 3
+    assert before != after and torn > 100
 
 
 def torn_world():

@@ -310,6 +310,24 @@ def test_a_recording_follows_undo_and_notices_unrecorded_steps():
         recorder.step()
 
 
+def test_a_recording_starts_anew_from_a_loaded_save(tmp_path):
+    saves.save(Scene("..o").world, tmp_path / "slot.json")
+    world = Scene("o").world
+    history, recorder = History(world), replays.Recorder(world)
+    recorder.step()
+    history.checkpoint()
+    world.restore(saves.load(tmp_path / "slot.json", physics()).snapshot())
+    world.push(1, RIGHT)
+    recorder.step()
+    replays.save(recorder.recording, tmp_path / "run.json")
+    again, diverged_at = replays.replay(replays.load(tmp_path / "run.json"), physics())
+    assert (again.cells(1), again.tick, diverged_at) == ([(3, 0)], 1, None)
+    history.undo()
+    recorder.step()
+    again, diverged_at = replays.replay(recorder.recording, physics())
+    assert (again.cells(1), again.tick, diverged_at) == ([(0, 0)], 2, None)
+
+
 def test_a_recording_returns_to_a_branch_that_was_left():
     world = Scene("o").world
     history, recorder = History(world), replays.Recorder(world)

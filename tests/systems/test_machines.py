@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import esper
 import pytest
 from models.machines import Strokes, Turns
 from models.scenes import WAYS, build, crowd_plan, with_barriers
@@ -158,6 +159,62 @@ def test_a_piston_that_is_said_to_be_extended_but_has_no_head_grows_one():
     world.spawn(Position(0, 0), Body(), Piston(UP, active=True, extended=True))
     world.step()
     assert world.cells(1) == [(0, -1), (0, 0)]
+
+
+def add_through_esper(world, entity, piston):
+    with world:
+        esper.remove_component(entity, Piston)
+        esper.add_component(entity, piston)
+
+
+@pytest.mark.parametrize("add", [World.add, add_through_esper])
+@pytest.mark.parametrize(
+    ("piston", "drawing"),
+    [
+        (Piston(RIGHT), "s.o/..."),
+        (Piston(RIGHT, sticky=True), "so./..."),
+        (Piston(RIGHT, active=True), "sso/..."),
+        (Piston(DOWN, sticky=True), "s.o/..."),
+        (Piston(DOWN, extended=True), "s.o/..."),
+        (Piston(DOWN, active=True), "s.o/s.."),
+    ],
+)
+def test_a_piston_that_is_replaced_leaves_no_head_behind(add, piston, drawing):
+    scene = Scene("so./...", SYSTEMS, legend={"s": LEGEND["s"]})
+    scene.step()
+    add(scene.world, 1, piston)
+    world = scene.world.fork()  # so that nothing but the state can know of the old head
+    for each in (world, scene.world):
+        each.step()
+        assert each.get(1, Piston) == replace(piston, extended=piston.active)
+        assert each.has(1, Shape) == piston.active
+    scene.expect(drawing)
+
+
+def test_a_wide_piston_loses_only_its_head():
+    for change in (lambda w: w.add(1, Piston(DOWN)), lambda w: w.remove(1, Piston)):
+        world = World(SYSTEMS)
+        world.spawn(Position(0, 0), Body(), Shape.rectangle(1, 2), Piston(RIGHT, active=True))
+        world.step()
+        change(world)
+        world.step()
+        assert (world.cells(1), world.body_at((1, 0))) == ([(0, 0), (0, 1)], None)
+
+
+def test_a_game_may_retract_a_piston_itself_in_two_calls():
+    world = scene_of("r.").world
+    world.step()
+    world.add(1, Piston(RIGHT))
+    world.remove(1, Shape)
+    assert world.components(1) == [Body(), Piston(RIGHT), Position(0, 0)]
+
+
+def test_an_undo_gives_back_a_piston_as_it_was():
+    world = scene_of("r.").world
+    before, digest = world.snapshot(), world.state_hash()
+    world.step()
+    world.restore(before)
+    assert world.state_hash() == digest
 
 
 def test_machines_at_the_edge_of_the_grid_do_nothing():

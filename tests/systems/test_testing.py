@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from jostle.components import Body, Direction, Force, Position
+from jostle.components import Body, Direction, Force, Look, Position
 from jostle.engine import InvalidValue, NotFound, System
 from jostle.engine.levels import Piece
 from jostle.systems.testing import Scene, assert_steps
@@ -56,11 +56,47 @@ def test_a_levels_legend_means_the_same_in_a_scene():
         "*": "$.",
         "D": Body(weight=2),
     }
-    scene = assert_steps(">*  D D", " >$ D D", " .>$D D", legend=legend)
+    with pytest.warns(UserWarning, match=r"'.' lies hidden under '>' at \(1, 0\)"):
+        scene = assert_steps(">*  D D", " >$ D D", " .>$D D", legend=legend)
     assert len(scene.all("D")) == 2
     scene.world.add(scene[">"], Position(0, 0))
     scene.world.add(scene["$"], Position(1, 0))
     scene.expect(">*  D D")
+
+
+class Ghost:
+    pass
+
+
+@pytest.mark.parametrize("look", [[], [Look(z=1)], [Look(z=-1)]])
+@pytest.mark.parametrize("cover", "h#")
+def test_an_entity_that_has_gone_under_another_is_not_taken_for_gone(cover, look):
+    scene = Scene(f"g{cover}", legend={"g": [Ghost(), *look], "h": Health(1)})
+    scene.world.add(scene["g"], Position(1, 0))
+    with pytest.raises(AssertionError, match=r"'g' lies hidden|\.g +<-- differs"):
+        scene.expect(f".{cover}")
+    scene.world.despawn(scene["g"])
+    scene.expect(f".{cover}", under="")
+
+
+def test_what_a_body_covers_is_drawn_or_warned_of():
+    scene = Scene(">h", legend={"h": Health(1)})
+    scene.step()
+    scene.expect(".>", under=".h")
+    with pytest.warns(UserWarning, match="'h' lies hidden under '>'"):
+        scene.expect(".>")
+    with pytest.raises(AssertionError, match="what lies under the board differs after 1 tick\n"):
+        scene.expect(".>", under="")
+    scene.world.spawn(Position(1, 0), Health(1))
+    with pytest.raises(AssertionError, match="'h' lies hidden"):
+        scene.expect(".>", under=".h")
+
+
+def test_a_character_for_a_pile_does_not_hide_a_second_of_one_kind():
+    scene = Scene("*h", legend={"h": Health(1), "$": Body(), "*": "$h"})
+    scene.world.add(scene.all("h")[1], Position(0, 0))
+    with pytest.warns(UserWarning, match="'h' lies hidden under '\\*'"):
+        scene.expect("*.")
 
 
 def test_a_capital_of_the_legend_shows_that_it_has_changed():
@@ -80,3 +116,10 @@ def test_mistakes_in_a_test_are_named():
         Scene("oo")["o"]
     with pytest.raises(InvalidValue, match="check nothing"):
         assert_steps("o")
+
+
+def test_two_of_a_kind_in_one_cell_pass_as_one_with_a_warning():
+    scene = Scene("hh.", legend={"h": Health(1)})
+    scene.world.place(scene.all("h"), [(2, 0)] * 2)
+    with pytest.warns(UserWarning, match="'h' lies hidden under 'h'"):
+        scene.expect("..h")

@@ -29,7 +29,7 @@ def forget_bundles() -> None:
 
 def _viewed(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return memoryview(value) if value.dtype.names is None else _records(value)  # type: ignore[arg-type]
+        return _numbers(value) if value.dtype.names is None else _records(value)
     if type(value) is tuple:
         return tuple(map(_viewed, value))
     if isinstance(value, tuple):
@@ -41,10 +41,19 @@ def _viewed(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
+def _numbers(array: Any) -> Any:
+    """An array over ctypes spells out its byte order, and a memory view cannot index that."""
+    is_spelt_out = array.dtype.byteorder in "<>"
+    return memoryview(array.view(array.dtype.char) if is_spelt_out else array)
+
+
 def _records(array: Any) -> Any:
     if array.ndim > 1:
         return [_records(part) for part in array]
-    return _run_of(array.dtype, len(array)).from_buffer(array)
+    # Ray hands arrays back read-only, and ctypes can view only what it could write.
+    return _run_of(array.dtype, len(array)).from_buffer(
+        array if array.flags.writeable else array.copy()
+    )
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ....components._words import counted
 from ..._errors import FileError, InvalidType
 from .. import _limits as limits
 from .._level_file import LevelFile
@@ -160,7 +161,7 @@ def _owners(path: str, found: list[Moves], drafts: list[_Draft]) -> list[_Draft]
         return drafts
     raise FileError(
         path,
-        f"cannot match {len(found)} solutions to {len(drafts)} levels: "
+        f"cannot match {counted(len(found), 'solution')} to {len(drafts)} levels: "
         "put a blank line and its level's title above each",
     )
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ....components import Direction
 from ....components._checks import Point
 from ....engine import InvalidValue, Report, World
-from ..._settle import RestWatch
+from ....engine._seams.for_systems import watch_for_rest
 from .._paint.camera import Box
 from .art import Moment, Scenery
 
@@ -144,7 +144,7 @@ def _answer(game: Game, world: World, action: Direction | str | None) -> None:
 def ticks_of_turn(game: Game, world: World, action: Direction | str | None) -> Iterator[Report]:
     """Run each tick of a game that settles, when it is asked for."""
     _answer(game, world, action)
-    watch = RestWatch(world)
+    watch = watch_for_rest(world)
     for _ in range(_MOST_TICKS_A_TURN):
         rests = watch.rests_after(world.step)
         yield world.report

@@ -8,6 +8,7 @@ from typing import Any
 
 import pygame
 
+from ....components._words import counted
 from ....engine import FileError, InvalidType, InvalidValue
 from .._paint.images import resized, with_alpha
 from .._rules.art import Sprite
@@ -79,7 +80,8 @@ class Sprites:
                 for x in range(0, sheet.get_width() - width + 1, width)
             ]
         if (last := max(sprite.frames or [0])) >= len(frames):
-            raise InvalidValue(f"{sprite.image!r} has {len(frames)} frames, so no frame {last}")
+            has = counted(len(frames), "frame")
+            raise InvalidValue(f"{sprite.image!r} has {has}, so no frame {last}")
         return [frames[number] for number in sprite.frames] if sprite.frames else frames
 
     def _file(self, path: Any) -> pygame.Surface:

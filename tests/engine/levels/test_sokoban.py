@@ -186,7 +186,7 @@ def test_solutions_that_fit_no_level_are_reported(read, write):
     path = write("set.sol", "R")
     (error,) = read("{}\n\n{}\n").errors
     assert error.path == str(path)
-    assert "1 solutions to 2 levels" in error.cause
+    assert "1 solution to 2 levels" in error.cause
 
 
 def test_a_string_is_read_as_a_file_would_be(tmp_path):
