@@ -214,6 +214,42 @@ print([helper.poll() is not None for helper in helpers])
     assert ask(BESIDE + code, JOSTLE_KERNELS="") == "True []\n1 True\n[True]\n"
 
 
+OWN_COMPILES = """
+import numba.core.dispatcher as numba_dispatcher
+compiles, compile = [], numba_dispatcher.Dispatcher.compile
+numba_dispatcher.Dispatcher.compile = lambda *args: compiles.append(1) or compile(*args)
+"""
+ELSEWHERE = {
+    "another processor": "import os; os.environ['NUMBA_CPU_NAME'] = 'generic'",
+    "another numba": "import numba; numba.__version__ = '0.1'",
+}
+
+
+@pytest.mark.parametrize("other", ELSEWHERE)
+def test_a_file_that_was_made_elsewhere_is_left_alone_and_not_waited_for(tmp_path, ask, other):
+    ask(f"{ELSEWHERE[other]}\n{ASK}")
+    medium_work = "import kernels; print(kernels.ask(1.0), compiles)"
+    assert ask(OWN_COMPILES + medium_work, JOSTLE_KERNELS="") == "1 []\n"
+    in_a_window = (
+        "with compiling_beside(int):\n    print(kernels.ask(60.0), compiles, len(helpers))"
+    )
+    assert ask(OWN_COMPILES + BESIDE + in_a_window, JOSTLE_KERNELS="") == "1 [] 1\n"
+    assert len(cached(tmp_path)) == 2
+
+
+def test_the_second_process_loads_its_libraries_before_it_reads(ask):
+    code = """
+import os, sys, types
+from jostle.engine._kernels.jit import beside
+def read(*_):
+    print("numba.np.arraymath" in sys.modules, flush=True)  # which imports SciPy's libraries
+    raise EOFError
+sys.stdin = types.SimpleNamespace(buffer=types.SimpleNamespace(read=read, readline=read))
+beside.serve()
+"""
+    assert ask(code) == "True\n"
+
+
 def test_closing_the_window_ends_the_compiling(tmp_path, ask):
     code = """
 with compiling_beside(print):

@@ -14,11 +14,10 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from typing import Any
 
-from . import cache
 from .jobs import Job
 
 _START_HELPER = (
@@ -32,8 +31,9 @@ _SWITCH_SECONDS = 0.0001
 class Beside:
     """This works through the jobs that it is asked for, on a thread of its own."""
 
-    def __init__(self, while_waiting: Callable[[], None]) -> None:
+    def __init__(self, while_waiting: Callable[[], None], is_cached: Callable[[Job], bool]) -> None:
         self._while_waiting = while_waiting
+        self._is_cached = is_cached
         self._owner = threading.get_ident()
         self._asked: set[Job] = set()
         self._jobs: deque[Job] = deque()
@@ -73,14 +73,14 @@ class Beside:
     def _work(self) -> None:
         while self._more.acquire() and not self._is_stopped:
             job = self._jobs.popleft()
-            if not cache.has(job.function):
+            with _giving_way():
+                is_cached = self._is_cached(job)
+            if not is_cached:
                 with contextlib.suppress(OSError, ValueError):  # then the thread compiles it
                     self._have_helper_compile(job)
             if not self._is_stopped:
-                before = sys.getswitchinterval()
-                sys.setswitchinterval(_SWITCH_SECONDS)
-                job.run()
-                sys.setswitchinterval(before)
+                with _giving_way():
+                    job.run()
 
     def _have_helper_compile(self, job: Job) -> None:
         with self._helper_lock:
@@ -91,6 +91,14 @@ class Beside:
         pickle.dump((job.function.__module__, job.function.__name__, job.samples), pipes.stdin)
         pipes.stdin.flush()
         pipes.stdout.read(1)
+
+
+@contextlib.contextmanager
+def _giving_way() -> Iterator[None]:
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    yield
+    sys.setswitchinterval(before)
 
 
 def _start_helper() -> "subprocess.Popen[bytes]":
@@ -106,11 +114,15 @@ def _start_helper() -> "subprocess.Popen[bytes]":
 
 
 def serve() -> None:
-    """Be the second process. It ends at once when its input does, as when the game is killed."""
+    """Be the second process. It ends when its input does, as when the game is killed."""
     if hasattr(os, "nice"):
         os.nice(10)
+    # On Windows, loading SciPy's libraries waits for any read of the input (numpy#24290).
+    from .compiler import compiled, finish_importing
+
+    finish_importing()
     requests: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_compile_each, args=(requests,), daemon=True).start()
+    threading.Thread(target=_compile_each, args=(requests, compiled), daemon=True).start()
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
@@ -118,10 +130,8 @@ def serve() -> None:
         os._exit(0)
 
 
-def _compile_each(requests: SimpleQueue[Any]) -> None:
+def _compile_each(requests: SimpleQueue[Any], compiled: Callable[..., object]) -> None:
     try:
-        from .compiler import compiled
-
         while True:
             module, name, samples = requests.get()
             function = inspect.unwrap(getattr(importlib.import_module(module), name))

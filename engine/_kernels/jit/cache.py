@@ -5,6 +5,7 @@ makes paths too long for Windows.
 """
 
 import contextlib
+import glob
 import hashlib
 import os
 import sys
@@ -19,13 +20,13 @@ _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
 def has(function: Callable[..., Any]) -> bool:
-    """Tell whether there is a file for a kernel, which may yet prove to be bad."""
-    return any(map(os.path.isfile, _paths(function)))
+    """Tell whether a kernel has any file, which may yet be for another processor or numba."""
+    return any(glob.glob(f"{glob.escape(str(stem))}*.bin") for stem in _stems(function))
 
 
 def fetch(function: Callable[..., Any], made_for: str) -> bytes | None:
     """Return what was stored for a kernel, if it is whole and `made_for` the same."""
-    for path in _paths(function):
+    for path in _paths(function, made_for):
         with contextlib.suppress(OSError):
             content = path.read_bytes()
             digest, data = content[:_DIGEST_SIZE], content[_DIGEST_SIZE:]
@@ -36,7 +37,7 @@ def fetch(function: Callable[..., Any], made_for: str) -> bytes | None:
 
 def keep(function: Callable[..., Any], made_for: str, data: bytes) -> None:
     """Store a kernel in the first folder that takes it, in place of any file that is there."""
-    for path in _paths(function):
+    for path in _paths(function, made_for):
         if _replace(path, _digest(path, made_for, data) + data):
             return
 
@@ -59,8 +60,14 @@ def _digest(path: Path, made_for: str, data: bytes) -> bytes:
     return hashlib.sha256(f"{path.name} {made_for}".encode() + data).digest()
 
 
-def _paths(function: Callable[..., Any]) -> list[Path]:
-    """Return where a kernel may be. Asking for an empty folder gives a cold start."""
+def _paths(function: Callable[..., Any], made_for: str) -> list[Path]:
+    """Machines that share a folder each keep a file of their own."""
+    ending = hashlib.sha256(made_for.encode()).hexdigest()[:8]
+    return [Path(f"{stem}{ending}.bin") for stem in _stems(function)]
+
+
+def _stems(function: Callable[..., Any]) -> list[Path]:
+    """Return how a kernel's paths begin. Asking for an empty folder gives a cold start."""
     package = Path(function.__code__.co_filename).parent
     asked = os.environ.get("NUMBA_CACHE_DIR", "")
     identity = f"{function.__module__}.{function.__qualname__} {_setting(package)}"
@@ -70,7 +77,7 @@ def _paths(function: Callable[..., Any]) -> list[Path]:
 
 
 def _name(identity: str) -> str:
-    return f"jostle-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:20]}.bin"
+    return f"jostle-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]}-"
 
 
 @cache

@@ -42,8 +42,7 @@ def compiled(
     """Return a kernel's machine code for arguments like `samples`, from the cache if it can."""
     with global_compiler_lock:
         types = tuple(map(numba.typeof, samples))
-        processor = cpu_target.target_context.codegen().magic_tuple()
-        made_for = f"{types} {processor} {numba.__version__} {llvmlite.__version__}"
+        made_for = _made_for(types)
         if (result := _loaded(cache.fetch(function, made_for))) is None:
             before_compiling()
             dispatcher = numba.njit(_twin(function), **_OPTIONS)
@@ -53,6 +52,22 @@ def compiled(
                 cache.keep(function, made_for, serialize.dumps(result._reduce()))
         _results.append(result)
         return result.entry_point
+
+
+def is_cached(function: Callable[..., Any], samples: tuple[Any, ...]) -> bool:
+    """Tell whether the cache has a kernel whole, for this processor and this numba."""
+    with global_compiler_lock:
+        return cache.fetch(function, _made_for(tuple(map(numba.typeof, samples)))) is not None
+
+
+def finish_importing() -> None:
+    """Import now what numba would as it first compiles, which includes SciPy if that is there."""
+    cpu_target.target_context.refresh()
+
+
+def _made_for(types: tuple[Any, ...]) -> str:
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    return f"{types} {processor} {numba.__version__} {llvmlite.__version__}"
 
 
 def _loaded(data: bytes | None) -> Any:

@@ -92,6 +92,7 @@ class _Entry:
         self._seconds = seconds
         self._is_sliced = is_sliced
         self._job: Job | None = None
+        self._is_in_cache: bool | None = None
 
     def _run_uncompiled(self, *args: Any) -> Any:
         if _changeover.possible and not Job.are_barred:
@@ -114,18 +115,20 @@ class _Entry:
         expected = self._seconds(*args) if self._seconds else 0.0
         if (beside := _changeover.beside) and not _changeover.demands:
             beside.ask_for(self._job_for(args), at_once=expected > WORTH_A_PAUSE)
-        elif _changeover.demands or self._is_worth(_changeover.debt() + expected):
+        elif _changeover.demands or self._is_worth(_changeover.debt() + expected, args):
             _changeover.debt(expected)  # so that the other kernels of the same work follow
             self._job_for(args).finish()
             _changeover.excuse()
 
-    def _is_worth(self, seconds: float) -> bool:
-        could_load = seconds > WORTH_LOADING or _changeover.has_compiled
-        return seconds > WORTH_COMPILING or (could_load and self._is_in_cache)
-
-    @functools.cached_property
-    def _is_in_cache(self) -> bool:
-        return cache.has(self._function)
+    def _is_worth(self, seconds: float, args: tuple[Any, ...]) -> bool:
+        if seconds > WORTH_COMPILING:
+            return True
+        if seconds <= WORTH_LOADING and not _changeover.has_compiled:
+            return False
+        if self._is_in_cache is None:
+            self._is_in_cache = _is_cached(self._job_for(args))
+            _changeover.excuse()
+        return self._is_in_cache
 
     def _job_for(self, args: tuple[Any, ...]) -> Job:
         if self._job is None:
@@ -145,6 +148,21 @@ class _Entry:
                 forget_bundles()
         except Exception as error:
             _changeover.give_up(error)
+
+
+def _is_cached(job: Job) -> bool:
+    """Tell whether a job would only have to load. numba is imported only if there is any file."""
+    answers = []
+
+    def ask(samples: tuple[Any, ...]) -> None:
+        with contextlib.suppress(Exception):  # the job itself will report a numba that fails
+            from . import compiler
+
+            answers.append(compiler.is_cached(job.function, samples))
+
+    if cache.has(job.function):
+        Job(job.function, job.samples, ask).finish()
+    return any(answers)
 
 
 def _announce_compiling() -> None:
@@ -211,7 +229,7 @@ def compiling_beside(while_waiting: Callable[[], None]) -> Iterator[None]:
         return
     from .beside import Beside
 
-    _changeover.beside = beside = Beside(while_waiting)
+    _changeover.beside = beside = Beside(while_waiting, _is_cached)
     try:
         yield
     finally:
