@@ -12,10 +12,11 @@ from .factory import Factory
 from .garden import Garden
 from .lasers import Lasers
 from .machine import Machine
-from .sandbox import Sandbox, TiledSandbox
+from .sandbox import Sandbox
 from .snake import Snake
 from .sokoban import Sokoban
 from .stealth import Stealth
+from .tiled_sandbox import TiledSandbox
 from .tug import Tug
 
 DEMOS = {

@@ -1,27 +1,18 @@
-"""Levels that belong to no demo: any TOML level, and any Tiled map."""
+"""Any TOML level that belongs to no demo."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 
 from .. import components as built_in
-from ..components import Body, Force, ForceField, Look, Position, Shape
-from ..engine import FileError, World
-from ..engine.levels import (
-    ObjectLayer,
-    Piece,
-    TextLevel,
-    TiledMap,
-    UserComponent,
-    guess_solid,
-    spawn_level,
-)
-from ..systems import physics
-from ..systems.view import Outcome, Scenery
-from .base import Demo, Goal, LevelDemo, Player
+from ..components import Body, Force, ForceField, Look, Position
+from ..engine import World
+from ..engine.levels import TextLevel, UserComponent, spawn_level
+from ..systems.view import Outcome
+from .base import Goal, LevelDemo, Player
+from .tiled_sandbox import HERO, TiledSandbox
 
-HERO = Look("blue", figure="face")
-_OVERHEAD = re.compile(r"\bover|above|foreground|roof|canopy", re.IGNORECASE)
+__all__ = ["HERO", "Sandbox", "TiledSandbox"]
+
 _LATER = {"Barrier", "Piston", "Rotator"}  # some games' levels had these names before we did
 _FIRST = sorted({*built_in.__all__} - _LATER)
 
@@ -106,45 +97,3 @@ def _adopt(world: World, entity: int, name: str, fields: Mapping[str, object]) -
         world.add(entity, Goal())
     if name in ("Player", "Goal") and not world.has(entity, Look):
         world.add(entity, HERO if name == "Player" else Look("green", figure="ring"))
-
-
-class TiledSandbox(Demo):
-    """`TiledSandbox` is a Tiled map with its art, and its object called "player" if it has one.
-
-    Without `solid`, it guesses what is solid. `warn` is told, unless layers' names said it.
-    """
-
-    features = ("alternate",)
-
-    def __init__(
-        self,
-        level: TiledMap,
-        *,
-        solid: Sequence[str] | None = None,
-        warn: Callable[[str], None] | None = None,
-    ) -> None:
-        self.level, self.title, self.size = level, level.title, (level.width, level.height)
-        self._guessed, self.solid = solid is None, solid or ()
-        if not solid:
-            self.level, self.solid, why = guess_solid(level)
-            self.hint = f"Solid: {why}."
-            if warn and not why.startswith("the layers named"):
-                warn(f"{level.path}: taking as solid {why}; --solid chooses layers")
-        layers = [layer for layer in level.layers if isinstance(layer, ObjectLayer)]
-        names = {n for layer in layers for o in layer.objects for n in (o.name, o.class_name)}
-        self._players = sorted(name for name in names if name.lower() == "player")
-        over = [x.name for x in level.layers if x.visible and _OVERHEAD.search(x.name)]
-        self.tiled_scenery = Scenery(level, over=over, hide=self._players)
-
-    def start(self) -> World:
-        """Spawn the map."""
-        legend = dict.fromkeys(self._players, Piece(Body(), Shape([(0, 0)]), Player(), HERO))
-        world = World(physics())
-        try:
-            spawn_level(world, self.level, solid=self.solid, legend=legend)
-        except FileError:
-            if not (legend and self._guessed):
-                raise
-            spawn_level(world, self.level, solid=self.solid)  # our guess had buried the player
-        self.characters = {entity: "@" for entity, _ in world.query(Player)}
-        return world

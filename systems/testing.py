@@ -110,18 +110,19 @@ class Scene:
         self._note_newcomers()
         return report
 
-    def expect(self, drawing: str, *, under: str | None = None) -> None:
+    def expect(self, drawing: str, *, under: str | Iterable[str] | None = None) -> None:
         """Raise `AssertionError`, showing both boards, unless the scene looks like this.
 
-        `under` is a second drawing, of all that the first one hides. Without it, an entity that has
-        moved in under one of another kind fails the check, and any other hidden one gets a warning.
+        `under` draws all that this hides: as one drawing, or a list of them from the top down.
+        Without it, an entity that has moved in under one of another kind fails the check, and any
+        other hidden one gets a warning.
         """
         __tracebackhide__ = True
         top, hidden = self._top_of(self._piles())
         self._compare("the board", drawing, top)
-        if under is not None:
+        for layer in [under] if isinstance(under, str) else under or ():
             below, hidden = self._top_of(hidden)
-            self._compare("what lies under the board", under, below)
+            self._compare("what lies under the board", layer, below)
         for cell, pile in sorted(hidden.items()):
             chars = "".join(map(self._char_of, pile))
             fault = (

@@ -34,6 +34,7 @@ def parser() -> argparse.ArgumentParser:
         made.set_defaults(command=command)
         if command is not demo:
             made.add_argument("file", metavar="FILE", help="a Sokoban, TOML or Tiled file")
+            made.add_argument("--encoding", metavar="NAME", help="of the file, such as cp1251")
         if command is not play:
             made.add_argument("--json", action="store_true", help="print the result as JSON")
         return made

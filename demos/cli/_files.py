@@ -1,14 +1,16 @@
 """From a file's name to its levels."""
 
+from argparse import Namespace
+
 from ...engine import FileError
 from ...engine.levels import Level, LevelFile, read_levels
 from ._terminal import announce, warn
 
 
-def read(path: str) -> LevelFile[Level]:
+def read(options: Namespace) -> LevelFile[Level]:
     """Return the valid levels of a file. The invalid ones are reported, each with its line."""
-    announce(f"reading {path}")
-    file = read_levels(path)
+    announce(f"reading {options.file}")
+    file = read_levels(options.file, encoding=options.encoding)
     announce("")
     for error in file.errors:
         warn(error)

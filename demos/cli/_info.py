@@ -10,7 +10,7 @@ from ._terminal import counted, say, say_json
 
 def info(options: Namespace) -> int:
     """Describe a file's levels, and return the exit status."""
-    file = read(options.file)
+    file = read(options)
     levels = [_described(level) for level in file.levels]
     if options.json:
         say_json({"levels": levels})

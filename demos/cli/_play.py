@@ -13,7 +13,7 @@ from ._terminal import say, say_json, warn
 
 def play(options: Namespace) -> int:
     """Play a file's levels in a window, and return the exit status."""
-    levels = read(options.file).levels
+    levels = read(options).levels
     first = level_index(options.file, options.level, len(levels))
     games = [game_for(level, solid=options.solid, warn=warn) for level in levels]
     try:

@@ -14,7 +14,7 @@ from ._terminal import counted, progress, say, say_json, warn
 
 def run(options: Namespace) -> int:
     """Play moves on a level with no window, print the result, and return the exit status."""
-    levels = read(options.file).levels
+    levels = read(options).levels
     level = levels[level_index(options.file, options.level, len(levels))]
     game = game_for(level, solid=options.solid, warn=warn)
     screenshot = view.screenshot if options.png else None  # without pygame, fail before the work

@@ -14,7 +14,7 @@ _counted = partial(counted, form=",")
 
 def solve(options: Namespace) -> int:
     """Print a shortest solution of a level, and return the exit status."""
-    levels = read(options.file).levels
+    levels = read(options).levels
     game = game_for(levels[level_index(options.file, options.level, len(levels))], warn=warn)
     if not game.can_be_won(game.start()):
         raise FileError(options.file, "the level has no goal, so there is nothing to solve")

@@ -12,7 +12,7 @@ from ._terminal import counted, progress, say, say_json, warn
 
 def verify(options: Namespace) -> int:
     """Replay a file's solutions, and return the exit status."""
-    file = read(options.file)
+    file = read(options)
     results = [_replayed(level) for level in progress(file.levels, len(file.levels), "levels")]
     if options.json:
         say_json({"levels": results})

@@ -12,7 +12,8 @@ from .._storage.built_ins import Parts
 
 def head_changes(old: Parts, new: Parts) -> Parts:
     """Return the components that must change too, when those of a piston go from old to new."""
-    former, piston, shape = old[Piston], new.get(Piston), old.get(Shape)
+    former: Piston = old[Piston]
+    piston, shape = new.get(Piston), old.get(Shape)
     if not (former.extended and shape and former.direction in shape.cells):
         return {}
     if not isinstance(piston, Piston | None):  # it came through esper, and will be refused

@@ -56,9 +56,8 @@ class RestWatch:
         if down != NO_WAY and opposite_of(down) in as_batch(spent)[:, 1]:
             return True
         forces = len(self._ticker.report.schedule or ())
-        return bool(self._state.pushes) or forces > max(
-            np.count_nonzero(as_batch(pending)[:, 2]), 1
-        )
+        has_other_forces = forces > max(int(np.count_nonzero(as_batch(pending)[:, 2])), 1)
+        return has_other_forces or bool(self._state.pushes)
 
 
 def _are_alike(some: list[Pending], others: list[Pending]) -> bool:

@@ -20,22 +20,23 @@ _TILED = re.compile(r"""\A\s*\{\s*"|<map[\s>]""")
 _TOML = re.compile(r"""^[ \t]*+map[ \t]*=[ \t]*["']""", re.MULTILINE)
 
 
-def read_levels(path: FilePath) -> LevelFile[Level]:
+def read_levels(path: FilePath, *, encoding: str | None = None) -> LevelFile[Level]:
     """Read a file of any supported format, known by its extension or else by its content.
 
+    `encoding` is needed only for a file that is neither Unicode nor Western, and does not say.
     It raises `FileError` if it cannot be read or holds no level.
     """
     name = path_name(path)
     suffix = os.path.splitext(name)[1].lower()
     if suffix == ".toml":
-        return _alone(name, read_toml(name))
-    text = read_text(name)
+        return _alone(name, read_toml(name, encoding=encoding))
+    text = read_text(name, encoding)
     if suffix not in _SOKOBAN_SUFFIXES:
         if suffix in _TILED_SUFFIXES or _TILED.search(text, 0, 2000):
             return _alone(name, parse_tiled(name, text))
         if _TOML.search(text):
-            return _alone(name, read_toml(name))
-    return sokoban_in_file(name, text)
+            return _alone(name, read_toml(name, encoding=encoding))
+    return sokoban_in_file(name, text, encoding)
 
 
 def _alone(path: str, level: Level) -> LevelFile[Level]:

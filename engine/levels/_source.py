@@ -1,24 +1,18 @@
 """From a path to text, however the file was saved."""
 
-import codecs
-import contextlib
 import os
 import re
 import stat
 
-from .._errors import FileError, InvalidType
+from .._errors import FileError, InvalidType, InvalidValue
 from . import _limits as limits
 
 FilePath = str | os.PathLike[str]
 
-# UTF-32 comes first because its mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w-]+)""")
+# Given more to choose from, chardet misreads Western titles.
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_WESTERN = ["cp1252", "latin-1"]
+_DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*?encoding\s*=\s*["']([\w-]+)""")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -34,9 +28,11 @@ def stem(path: str) -> str:
     return printable(os.path.splitext(os.path.basename(path))[0])
 
 
-def read_text(path: str, limit: int = limits.FILE_BYTES) -> str:
+def read_text(path: str, encoding: str | None = None, limit: int = limits.FILE_BYTES) -> str:
     """Return the file's text, with every line ending as a line feed."""
-    return checked_text(path, _decode(path, read_bytes(path, limit)), limit)
+    data = read_bytes(path, limit)
+    text = _detected(data) if encoding is None else _decoded(path, data, encoding)
+    return checked_text(path, text, limit)
 
 
 def checked_text(path: str, text: str, limit: int = limits.FILE_BYTES) -> str:
@@ -81,29 +77,23 @@ def read_bytes(path: str, limit: int = limits.FILE_BYTES) -> bytes:
         raise FileError(path, "this is not a possible file name") from None
 
 
-def _decode(path: str, data: bytes) -> str:
-    if encoding := _wide_encoding(data):
-        try:
-            return data.decode(encoding)
-        except UnicodeError:
-            raise FileError(path, f"this is neither 8-bit text nor {encoding.upper()}") from None
-    data = data.removeprefix(codecs.BOM_UTF8)
-    # UTF-8 goes before what XML declares, as editors convert a file and leave its declaration.
-    declared = _DECLARED.match(data[:200])
-    named = declared[1].decode().lower() if declared else ""
-    trusted = named.startswith(("iso", "windows", "cp", "koi", "shift", "euc", "gb", "big5"))
-    for encoding in ("utf-8", named if trusted and named != "iso-8859-1" else "cp1252"):
-        with contextlib.suppress(UnicodeError, LookupError):
-            return data.decode(encoding)
-    return data.decode("latin-1")
+def _detected(data: bytes) -> str:
+    # It is imported late, so that a game without level files does not wait for it.
+    import chardet
+    from chardet.registry import lookup_encoding
+
+    declared = filter(None, (lookup_encoding(x.decode()) for x in _DECLARED.findall(data[:200])))
+    among = [*_UNICODE, *_WESTERN, *declared]
+    found = chardet.detect(
+        data, include_encodings=among, prefer_superset=True, max_bytes=limits.FILE_BYTES
+    )
+    return data.decode(found["encoding"] or "cp1252", "replace")
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero half of each ASCII character.
-    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) * 4 > min(len(data), 400):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def _decoded(path: str, data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        raise FileError(path, f"this is not {encoding} text: {error}") from None
+    except (LookupError, TypeError, ValueError):
+        raise InvalidValue(f"unknown encoding {encoding!r}: name one such as 'cp1251'") from None

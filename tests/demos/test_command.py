@@ -93,6 +93,32 @@ def test_run_finds_a_tiled_maps_walls_and_player(jostle, write):
     assert jostle("run", "a.tmx", "--solid", "Things", "--moves", "D").out.startswith("\n@\n")
 
 
+@pytest.mark.parametrize("moves", ["UUU", "LLL"])
+def test_a_player_cannot_walk_off_a_tiled_map(jostle, write, moves):
+    assert jostle("run", write("a.tmx", YARD), "--moves", moves).out.startswith("@  #\n####\n")
+
+
+def test_a_player_in_a_wall_starts_beside_it_and_that_is_said(jostle, write):
+    buried = YARD.replace('type="Player"', 'type="Player" x="8" y="8"')
+    ran = jostle("run", write("a.tmx", buried))
+    assert ran.out.startswith(" @ #\n####\n")
+    assert "cell (1, 1) is solid or taken, so it starts at (1, 0)" in ran.err
+    ran = jostle("run", "a.tmx", "--solid", "Grass")
+    assert "@" not in ran.out and "so it is left out" in ran.err
+
+
+def test_moves_on_a_map_without_a_player_are_not_ignored_in_silence(jostle, write):
+    level = write("a.tmx", YARD.replace("Player", "Hero"))
+    assert jostle("run", level, "--moves", "RR").err.count("the moves do nothing") == 1
+    assert jostle("run", level).err == ""
+
+
+def test_the_command_takes_an_encoding(jostle, tmp_path):
+    (tmp_path / "a.sok").write_bytes(CORRIDOR.replace("Corridor", "Склад").encode("cp1251"))
+    assert "Склад" in jostle("info", "a.sok", "--encoding", "cp1251").out
+    assert jostle("info", "a.sok", "--encoding", "klingon").status == 2
+
+
 def test_a_far_flung_board_is_cut_to_an_excerpt(jostle, write):
     far = YARD.replace('type="Player"', 'type="Player" x="800000000" y="800000000"')
     ran = jostle("run", write("a.tmx", far))

@@ -90,6 +90,7 @@ def test_what_a_body_covers_is_drawn_or_warned_of():
     scene.world.spawn(Position(1, 0), Health(1))
     with pytest.raises(AssertionError, match="'h' lies hidden"):
         scene.expect(".>", under=".h")
+    scene.expect(".>", under=[".h", ".h"])
 
 
 def test_a_character_for_a_pile_does_not_hide_a_second_of_one_kind():

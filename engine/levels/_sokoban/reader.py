@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -43,14 +44,14 @@ class SokobanLevel:
     solutions: tuple[str, ...] = ()
 
 
-def read_sokoban(path: FilePath) -> LevelFile[SokobanLevel]:
+def read_sokoban(path: FilePath, *, encoding: str | None = None) -> LevelFile[SokobanLevel]:
     """Read a `.sok`, `.xsb`, `.txt` or `.slc` collection, and a `.sol` file of the same name.
 
     Invalid boards and solutions are left out and listed in `errors`. It raises `FileError` if the
-    file cannot be read or has no valid board.
+    file cannot be read or has no valid board. `encoding` is as for `read_levels`.
     """
     name = path_name(path)
-    return sokoban_in_file(name, read_text(name))
+    return sokoban_in_file(name, read_text(name, encoding), encoding)
 
 
 def parse_sokoban(text: str, *, name: str = "<string>") -> LevelFile[SokobanLevel]:
@@ -60,7 +61,7 @@ def parse_sokoban(text: str, *, name: str = "<string>") -> LevelFile[SokobanLeve
     """
     if not isinstance(text, str):
         raise InvalidType(f"text must be a string, not a {type(text).__name__}: see read_sokoban")
-    return _collection(path_name(name), checked_text(path_name(name), text), is_file=False)
+    return _collection(path_name(name), checked_text(path_name(name), text), lambda drafts: None)
 
 
 class _Written(NamedTuple):
@@ -80,19 +81,20 @@ class _Draft:
     solutions: list[_Written] = field(default_factory=list)
 
 
-def sokoban_in_file(path: str, text: str) -> LevelFile[SokobanLevel]:
+def sokoban_in_file(path: str, text: str, encoding: str | None) -> LevelFile[SokobanLevel]:
     """Do as `read_sokoban`, given the file's text."""
-    return _collection(path, text, is_file=True)
+    return _collection(path, text, lambda drafts: _add_solution_file(path, drafts, encoding))
 
 
-def _collection(path: str, text: str, is_file: bool) -> LevelFile[SokobanLevel]:
+def _collection(
+    path: str, text: str, add_solutions: Callable[[list[_Draft]], None]
+) -> LevelFile[SokobanLevel]:
     checker = _Checker(path)
     title, drafts = _slc(path, text) if _XML.match(text) else _sok(path, text, checker)
     if not drafts:
         raise FileError(path, "the file has no levels: no Sokoban board was found")
     try:
-        if is_file:
-            _add_solution_file(path, drafts)
+        add_solutions(drafts)
     except FileError as error:
         checker.errors.append(error)
     levels = tuple(level for draft in drafts if (level := checker.level(draft)))
@@ -125,12 +127,12 @@ def _slc(path: str, text: str) -> tuple[str, list[_Draft]]:
     return printable(title.text) if title else "", drafts
 
 
-def _add_solution_file(collection: str, drafts: list[_Draft]) -> None:
+def _add_solution_file(collection: str, drafts: list[_Draft], encoding: str | None) -> None:
     base, suffix = os.path.splitext(collection)
     path = next(filter(os.path.exists, (base + end for end in (".sol", ".SOL", ".Sol"))), None)
     if path is None or suffix.lower() == ".sol":
         return
-    boards, gaps = split_boards(path, read_text(path))
+    boards, gaps = split_boards(path, read_text(path, encoding))
     if boards:
         by_board = {_outline(draft.board): draft for draft in drafts}
         for span, notes in zip(

@@ -30,15 +30,16 @@ _LINE_KEYS = ("points", "closed", "solid", "layer")
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 
 
-def read_toml(path: FilePath) -> TextLevel:
+def read_toml(path: FilePath, *, encoding: str | None = None) -> TextLevel:
     """Read a TOML level, whose keys are the arguments of `TextLevel`.
 
     Components that are not built in come back as `UserComponent`, so a level can be read without
     its game. It raises `FileError`, with the line, for a wrong value or an unknown key.
+    `encoding` is as for `read_levels`.
     """
     name = path_name(path)
-    text = read_text(name, limits.TOML_BYTES).replace("\xa0", " ")  # as pasted from a web page
-    return _Reader(name, text).level()
+    text = read_text(name, encoding, limits.TOML_BYTES)
+    return _Reader(name, text.replace("\xa0", " ")).level()  # as pasted from a web page
 
 
 class _Reader:

@@ -79,6 +79,7 @@ class MapArt:
     background: Rgba | None = None
     fault: str = ""
     """Why the art could not be read, if it could not. That is no reason to refuse the geometry."""
+    lacks_tilesets: bool = False  # the reader has warned of those
 
     def tile_of(self, gid: int) -> tuple[Sheet, int]:
         """Return a gid's sheet, and its tile there with the bits of the flips."""

@@ -12,6 +12,8 @@ from ....components._checks import Point
 from .art import MapArt
 
 Properties = Mapping[str, Any]
+PART_OF = "jostle_part_of"
+"""A layer that was split from another has that one's name in this property, for a legend."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,24 @@
 """Guess what is solid in a map that was made for some other game."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._errors import InvalidType
-from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer, with_tiles
+from .data import PART_OF, ObjectLayer, Tile, TiledMap, TiledObject, TileLayer, with_tiles
+
+_Layer = TileLayer | ObjectLayer
+_Test = Callable[[Tile | TiledObject], bool]
 
 _SOLID = re.compile("wall|solid|colli|block|platform|obstacle", re.IGNORECASE)
+_ONLY_SOLID = re.compile(rf"({_SOLID.pattern})s?[\W\d_]*", re.IGNORECASE)
+_COLLISION = re.compile("solid|colli", re.IGNORECASE)
+_DENIAL = re.compile(r"(?<![a-z])(no|non|not)[ _-]?(solid|colli|block)", re.IGNORECASE)
+_BACKDROP = re.compile(r"back|behind|(?<![a-z])bg|paper|shadow|deco|detail", re.IGNORECASE)
 _SOLID_FLAG = re.compile("(is.?)?(solid|colli|block)", re.IGNORECASE)
 _SCENERY = re.compile(
     r"over|above|\btop\b|fore|back|roof|deco|detail|sky|cloud|shadow"
@@ -23,7 +31,7 @@ _GROUND_SHARE = 0.6  # a layer that covers this much of a map is what one walks 
 class SolidGuess(NamedTuple):
     """Pass `level` and `layers` to `spawn_level`. `why` says in words what was chosen.
 
-    Where only part of a layer is solid, `level` is a copy with one more layer for that part.
+    Where only part of a layer is solid, `level` is a copy in which that part is a layer of its own.
     """
 
     level: TiledMap
@@ -35,9 +43,11 @@ def guess_solid(level: TiledMap) -> SolidGuess:
     """Choose what is solid: by layers' names, else by marks on their contents, else by size."""
     if not isinstance(level, TiledMap):
         raise InvalidType(f"level must be a Tiled map, not a {type(level).__name__}")
-    named = [x.name for x in level.layers if x.properties.get("solid", _SOLID.search(x.name))]
-    if named:
-        return SolidGuess(level, tuple(named), f"the layers named as solid: {_listed(named)}")
+    if named := _named_as_solid(level):
+        why = f"the layers named as solid: {_listed(named)}"
+        if more := _parts(level, _is_called_solid, f"{why}, and the objects so called in", named):
+            return more._replace(layers=(*named, *more.layers))
+        return SolidGuess(level, tuple(named), why)
     if guess := _parts(level, _is_marked, "the tiles and objects marked or shaped as solid in"):
         return guess
     sparse = [x.name for x in level.layers if isinstance(x, TileLayer) and _is_sparse(level, x)]
@@ -48,21 +58,58 @@ def guess_solid(level: TiledMap) -> SolidGuess:
     )
 
 
+def _named_as_solid(level: TiledMap) -> list[str]:
+    """A name such as "background walls" counts only if the map has nothing better."""
+    named = [x for x in level.layers if x.properties.get("solid", _suggests(_SOLID, x.name))]
+    if any(layer.count and _is_for_collisions(layer) for layer in named):
+        named = [x for x in named if _is_for_collisions(x) or not _is_scenery(level, x)]
+    elif any(layer.count and not _BACKDROP.search(layer.name) for layer in named):
+        named = [x for x in named if _is_for_collisions(x) or not _BACKDROP.search(x.name)]
+    return [layer.name for layer in named]
+
+
+def _suggests(pattern: re.Pattern[str], name: str) -> bool:
+    return bool(pattern.search(name)) and not _DENIAL.search(name)
+
+
+def _is_for_collisions(layer: _Layer) -> bool:
+    return bool(layer.properties.get("solid", _suggests(_COLLISION, layer.name)))
+
+
+def _is_scenery(level: TiledMap, layer: _Layer) -> bool:
+    if isinstance(layer, TileLayer) and layer.count and not _leaves_room(level, layer):
+        return True
+    return bool(_SCENERY.search(layer.name) or _BACKDROP.search(layer.name))
+
+
 def _listed(names: list[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:8]) + " and more" * (len(names) > 8)
 
 
-def _is_marked(thing: Tile | TiledObject) -> bool:
+def _stated_flag(thing: Tile | TiledObject) -> bool | None:
+    """Return what a thing's own properties say of whether it is solid, or None if they do not."""
     flags = [value for key, value in thing.properties.items() if _SOLID_FLAG.match(key)]
-    if stated := [
-        flag in (True, "true") for flag in flags if flag in (True, False, "true", "false")
-    ]:
-        return any(stated)
+    stated = [flag in (True, "true") for flag in flags if flag in (True, False, "true", "false")]
+    return any(stated) if stated else None
+
+
+def _is_marked(thing: Tile | TiledObject) -> bool:
+    if (stated := _stated_flag(thing)) is not None:
+        return stated
     if isinstance(thing, Tile):
-        return bool(thing.colliders or _SOLID.search(thing.class_name))
+        return bool(thing.colliders) or _suggests(_SOLID, thing.class_name)
     has_shapes = thing.shape == "tile" and [x.points for x in thing.colliders] != [thing.outline]
     is_player = "player" in (thing.name.lower(), thing.class_name.lower())
-    return not is_player and bool(has_shapes or _SOLID.search(f"{thing.name} {thing.class_name}"))
+    return not is_player and (has_shapes or _suggests(_SOLID, f"{thing.name} {thing.class_name}"))
+
+
+def _is_called_solid(thing: Tile | TiledObject) -> bool:
+    """Beside solid layers, a shape proves nothing, and nor does a name such as "wall torch"."""
+    if isinstance(thing, Tile) or not _is_marked(thing):
+        return False
+    names = thing.name, thing.class_name
+    is_named = any(_COLLISION.search(name) or _ONLY_SOLID.fullmatch(name) for name in names)
+    return is_named or bool(_stated_flag(thing))
 
 
 def _is_bare_shape(thing: Tile | TiledObject) -> bool:
@@ -74,6 +121,10 @@ def _is_bare_shape(thing: Tile | TiledObject) -> bool:
 def _is_sparse(level: TiledMap, layer: TileLayer) -> bool:
     if not layer.count or layer.properties.get("solid") is False or _SCENERY.search(layer.name):
         return False
+    return _leaves_room(level, layer)
+
+
+def _leaves_room(level: TiledMap, layer: TileLayer) -> bool:
     others = (x.count for x in level.layers if isinstance(x, TileLayer))
     # An infinite map's stated size means nothing, so a layer must not fill its own box either.
     box = np.ptp(layer.cells.astype(np.int64), axis=0) + 1
@@ -86,27 +137,30 @@ def _is_sparse(level: TiledMap, layer: TileLayer) -> bool:
 
 
 def _parts(
-    level: TiledMap, is_solid: Callable[[Tile | TiledObject], bool], what: str
+    level: TiledMap, is_solid: _Test, what: str, but_for: Collection[str] = ()
 ) -> SolidGuess | None:
     """Return the guess that just these tiles and objects are solid, if there are any."""
-    parts: list[tuple[str, TileLayer | ObjectLayer]] = []
-    for layer in (x for x in level.layers if x.properties.get("solid") is not False):
-        name, part = f"{layer.name} (solid)", layer
-        if isinstance(layer, TileLayer):
-            gids = [gid for gid, tile in layer.tiles.items() if is_solid(tile)]
-            part = with_tiles(layer, name, np.isin(layer.gids, gids))
-        else:
-            part = replace(layer, name=name, objects=tuple(filter(is_solid, layer.objects)))
-        if part.count and not (isinstance(part, TileLayer) and _is_all_wall(level, part)):
-            parts.append((layer.name, part))
+    layers, parts = list(level.layers), []
+    for at, layer in enumerate(level.layers):
+        if layer.properties.get("solid") is not False and layer.name not in but_for:
+            part, rest = _split(layer, is_solid)
+            if part.count and not (isinstance(part, TileLayer) and _is_all_wall(level, part)):
+                layers[at] = rest
+                parts.append(replace(part, properties={**part.properties, PART_OF: layer.name}))
     if not parts:
         return None
-    added = tuple(part for _, part in parts)
-    names, why = (
-        tuple(part.name for part in added),
-        f"{what} {_listed([name for name, _ in parts])}",
-    )
-    return SolidGuess(replace(level, layers=level.layers + added), names, why)
+    why = f"{what} {_listed([part.properties[PART_OF] for part in parts])}"
+    return SolidGuess(replace(level, layers=(*layers, *parts)), tuple(x.name for x in parts), why)
+
+
+def _split(layer: _Layer, is_solid: _Test) -> tuple[_Layer, _Layer]:
+    """Return the solid part of a layer, and the rest."""
+    name = f"{layer.name} (solid)"
+    if isinstance(layer, TileLayer):
+        chosen = np.isin(layer.gids, [gid for gid, tile in layer.tiles.items() if is_solid(tile)])
+        return with_tiles(layer, name, chosen), with_tiles(layer, layer.name, ~chosen)
+    part, rest = filter(is_solid, layer.objects), filterfalse(is_solid, layer.objects)
+    return replace(layer, name=name, objects=tuple(part)), replace(layer, objects=tuple(rest))
 
 
 def _is_all_wall(level: TiledMap, part: TileLayer) -> bool:

@@ -11,7 +11,7 @@ from .. import _limits as limits
 from .._legend import as_piece, is_function
 from .._named_components import unknown
 from .._plan import Batch, one_entity, plan_piece
-from .data import ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
+from .data import PART_OF, ObjectLayer, Tile, TiledMap, TiledObject, TileLayer
 
 _UNIT_SQUARE = [(0, 0), (0, 1), (1, 0), (1, 1)]
 
@@ -54,8 +54,8 @@ class _Planner:
 
     def add_tiles(self, layer: TileLayer) -> None:
         is_solid = layer.name in self.solid
-        default = self.key(layer.name)
-        keys = {gid: self.key(tile.class_name, layer.name) for gid, tile in layer.tiles.items()}
+        default = self.key(*_names_of(layer))
+        keys = {gid: self.key(tile.class_name) or default for gid, tile in layer.tiles.items()}
         if not (is_solid or default or any(keys.values())):
             return
         lines = {gid: tile.colliders for gid, tile in layer.tiles.items() if _needs_lines(tile)}
@@ -82,7 +82,7 @@ class _Planner:
     def add_objects(self, layer: ObjectLayer) -> None:
         for thing in layer.objects:
             lines = thing.colliders if layer.name in self.solid else ()
-            if key := self.key(thing.name, thing.class_name, layer.name):
+            if key := self.key(thing.name, thing.class_name, *_names_of(layer)):
                 self.add_named(key, thing, lines)
             else:
                 self.add_lines(layer.name, lines)
@@ -99,6 +99,10 @@ class _Planner:
 
     def add_lines(self, key: str | None, lines: Sequence[LineCollider]) -> None:
         self.batches += [Batch(() if key is None else (key,), (line,)) for line in lines]
+
+
+def _names_of(layer: TileLayer | ObjectLayer) -> tuple[str, str]:
+    return layer.name, str(layer.properties.get(PART_OF, ""))
 
 
 def _needs_lines(tile: Tile) -> bool:

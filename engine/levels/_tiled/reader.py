@@ -22,16 +22,20 @@ from .shapes import Outline, shape_of
 from .tileset import Library, Template, TileUse, class_of, tile_object
 
 
-def read_tiled(path: FilePath, *, project: FilePath | None = None) -> TiledMap:
+def read_tiled(
+    path: FilePath, *, project: FilePath | None = None, encoding: str | None = None
+) -> TiledMap:
     """Read an orthogonal Tiled map, XML or JSON, with its tilesets and templates.
 
     Properties include the defaults of their classes, from `project` or else from the nearest
     `.tiled-project` in or above the map's folder. A `file` property is relative to the map.
 
-    Images are not opened. It raises `FileError` for a wrong file or another orientation.
+    Images are not opened. It raises `FileError` for a wrong file or another orientation, and warns
+    of a missing tileset. `encoding` is that of the map's own file, as for `read_levels`.
     """
     name = path_name(path)
-    return parse_tiled(name, read_text(name), None if project is None else path_name(project))
+    text = read_text(name, encoding)
+    return parse_tiled(name, text, None if project is None else path_name(project))
 
 
 def parse_tiled(path: str, text: str, project: str | None = None) -> TiledMap:
@@ -97,6 +101,7 @@ class _Reader:
                 root.text("renderorder", "right-down"),
                 colour_in(root, "backgroundcolor"),
                 self.library.art_fault,
+                self.library.lacks_tilesets,
             )
         except FileError as error:
             return MapArt(fault=str(error))

@@ -1,6 +1,7 @@
 """Tilesets and templates: where they are kept, and where a tile's shapes come to lie."""
 
 import os
+import warnings
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -133,6 +134,12 @@ class Library:
         self.loaded: dict[tuple[str, str], Any] = {}
         self.real_paths: dict[str, str] = {}
         self.art_fault = ""
+        self._missing: set[str] = set()
+
+    @property
+    def lacks_tilesets(self) -> bool:
+        """Whether the file of any tileset was missing."""
+        return bool(self._missing)
 
     def tilesets(self, entries: list[Node]) -> Tilesets:
         """Return the tilesets of these entries, reading those that are in other files."""
@@ -160,11 +167,17 @@ class Library:
             return self._tileset(entry)
         if entry.text("source").startswith(":/"):  # built into the editor
             return NO_TILESET
-        return self._load(entry, "source", "tileset", self._tileset)
+        if os.path.exists(path := _linked_path(entry, "source")):
+            return self._load(entry, "source", "tileset", self._tileset)
+        if path not in self._missing:
+            self._missing.add(path)
+            lost = "is missing, so its tiles have no pictures, shapes, classes or properties"
+            fault = entry.error(f"tileset {entry.text('source')[-200:]} {lost}")
+            warnings.warn(str(fault), stacklevel=1)
+        return NO_TILESET
 
     def _load(self, owner: Node, key: str, kind: str, build: Callable[[Node], T]) -> T:
-        name = owner.text(key)
-        path = os.path.join(os.path.dirname(owner.path), name.replace("\\", "/"))
+        name, path = owner.text(key), _linked_path(owner, key)
         try:
             identity = kind, self._real_path(path)
             if identity not in self.loaded:
@@ -215,6 +228,10 @@ class Library:
             if kind not in ("point", "text") and "gid" not in thing:
                 shapes.append(shape.placed(thing).moved(dx, dy))
         return TileSource((width, height), class_of(tile), self.properties.own(tile), tuple(shapes))
+
+
+def _linked_path(owner: Node, key: str) -> str:
+    return os.path.join(os.path.dirname(owner.path), owner.text(key).replace("\\", "/"))
 
 
 def class_of(node: Node) -> str:

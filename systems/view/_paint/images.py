@@ -1,22 +1,23 @@
 """Open images, within limits, and bring them to one format and to any size."""
 
 import io
-import struct
+import warnings
 
+import imagesize
 import pygame
 
 from ....engine import FileError
 
 LONGEST_SIDE, MOST_PIXELS = 16_384, 8192 * 8192
-_JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_LIMIT = f"{LONGEST_SIDE:,} pixels a side and {MOST_PIXELS:,} in all"
 
 
 def decoded(path: str, data: bytes) -> pygame.Surface:
     """Return the image in these bytes, or raise `FileError`. Its header is checked first."""
+    _check_size(path, _stated_size(path, data))
     try:
-        _check_size(path, _stated_size(data))
         image = pygame.image.load(io.BytesIO(data), path[-8:].encode("ascii", "replace").decode())
-    except (pygame.error, struct.error) as error:
+    except pygame.error as error:
         raise FileError(path, f"it is damaged, or is not an image ({error})") from error
     _check_size(path, image.get_size())
     return with_alpha(image)
@@ -39,22 +40,22 @@ def resized(image: pygame.Surface, size: tuple[int, int]) -> pygame.Surface:
 
 def _check_size(path: str, size: tuple[int, int]) -> None:
     if max(size) > LONGEST_SIDE or size[0] * size[1] > MOST_PIXELS:
-        limit = f"{LONGEST_SIDE:,} a side and {MOST_PIXELS:,} in all"
-        raise FileError(path, f"{size[0]:,} x {size[1]:,} pixels is over the limit of {limit}")
+        raise FileError(path, f"{size[0]:,.0f} x {size[1]:,.0f} is over the limit of {_LIMIT}")
 
 
-def _stated_size(data: bytes) -> tuple[int, int]:
-    """Return the size in the header of a PNG, GIF, BMP or JPEG, and else (0, 0)."""
-    width = height = 0
-    if data.startswith(b"\x89PNG"):
-        width, height = struct.unpack_from(">II", data, 16)
-    elif data.startswith(b"GIF"):
-        width, height = struct.unpack_from("<HH", data, 6)
-    elif data.startswith(b"BM") and data[14:15] != b"\x0c":
-        width, height = struct.unpack_from("<ii", data, 18)
-    elif data.startswith(b"\xff\xd8"):
-        at = 2
-        while (marker := struct.unpack_from(">xBH", data, at))[0] not in _JPEG_FRAMES:
-            at += 1 if marker[0] == 0xFF else 2 + marker[1]
-        height, width = struct.unpack_from(">HH", data, at + 5)
-    return abs(width), abs(height)
+def _stated_size(path: str, data: bytes) -> tuple[int, int]:
+    """Return the size in an image's header, or (-1, -1) if that cannot be read."""
+    size: tuple[int, int] = imagesize.get(io.BytesIO(data))
+    if min(size) >= 0:
+        return size
+    try:
+        from PIL import Image  # it knows pygame's rarer formats, such as TGA and PCX
+    except ImportError:
+        return size
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
+            return image.size
+    except Image.DecompressionBombError:
+        raise FileError(path, f"its size is over the limit of {_LIMIT}") from None
+    except (OSError, ValueError):
+        return size

@@ -10,7 +10,8 @@ import pygame
 
 from ....components._words import counted
 from ....engine import FileError, InvalidType, InvalidValue
-from .._paint.images import resized, with_alpha
+from ....engine._seams.for_tiles import read_bytes
+from .._paint.images import decoded, resized, with_alpha
 from .._rules.art import Sprite
 
 Image = pygame.Surface | Sprite
@@ -87,10 +88,13 @@ class Sprites:
     def _file(self, path: Any) -> pygame.Surface:
         if (name := os.fspath(path)) not in self._files:
             try:
-                self._files[name] = pygame.image.load(name)
-            except (OSError, ValueError, pygame.error) as error:
-                cause = f"this sprite is neither a key of sprites= nor an image file ({error})"
+                data = read_bytes(name)
+            except FileError as error:
+                cause = (
+                    f"this sprite is neither a key of sprites= nor an image file ({error.cause})"
+                )
                 raise FileError(name, cause) from error
+            self._files[name] = decoded(name, data)
         return self._files[name]
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 import pygame
 
 from ....engine import FileError
-from ....engine._seams.for_tiles import ImageSource, Sheet, printable, read_bytes
+from ....engine._seams.for_tiles import ImageSource, MapArt, Sheet, printable, read_bytes
 from .._paint.images import MOST_PIXELS, decoded
 
 _MOST_PIXELS_A_MAP = 4 * MOST_PIXELS
@@ -17,15 +17,17 @@ _MOST_PIXELS_A_MAP = 4 * MOST_PIXELS
 class Album:
     """An album warns once of each image that it cannot open."""
 
-    def __init__(self) -> None:
-        self.is_whole = True
+    def __init__(self, art: MapArt) -> None:
+        self.is_whole = not art.lacks_tilesets
         """Whether every image that has been asked for could be opened."""
         self.has_images = False
         self._images: dict[ImageSource, pygame.Surface | None] = {}
         self._warned: set[str] = set()
         self._pixels = 0
+        if art.fault:
+            self._warn(art.fault)
 
-    def warn(self, fault: str) -> None:
+    def _warn(self, fault: str) -> None:
         """Say, unless it has been said, that some of the art is lost."""
         self.is_whole = False
         if fault not in self._warned:
@@ -39,7 +41,7 @@ class Album:
                 self._images[source], self.has_images = self._opened(source), True
             except FileError as error:
                 self._images[source] = None
-                self.warn(str(error))
+                self._warn(str(error))
         return self._images[source]
 
     def tile(self, sheet: Sheet, tile: int) -> pygame.Surface | None:
@@ -76,7 +78,8 @@ class Album:
         self._pixels += image.get_width() * image.get_height()
         if source.transparent:
             is_key = (pygame.surfarray.pixels3d(image) == source.transparent[:3]).all(axis=2)
-            pygame.surfarray.pixels_alpha(image)[is_key] = 0
+            alphas = pygame.surfarray.pixels_alpha(image)
+            alphas[is_key & (alphas == 255)] = 0  # Tiled spares a half-clear shadow of that colour
         return image
 
 
@@ -84,8 +87,9 @@ def frame_at(sheet: Sheet, tile: int, milliseconds: float) -> tuple[int, float]:
     """Return the tile that an animation shows at this time, and when that ends."""
     frames = sheet.animations.get(tile, ((tile, 0),))
     ends = list(accumulate(duration for _, duration in frames))
-    if not ends[-1]:
-        return frames[0][0], float("inf")
+    stop = next((at for at, (_, duration) in enumerate(frames) if not duration), None)
+    if stop is not None and max(milliseconds, 0) >= ends[stop]:  # a frame of 0 ms lasts for ever
+        return frames[stop][0], float("inf")
     within = milliseconds % ends[-1]
     frame = bisect_right(ends, within)
     return frames[frame][0], milliseconds - within + ends[frame]

@@ -22,10 +22,9 @@ class Backdrop:
     """A backdrop is a `Scenery` with its images opened."""
 
     def __init__(self, scenery: Scenery) -> None:
-        self.scenery, level, album = scenery, scenery.level, Album()
+        self.scenery, level = scenery, scenery.level
         art, over = art_of(level), coats_named(level, scenery.over)
-        if art.fault:
-            album.warn(art.fault)
+        album = Album(art)
         under = [coat for coat in coats_named(level, scenery.under) if coat not in over]
         self.under, self.over = (
             _Patches(

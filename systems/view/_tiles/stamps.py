@@ -129,8 +129,8 @@ class Stamper:
     def _object_stamp(self, placed: PlacedTile, milliseconds: float) -> Stamp | None:
         frame, until = frame_at(placed.sheet, placed.tile & TILE_ID, milliseconds)
         if (key := (placed._replace(at=(0, 0), names=("", "")), frame)) not in self._made:
-            flips, anchor = placed.tile & ~FLIP_DIAGONAL, placed.sheet.anchor
-            stamp = self._fitted(placed.sheet, frame, flips, placed.size, placed.opacity, anchor)
+            tile, anchor = placed.tile & ~FLIP_DIAGONAL, placed.sheet.anchor
+            stamp = self._fitted(placed.sheet, frame, tile, placed.size, placed.opacity, anchor)
             self._made[key] = stamp and _rotated(stamp, placed.rotation)
         stamp, (x, y) = self._made[key], placed.at
         return stamp and stamp._replace(left=stamp.left + x, top=stamp.top + y, until=until)
@@ -138,20 +138,24 @@ class Stamper:
     def _fitted(
         self,
         sheet: Sheet,
+        frame: int,
         tile: int,
-        flips: int,
         size: Point,
         opacity: float,
         anchor: Point = (0, 1),
     ) -> Stamp | None:
-        """Return a tile in a box of this size, whose `anchor` is at (0, 0)."""
-        if (picture := self._album.tile(sheet, tile)) is None:
-            if not self._stand_ins or self._album.is_whole or self._has_image(sheet, tile):
+        """Return a frame of a tile in a box of this size, whose `anchor` is at (0, 0).
+
+        `tile` has the bits of the flips. A size of 0 is the tile's own, whatever the frame's is.
+        """
+        if (picture := self._album.tile(sheet, frame)) is None:
+            if not self._stand_ins or self._album.is_whole or self._has_image(sheet, frame):
                 return None
             picture = pygame.Surface(self._cell, pygame.SRCALPHA, 32)
             picture.fill(PALETTE["slate"])
         own_width, own_height = picture.get_size()
-        width, height = size[0] or own_width, size[1] or own_height
+        still = self._album.tile(sheet, tile & TILE_ID) or picture
+        width, height = size[0] or still.get_width(), size[1] or still.get_height()
         sx, sy = width / own_width, height / own_height
         if sheet.keeps_aspect:
             sx = sy = min(sx, sy)
@@ -160,12 +164,12 @@ class Stamper:
             (0.5 - anchor[1]) * height,
             (own_width * sx, own_height * sy),
         )
-        if flips & FLIP_DIAGONAL:  # it comes first, and leaves the bottom-left corner in place
+        if tile & FLIP_DIAGONAL:  # it comes first, and leaves the bottom-left corner in place
             picture = pygame.transform.flip(pygame.transform.rotate(picture, 90), False, True)
             x, y, drawn = height / 2, -width / 2, (drawn[1], drawn[0])
         if min(drawn) <= 0:
             return None
-        picture = pygame.transform.flip(picture, bool(flips & FLIP_X), bool(flips & FLIP_Y))
+        picture = pygame.transform.flip(picture, bool(tile & FLIP_X), bool(tile & FLIP_Y))
         left, top = x + sheet.offset[0] * sx - drawn[0] / 2, y + sheet.offset[1] * sy - drawn[1] / 2
         return Stamp(self._coated(picture, opacity), left, top, *drawn)
 

@@ -28,9 +28,8 @@ def map_image(level: TiledMap, *, layers: Iterable[str] | None = None) -> pygame
     if max(right - left, bottom - top) > LONGEST_SIDE:
         size = f"{right - left:,} x {bottom - top:,} pixels"
         raise InvalidValue(f"the map has {size}, over the limit of {LONGEST_SIDE:,} a side")
-    surface, album = pygame.Surface((right - left, bottom - top), pygame.SRCALPHA, 32), Album()
-    if fault := art_of(level).fault:
-        album.warn(fault)
+    surface = pygame.Surface((right - left, bottom - top), pygame.SRCALPHA, 32)
+    album = Album(art_of(level))
     press = Press((1.0, 1.0), smooth=False)
     for coat in coats_named(level, None if layers is None else names):
         stamper = Stamper(level, coat, album, (), stand_ins=True)

@@ -9,8 +9,8 @@ import zlib
 import pytest
 import zstandard
 
-from jostle.engine import FileError, InvalidType
-from jostle.engine.levels import read_levels
+from jostle.engine import FileError, InvalidType, InvalidValue
+from jostle.engine.levels import read_levels, read_sokoban, read_tiled, read_toml
 
 NAMES = ["pair.sok", "pair.slc", "yard.toml", "yard.tmx", "yard.tmj"]
 SAVES = {
@@ -53,6 +53,66 @@ def test_xml_may_declare_its_encoding_after_blank_lines(samples, write):
     path = write("set.slc", ("\n\n" + text.replace("Café", "Склад")).encode("cp1251"))
     level = read_levels(path).levels[0]
     assert (level.title, level.line) == ("Склад", 9)
+
+
+READERS = {"sok": read_sokoban, "slc": read_sokoban, "toml": read_toml, "tmx": read_tiled}
+TITLED = {
+    "sok": "{}\n\n" + BOARD,
+    "slc": '<SokobanLevels><Level Id="{}"><L>5#|#@$.#|5#</L></Level></SokobanLevels>',
+    "toml": 'title = "{}"\nmap = "."\n',
+    "tmx": MAP.format('<properties><property name="title" value="{}"/></properties>'),
+}
+
+
+@pytest.mark.parametrize("kind", READERS)
+@pytest.mark.parametrize(("title", "encoding"), [("Склад", "cp1251"), ("倉庫番", "shift_jis")])
+def test_any_other_encoding_can_be_named(write, kind, title, encoding):
+    path = write(f"a.{kind}", TITLED[kind].format(title).encode(encoding))
+    assert read_levels(path, encoding=encoding).levels[0].title == title
+    read = READERS[kind](path, encoding=encoding)
+    assert getattr(read, "levels", [read])[0].title == title
+
+
+@pytest.mark.parametrize("kind", READERS)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("title", ["Größe “zwei” für 5 €", "é", "Ángel", "Île à l'œil"])
+def test_a_western_title_needs_no_encoding(write, kind, encoding, title):
+    path = write(f"a.{kind}", TITLED[kind].format(title).encode(encoding))
+    assert read_levels(path).levels[0].title == title
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"Caf\xe9 \x81\n\n" + BOARD.encode(),
+        b"\xef\xbb\xbf; Caf\xe9\n\n" + BOARD.encode(),
+        BOARD.encode() + b"Title: Caf\xe9\x1a",
+        b'<?xml version="1.0" encoding="no-such"?>' + TITLED["slc"].encode(),
+        b'<?xml version="1.0" encoding="UTF-16"?>' + TITLED["slc"].format("é").encode("latin-1"),
+    ],
+)
+def test_a_stray_byte_or_a_false_declaration_costs_no_level(write, content):
+    assert read_levels(write("a.sok", content)).levels[0].rows[1] == "#@$.#"
+
+
+def test_the_only_accent_may_come_late_in_a_large_file(write):
+    path = write("a.sok", ("; filler\n" * 50_000 + "\nCafé\n\n" + BOARD).encode("cp1252"))
+    assert read_levels(path).levels[0].title == "Café"
+
+
+def test_a_solution_file_has_its_collections_encoding(write):
+    write("a.sol", "Цех\nR\n".encode("cp1251"))
+    path = write("a.sok", "\n\n".join(["Склад", BOARD, "Цех", BOARD]).encode("cp1251"))
+    assert [x.solutions for x in read_levels(path, encoding="cp1251").levels] == [(), ("R",)]
+
+
+def test_a_wrong_or_unknown_encoding_is_named(write):
+    path = write("a.sok", b"Caf\xe9\n\n" + BOARD.encode())
+    with pytest.raises(FileError, match="this is not utf-8 text"):
+        read_levels(path, encoding="utf-8")
+    for unknown in ("klingon", "zlib", 1251):
+        with pytest.raises(InvalidValue, match="unknown encoding"):
+            read_levels(path, encoding=unknown)
 
 
 def test_what_is_not_a_level_file(tmp_path, write, refusal):

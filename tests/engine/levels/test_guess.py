@@ -2,7 +2,7 @@
 
 import pytest
 
-from jostle.components import Body, LineCollider
+from jostle.components import Body, LineCollider, Position, Sensor
 from jostle.engine import World
 from jostle.engine.levels import guess_solid, read_tiled, spawn_level
 
@@ -50,6 +50,22 @@ def objects(*options):
         ("", [layer("Town", 1), objects("", 'name="Exit"')], [], 1, "without a name in 'Things'"),
         ("", [layer("Town", 1)], [], 0, "nothing"),
         (SQUARE, [layer("Town", 2)], [], 0, "nothing"),
+        ("", [layer("Wall", 1), layer("Collision", 0, 1, 0)], [(1, 0)], 0, "solid: 'Collision'"),
+        ("", [layer("wall decor", 1, 0), layer("solid", 0, 1, 0)], [(1, 0)], 0, "solid: 'solid'"),
+        ("", [layer("BG_walls", 1, 0), layer("Walls", 0, 1, 0)], [(1, 0)], 0, "solid: 'Walls'"),
+        ("", [layer("Walls", 1, 0), layer("Collision", 0, 1, 0)], [(0, 0), (1, 0)], 0, "'Walls', "),
+        ("", [layer("Back wall", 1, 0), layer("Collision", 0)], [(0, 0)], 0, "'Back wall'"),
+        ("", [layer("NoCollision", 1, 0), layer("Walls", 0, 1, 0)], [(1, 0)], 0, "solid: 'Walls'"),
+        (
+            "",
+            [
+                layer("Walls", 1, 0),
+                objects('name="collision"', 'type="Wall_2"', 'name="wall torch"'),
+            ],
+            [(0, 0)],
+            2,
+            "'Walls', and the objects so called in 'Things'",
+        ),
     ],
 )
 def test_the_guess(tile, layers, cells, lines, why, tmp_path):
@@ -62,3 +78,18 @@ def test_the_guess(tile, layers, cells, lines, why, tmp_path):
     spawn_level(world, guess.level, solid=guess.layers)
     assert [cell for wall, _ in world.query(Body) for cell in world.cells(wall)] == cells
     assert len(world.query(LineCollider)) == lines and why in guess.why
+
+
+@pytest.mark.parametrize("keys", [("crate", "gate"), ("Props", "Things")])
+def test_what_is_marked_is_spawned_once(keys, write):
+    tileset = f'<tileset firstgid="1"><tile id="1" type="crate">{FLAG}</tile></tileset>'
+    gate = f'<object name="gate" x="16" width="8" height="8">{FLAG}</object>'
+    things = f'<objectgroup name="Things">{gate}</objectgroup>'
+    head = '<map orientation="orthogonal" width="5" height="5" tilewidth="8" tileheight="8">'
+    path = write("a.tmx", "".join([head, tileset, layer("Props", 2, 0), things, "</map>"]))
+    guess, world = guess_solid(read_tiled(path)), World()
+    legend = dict(zip(keys, [Body(), Sensor()], strict=True))
+    spawned = spawn_level(world, guess.level, solid=guess.layers, legend=legend)
+    (crate,), (gate,) = (spawned[key] for key in keys)
+    assert world.components(crate) == [Body(), Position(0, 0)]
+    assert world.has(gate, LineCollider) and len(world.query()) == 2

@@ -195,7 +195,6 @@ def test_json_from_before_tiled_1_2(write):
         (layer("A!", 'encoding="base64"'), "not valid base64"),
         (layer("AAAA", 'encoding="base64" compression="lzma"'), "'lzma'"),
         (layer("AAAA", 'encoding="base64" compression="zstd"'), "layer 'a'"),
-        ('<tileset firstgid="1" source="gone.tsx"/>', "tileset gone.tsx"),
         ('<tileset firstgid="1" source="map.tmx"/>', "not a Tiled tileset"),
         ('<objectgroup><object template="gone.tx"/></objectgroup>', "template gone.tx"),
         ('<objectgroup><object x="nan"/></objectgroup>', "x must be a number"),
@@ -207,6 +206,16 @@ def test_a_wrong_map_is_refused_with_its_line(write, refusal, body, cause):
     error = refusal(read_tiled, write("map.tmx", tmx(body)))
     assert cause in error.cause
     assert error.line == 2
+
+
+def test_a_missing_tileset_gets_one_warning_and_the_map_opens(write):
+    lost = '<tileset firstgid="%d" source="old\\gone.tsx"/>'
+    things = '<objectgroup><object gid="6" y="16" width="16" height="16"/></objectgroup>'
+    path = write("map.tmx", tmx(tileset() + lost % 5 + lost % 9 + layer("1,5,0,9") + things))
+    with pytest.warns(UserWarning, match=r"map.tmx:2: tileset old.gone.tsx is missing") as caught:
+        tiles, objects = read_tiled(path).layers
+    assert (len(caught), tiles.gids.tolist(), list(tiles.tiles)) == (1, [1, 5, 9], [1])
+    assert sorted(objects.objects[0].outline) == [(0, 0), (0, 1), (1, 0), (1, 1)]
 
 
 def test_other_orientations_are_refused_by_name(write, refusal):

@@ -12,6 +12,7 @@ from jostle.components import (
     Position,
     Ray,
     Reflector,
+    Rotator,
     Sensor,
     Shape,
     Vision,
@@ -21,6 +22,7 @@ from jostle.engine import FileError, InvalidType, InvalidValue, World
 from jostle.systems import physics
 from jostle.systems import view as drawing
 from jostle.systems.view import Camera
+from jostle.systems.view._scene import cells as dots
 
 RED, GREEN = (200, 0, 0), (0, 200, 0)
 
@@ -160,6 +162,39 @@ def test_a_crowd_is_drawn_as_dots_in_each_ones_colour(world, draw, scale):
     for entity in ids[:200]:
         world.add(entity, Look(GREEN))
     assert draw(center=(10, 10), scale=scale)(4.5, 9.5) == GREEN
+
+
+def test_dots_without_a_look_have_their_own_colours_and_share_the_work(world, draw, monkeypatch):
+    body = Body()
+    kinds = [
+        lambda: [ForceField(Direction.RIGHT)],
+        lambda: [Sensor()],
+        lambda: [body],
+        lambda: [body, Reflector()],
+        lambda: [Body(static=True)],
+    ]
+    for x, kind in enumerate(kinds):
+        for y in range(30):
+            world.spawn(Position(x, y), *kind())
+    world.spawn_many([(5, 0), (6, 0)], [Rotator(), Rotator(active=False)])
+    asked, style_of = [], dots.style_of
+    monkeypatch.setattr(dots, "style_of", lambda parts: asked.append(1) or style_of(parts))
+    at = draw(scale=3)
+    assert len({at(x + 0.5, 0.5) for x in range(8)}) == 8
+    assert len(asked) == 7
+
+
+@pytest.mark.parametrize("kind", ["png", "tif", "bmp", "gif", "jpg", "tga", "pcx", "pgm", "svg"])
+def test_a_sprite_over_the_limit_is_never_decoded(pygame, world, draw, tmp_path, monkeypatch, kind):
+    path = tmp_path / f"vast.{kind}"
+    if kind == "svg":
+        path.write_text('<svg xmlns="http://www.w3.org/2000/svg" width="17000" height="2"/>')
+    else:
+        pytest.importorskip("PIL.Image").new("L", (17_000, 2)).save(path)
+    world.spawn(Position(1, 1), Look(sprite=path))
+    monkeypatch.delattr(pygame.image, "load")
+    with pytest.raises(FileError, match="17,000 x 2 is over the limit"):
+        draw()
 
 
 def test_only_what_is_on_screen_is_read(world, draw):

@@ -211,7 +211,43 @@ def test_animated_tiles_go_round(draw_map):
     ]
 
 
-VAST = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 90_000, 90_000)
+def test_an_animation_stops_on_a_frame_of_no_length(draw_map):
+    frames = "".join(
+        f'<frame tileid="{k}" duration="{ms}"/>' for k, ms in [(1, 90), (2, 0), (0, 9)]
+    )
+    animated = tileset("plain.png", inside=f'<tile id="0"><animation>{frames}</animation></tile>')
+    level = read_tiled(draw_map(animated, layer([1])))
+    assert [shown(level, seconds=s)(0.5, 0.5) for s in (0.05, 0.095, 0.1, 7)] == [GREEN] + [
+        BLUE
+    ] * 3
+
+
+def test_a_frame_has_the_size_of_its_tile(draw_map):
+    frame = '<animation><frame tileid="1" duration="9"/></animation></tile>'
+    animated = (COLLECTION % "").replace("</tile>", frame, 1)
+    level = read_tiled(draw_map(animated, layer([0] * 24 + [1] + [0] * 5)))
+    assert view.map_image(level).get_bounding_rect() == (0, 20, 12, 20)
+
+
+def test_a_transparent_colour_spares_a_half_clear_shadow(draw_map, tmp_path):
+    art = pygame.Surface((8, 8), pygame.SRCALPHA)
+    art.fill((0, 0, 0, 255))
+    art.fill((0, 0, 0, 100), (4, 0, 4, 8))
+    pygame.image.save(art, tmp_path / "shade.png")
+    level = read_tiled(draw_map(tileset("shade.png", trans='trans="000000"'), layer([1])))
+    assert pixels(view.map_image(level))[[1, 6], 1, 3].tolist() == [0, 100]
+
+
+def test_a_missing_tileset_is_drawn_as_geometry_with_no_second_warning(draw_map):
+    lost = '<tileset firstgid="9" source="gone.tsx"/>'
+    with pytest.warns(UserWarning, match="gone.tsx is missing"):
+        level = read_tiled(draw_map(tileset("plain.png"), lost, layer([9, 0, 0], name="Walls")))
+    with warnings.catch_warnings(action="error"):
+        assert shown(level)(0.5, 0.5) == Look("slate").color
+        assert view.map_image(level).get_at((4, 4))[:3] == Look("slate").color
+
+
+VAST = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II5B", 90_000, 90_000, 8, 6, 0, 0, 0)
 
 
 @pytest.mark.parametrize(
