@@ -15,7 +15,7 @@ AT_RANDOM = """
 import atexit, random
 from jostle.engine._kernels.jit import entries
 chance, answers = random.Random(5), []
-def is_worth(entry, seconds):
+def is_worth(entry, seconds, args):
     answers.append(chance.random() < 0.03)
     return answers[-1]
 entries._Entry._is_worth = is_worth

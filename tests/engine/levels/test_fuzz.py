@@ -67,6 +67,7 @@ def spawn(level):
         ("crate.tx", "yard.tmj"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*tileset .* is missing")
 def test_a_damaged_file_raises_only_file_errors(victim, opened, samples, tmp_path):
     folder = shutil.copytree(samples, tmp_path / "samples")
     original = (
