@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import chart, costs, drawing, geometry, own_systems, puzzles, rays, roguelike, ticks
+from . import chart, costs, drawing, geometry, own_systems, puzzles, rays, roguelike, store, ticks
 from .measure import Settings
 
 BENCHMARKS = {
@@ -32,6 +32,11 @@ BENCHMARKS = {
         own_systems.array_system,
         own_systems.array_scheduler,
         own_systems.sight_by_id,
+        store.colony_state,
+        store.colony_creation,
+        store.one_change,
+        store.colony_ticks,
+        store.esper_touches,
         drawing.scrolling_map,
         costs.creation,
         costs.undo,

@@ -6,6 +6,7 @@ from ..engine import InvalidValue
 from ..engine.levels import Level, SokobanLevel, TiledMap, read_levels
 from .avalanche import Avalanche
 from .base import LEVELS, Demo, LevelDemo
+from .colony import Colony
 from .crossing import Crossing
 from .dungeon import Dungeon
 from .factory import Factory
@@ -31,6 +32,7 @@ DEMOS = {
     "dungeon": "find the key in the fog, ahead of monsters that share a distance field",
     "crossing": "drag two lines and see how they intersect",
     "avalanche": "50,000 falling bodies",
+    "colony": "50,000 ants that eat, breed and die, on packed components",
 }
 """The name of each bundled demo, and what it shows."""
 
@@ -43,7 +45,11 @@ _BY_GAME_KEY: dict[str, type[LevelDemo]] = {
     "stealth": Stealth,
     "dungeon": Dungeon,
 }
-_WITHOUT_FILES: dict[str, type[Demo]] = {"crossing": Crossing, "avalanche": Avalanche}
+_WITHOUT_FILES: dict[str, type[Demo]] = {
+    "crossing": Crossing,
+    "avalanche": Avalanche,
+    "colony": Colony,
+}
 
 
 def game_for(

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import esper
 
-from ..components import Body, Look, Position, Weld
+from ..components import Body, Link, Look, Position, Weld
 from ..engine import System, World
-from ..engine.spatial import bodies_on
+from ..engine.spatial import bodies_on, welded
 from .base import LevelDemo, Player
 
 
@@ -33,6 +33,10 @@ class Sink:
     """`Sink` ships a part that comes onto it, with whatever is welded to that part."""
 
 
+class Seam(Link, despawns=True):
+    """`Seam` is on a weld, which then goes when its pair is shipped."""
+
+
 class Ship(System):
     """`Ship` runs before the moves, so that a part is seen to arrive before it goes."""
 
@@ -40,14 +44,10 @@ class Ship(System):
         """Empty the sinks."""
         sinks = [sink for sink, _ in world.query(Sink)]
         arrived = {part for sink in sinks for part in _parts_on(world, sink)}
-        for entity, (weld,) in world.query(Weld):
-            if weld.a in arrived or weld.b in arrived:
-                arrived |= {weld.a, weld.b}
-                world.despawn(entity)
-                world.resources["pairs"] += 1
-        for part in sorted(arrived):
-            world.despawn(part)
-        world.resources["parts"] += len(arrived)
+        pieces = {tuple(welded(world, part)) for part in arrived}
+        world.despawn_many([part for piece in pieces for part in piece])
+        world.resources["parts"] += sum(map(len, pieces))
+        world.resources["pairs"] += sum(len(piece) > 1 for piece in pieces)
 
 
 class Spawn(System):
@@ -65,12 +65,10 @@ class Join(System):
 
     def update(self, world: World) -> None:
         """Weld each new pair."""
-        welded = {end for _, (weld,) in world.query(Weld) for end in (weld.a, weld.b)}
         for welder, _ in world.query(Welder):
-            loose = [part for part in _parts_on(world, welder) if part not in welded]
+            loose = [part for part in _parts_on(world, welder) if len(welded(world, part)) == 1]
             if len(loose) == 2:
-                world.spawn(Weld(*loose))
-                welded.update(loose)
+                world.spawn(Weld(*loose), Seam(loose[0]))
 
 
 def _parts_on(world: World, entity: int) -> list[int]:
@@ -81,7 +79,7 @@ class Factory(LevelDemo):
     """The factory runs by itself, and the player can get in its way."""
 
     rate = 4
-    components = (Player, Spawner, Part, Welder, Sink)
+    components = (Player, Spawner, Part, Welder, Sink, Seam)
     features = ("flow",)
 
     def systems(self) -> list[esper.Processor]:

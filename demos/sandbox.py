@@ -14,7 +14,9 @@ from .tiled_sandbox import HERO, TiledSandbox
 __all__ = ["HERO", "Sandbox", "TiledSandbox"]
 
 _LATER = {"Barrier", "Piston", "Rotator"}  # some games' levels had these names before we did
-_FIRST = sorted({*built_in.__all__} - _LATER)
+_FIRST = sorted(
+    {*built_in.__all__} - _LATER - {"Columns", "Link", "packed"}
+)  # no level names those
 
 
 class Sandbox(LevelDemo):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import esper
 
-from ..components import Body, Position, Vision
+from ..components import Body, Link, Position, Vision
 from ..engine import InvalidValue, System, World
 from ..engine.paths import find_path
 from ..engine.sight import line_of_sight
@@ -32,11 +32,8 @@ class Patrol:
             raise InvalidValue(f"step {self.step} is not on a route of {len(self.route)} steps")
 
 
-@dataclass(frozen=True)
-class Chasing:
-    """A guard who is chasing has seen this player, and has left its round for good."""
-
-    player: int
+class Chasing(Link):
+    """A guard who is chasing has seen this player, and leaves its round while the player lasts."""
 
 
 class Chase(System):
@@ -45,7 +42,7 @@ class Chase(System):
     def update(self, world: World) -> None:
         """Take a step with each guard, or make the arrest from the next cell."""
         for guard, (chasing, vision, body) in world.query(Chasing, Vision, Body):
-            path = find_path(world, guard, world.get(chasing.player, Position), _LONGEST_CHASE)
+            path = find_path(world, guard, world.get(chasing.target, Position), _LONGEST_CHASE)
             if path:
                 world.add(guard, replace(vision, facing=path[0]))
                 if len(path) == 1:

@@ -75,8 +75,13 @@ MANUAL = {
         Claims.hold Report.schedule World.systems World.take_pushes""",
     "machines.md#pistons": "Piston Pistons",
     "machines.md#rotators": "Rotator Rotators",
-    "systems.md#a-plain-loop": "World World.query World.spawn_many",
-    "systems.md#arrays": "World.ids World.positions World.body_at_many World.push_many",
+    "systems.md#a-plain-loop": "World World.query",
+    "systems.md#packed-components": "Columns packed World.get_many World.add_many",
+    "systems.md#the-array-calls": """
+        BlockedArrays ContactArrays World.ids World.positions World.body_at_many World.push_many
+        World.has_many World.remove_many World.despawn_many World.spawn_many
+        Report.blocked_arrays Report.entered_arrays""",
+    "systems.md#links": "Link World.linked",
     "systems.md#teleports-and-turns": "CellTaken World.place",
     "systems.md#a-scheduler-or-a-mover-on-arrays": """
         MoveArrays PushArrays Report.add_blocked Report.move_arrays Schedule.arrays

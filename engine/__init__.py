@@ -18,7 +18,7 @@ from ._space.crossings import Crossing, Crossings
 from ._space.rays import Hit, Hits
 from ._state.snapshots import Snapshot
 from ._system import System
-from ._tick.report import Blocked, Cause, MoveArrays, Pass, Report
+from ._tick.report import Blocked, BlockedArrays, Cause, ContactArrays, MoveArrays, Pass, Report
 from ._tick.schedule import Push, PushArrays
 from ._tick.systems import Systems
 from ._world import World
@@ -27,9 +27,11 @@ __all__ = [
     "Beam",
     "Beams",
     "Blocked",
+    "BlockedArrays",
     "Cause",
     "CellTaken",
     "Contact",
+    "ContactArrays",
     "Crossing",
     "Crossings",
     "FileError",

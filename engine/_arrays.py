@@ -99,3 +99,11 @@ def _listed(name: str, values: Any) -> list[Any]:
     if not isinstance(values, Iterable) or isinstance(values, str):
         raise InvalidType(f"{name} must be a sequence or an array, not {values!r}")
     return list(values)
+
+
+def first_of_each_pair(table: Array) -> Array:
+    """Sort the columns of a (3, n) array, and keep the first of those that agree in two numbers."""
+    table = table.take(np.lexsort(table[::-1]), axis=1)
+    is_first = np.ones(table.shape[1], bool)
+    is_first[1:] = (table[:2, 1:] != table[:2, :-1]).any(axis=0)
+    return table.compress(is_first, axis=1)

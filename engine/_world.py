@@ -1,7 +1,6 @@
 """`World`: the one front to the engine. Each of its methods is another module's work."""
 
 import copy
-import inspect
 import math
 from collections.abc import Callable, Iterable
 from operator import attrgetter
@@ -11,27 +10,28 @@ import esper
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..components import ALL, Body, Direction, Position
+from ..components import ALL, Columns, Direction, Link, Position
 from ..components import _checks as check
 from ..components._checks import MAX_AMOUNT, Cell
 from ..components._checks import cell as checked_cell
 from ..components._grid import checked_direction
 from ..components._words import counted
-from ._entities import bulk, many, queries
+from ._entities import bulk, many
 from ._entities.kept_query import KeptIds, KeptQuery
-from ._entities.parts import cells_of
+from ._entities.parts import as_id, cells_of
 from ._entities.pending import as_batch, each_push
 from ._entities.state import State
 from ._entities.teleports import Teleport
 from ._entities.treatment import StateOwner
 from ._errors import InvalidType, NotFound, StateError
+from ._kernels.layout import BODY
 from ._kernels.refusals import NOT_A_TICK
 from ._space import rays
 from ._space.rays import Hit, Hits
 from ._state import snapshots
 from ._state.attributes import copy_attributes, what_can_be_pickled
+from ._state.freezer import Pages
 from ._state.hashing import hash_state
-from ._state.pages import Pages
 from ._state.snapshots import Snapshot
 from ._storage.built_ins import STEPS, name_order
 from ._tick.report import Report
@@ -46,7 +46,6 @@ C = TypeVar("C")
 D = TypeVar("D")
 _World = TypeVar("_World", bound="World")
 _Without = Iterable[type] | type
-_get: Any = dict.get  # the journal's own `get` also finds buried entities
 
 
 class Internals:
@@ -101,13 +100,13 @@ class World(StateOwner):
     ) -> list[int]:
         """Create an entity at each cell: all of them, or none.
 
-        Each gets every component given, or its own copy of one that is mutable. A list in place
-        of a component gives each entity its own value.
+        Each gets every component given, or its own copy of one that is mutable. A list or
+        `Columns` in place of a component gives each entity its own value.
         """
         return bulk.spawn_many(self._entities, cells, components)
 
     def despawn(self, entity: int) -> None:
-        """Delete an entity at once."""
+        """Delete an entity at once. Each `Link` to it goes too."""
         self._entities.despawn(entity)
 
     def add(self, entity: int, *components: object) -> None:
@@ -125,28 +124,24 @@ class World(StateOwner):
         entities = self._entities
         if not entities.unsynced:  # the usual case spares the calls
             try:
-                found = _get(entities.by_id, entity)[type]
-                return entities.arrays.rows.position(entity) if type is Position else found  # type: ignore[return-value]
-            except (KeyError, TypeError):
+                if (found := entities.arrays.tables.get(entity, type)) is not None:
+                    return found  # type: ignore[no-any-return]
+            except (TypeError, OverflowError):
                 pass
-        parts = entities.of(entity)
-        if type not in parts:
-            if not inspect.isclass(type):
-                raise InvalidType(f"pass the class of a component, not {type!r}")
-            raise NotFound(f"entity {entity} has no {type.__name__}")
-        return entities.position(entity) if type is Position else parts[type]  # type: ignore[return-value]
+        return entities.get(entity, type)  # type: ignore[no-any-return]
 
     def has(self, entity: int, type: type) -> bool:
         """Tell whether an entity has a component of this type. Use `in` to ask if it exists."""
-        return type in self._entities.of(entity)
+        entity = self._entities.checked(entity)
+        return self._entities.arrays.tables.has(entity, type)
 
     def components(self, entity: int) -> list[Any]:
         """Return all of an entity's components, in order of their types' names."""
-        kinds = sorted(self._entities.of(entity), key=name_order)
-        return [self.get(entity, kind) for kind in kinds]
+        parts = self._entities.of(entity)
+        return [parts[kind] for kind in sorted(parts, key=name_order)]
 
     def __contains__(self, entity: object) -> bool:
-        return entity in self._entities.parts
+        return (entity if type(entity) is int else as_id(entity)) in self._entities.tables
 
     # Finding
 
@@ -171,12 +166,16 @@ class World(StateOwner):
 
         The list is in id order, and is yours: the world may change while you go through it.
         """
-        return queries.answer(KeptQuery, self._entities, types, without)  # type: ignore[no-any-return]
+        return self._entities.answer(KeptQuery, types, without)  # type: ignore[no-any-return]
+
+    def linked(self, kind: type[Link], target: int) -> list[int]:
+        """Return the entities whose link of this type names the target, in id order."""
+        return self._entities.linked(kind, target)
 
     def at(self, cell: Iterable[int]) -> list[int]:
         """Return every entity that covers a cell, body or not, in id order."""
         x, y = (cell.x, cell.y) if type(cell) is Position else checked_cell("cell", cell)
-        return queries.at(self._entities, x, y)
+        return self._entities.store.at(x, y)
 
     def body_at(self, cell: Iterable[int]) -> int | None:
         """Return the body that fills a cell, or None."""
@@ -193,11 +192,34 @@ class World(StateOwner):
 
     def ids(self, *types: type, without: _Without = ()) -> NDArray[np.int64]:
         """Return the ids that `query` would give, as a new sorted array."""
-        return queries.answer(KeptIds, self._entities, types, without)  # type: ignore[no-any-return]
+        return self._entities.answer(KeptIds, types, without)  # type: ignore[no-any-return]
 
     def positions(self, entities: ArrayLike | Iterable[int]) -> NDArray[np.int64]:
         """Return these entities' cells, as a new (n, 2) array. Each must have a `Position`."""
         return many.cells_of_many(self._entities, "entities", many.id_array("entities", entities))
+
+    def get_many(self, entities: ArrayLike | Iterable[int], kind: type[A]) -> Columns[A]:
+        """Return these entities' values of a packed type. They are copies, for `add_many`.
+
+        Whole numbers come as int64 and others as float64, whatever the field's own type.
+        """
+        return bulk.get_many(self._entities, entities, kind)
+
+    def add_many(self, entities: ArrayLike | Iterable[int], *components: object) -> None:
+        """Do `add` for each entity: for all of them, or none. Components are as in `spawn_many`."""
+        bulk.add_many(self._entities, entities, components)
+
+    def has_many(self, entities: ArrayLike | Iterable[int], kind: type) -> NDArray[np.bool_]:
+        """Do `has` for each entity."""
+        return bulk.has_many(self._entities, entities, kind)
+
+    def remove_many(self, entities: ArrayLike | Iterable[int], kind: type) -> None:
+        """Do `remove` for each entity: for all of them, or none."""
+        bulk.remove_many(self._entities, entities, kind)
+
+    def despawn_many(self, entities: ArrayLike | Iterable[int]) -> None:
+        """Do `despawn` for each entity: for all of them, or none."""
+        bulk.despawn_many(self._entities, entities)
 
     def body_at_many(self, cells: ArrayLike | Iterable[Iterable[int]]) -> NDArray[np.int64]:
         """Return the body that fills each of (n, 2) cells, or -1."""
@@ -247,14 +269,12 @@ class World(StateOwner):
     def push(self, entity: int, direction: Direction, strength: int = 1) -> None:
         """Push a body in the next tick only, or in this one if its scheduler has yet to run."""
         entities = self._entities
+        store = entities.arrays
         # The usual arguments spare the calls.
-        if (
-            entities.unsynced
-            or type(entity) is not int
-            or not (parts := _get(entities.by_id, entity))
-        ):
-            parts, entity = entities.of(entity), int(entity)
-        if Body not in parts or Position not in parts:
+        if entities.unsynced or type(entity) is not int:
+            entity = entities.checked(entity)
+        if not store.bundles.traits_of[store.rows.places.get(entity)] & BODY:
+            entities.checked(entity)
             raise NotFound(f"entity {entity} cannot be pushed: it needs a Position and a Body")
         if not (type(strength) is int and 0 <= strength <= MAX_AMOUNT):
             strength = check.amount("strength", strength)
@@ -351,7 +371,8 @@ class World(StateOwner):
     def _copy_with(self, systems: list[esper.Processor], memo: dict[int, Any]) -> Self:
         other = memo[id(self)] = _rebuilt(systems, self.snapshot(), type(self))
         memo[id(self.systems)] = other.systems
-        copy_attributes(self, other, self._internals.state, internals_of(other).state, memo)
+        states = self._internals.state, internals_of(other).state
+        copy_attributes(self, other, states, self._internals.pages.books, memo)
         return other
 
     def state_hash(self, *, tick: bool = True) -> str:
@@ -391,7 +412,7 @@ class World(StateOwner):
             raise
 
     def __repr__(self) -> str:
-        entities = counted(len(self._entities.journal.entities), "entity", "entities")
+        entities = counted(self._entities.arrays.tables.count, "entity", "entities")
         return f"<World of {entities} at tick {self.tick}, running {self.systems.names}>"
 
 

@@ -13,16 +13,14 @@ from ._entities.state import loaded_pushes, saved_pushes
 from ._errors import FileError, InvalidType, InvalidValue, StateError
 from ._files.decoder import Decoder, Upgrade
 from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
-from ._files.encoder import Encoder
-from ._files.save_state import decode_state, encode_state, encoded, version_of
+from ._files.encoder import Encoder, encoded
+from ._files.save_state import NEWEST, decode_state, encode_state, version_of
 from ._state.hashing import hash_state, literal_hash
 from ._state.snapshots import Snapshot
 from ._tick.report import Report
 from ._world import World, internals_of
 
 __all__ = ["Recorder", "Recording", "Replay", "load", "replay", "save"]
-
-_NEWEST = 2
 
 
 class _Frame(NamedTuple):
@@ -183,7 +181,7 @@ def save(recording: Recording, path: FilePath) -> None:
     except InvalidValue as error:
         raise FileError(path, str(error)) from error
     decoder = Decoder(encoder.types.values(), {}, {})
-    version = 2 if any(frame.has_queue for frame in recording._frames) else version_of(body)
+    version = max(version_of(body), 2 * any(frame.has_queue for frame in recording._frames))
     write_document(path, "replay", version, body, lambda written, _: _decoded(written, decoder))
 
 
@@ -198,7 +196,7 @@ def load(
 ) -> Recording:
     """Read a recording. The arguments are those of `saves.load`."""
     decoder = Decoder(components, renamed or {}, upgrades or {})
-    with read_document(path, "replay", _NEWEST, max_bytes, verify) as body:
+    with read_document(path, "replay", NEWEST, max_bytes, verify) as body:
         start, frames = _decoded(body, decoder)
     return Recording(start.snapshot(), frames)
 

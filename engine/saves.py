@@ -1,4 +1,4 @@
-"""Save a world as readable JSON, and load it again."""
+"""Save a world as JSON, and load it again."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,12 +10,10 @@ from ._errors import FileError, InvalidType, InvalidValue
 from ._files.decoder import Decoder, Upgrade
 from ._files.documents import MAX_BYTES, FilePath, read_document, write_document
 from ._files.encoder import Encoder
-from ._files.save_state import decode_state, encode_state, version_of
+from ._files.save_state import NEWEST, decode_state, encode_state, version_of
 from ._world import World, internals_of
 
 __all__ = ["load", "save"]
-
-_NEWEST = 2
 
 
 def save(world: World, path: FilePath, *, components: Iterable[type] | None = None) -> None:
@@ -61,7 +59,7 @@ def load(
     save that was edited by hand.
     """
     world, decoder = World(systems), Decoder(components, renamed or {}, upgrades or {})
-    with read_document(path, "save", _NEWEST, max_bytes, verify) as body:
+    with read_document(path, "save", NEWEST, max_bytes, verify) as body:
         decode_state(body, internals_of(world).state, decoder)
     internals_of(world).ticker.forget()
     return world

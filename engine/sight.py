@@ -137,7 +137,7 @@ def _viewpoint(world: World, name: str, where: Viewpoint) -> tuple[Point, int]:
     parts = internals_of(world).state.entities.of(int(where))
     if Position not in parts:
         raise NotFound(f"entity {where} has no Position to see from")
-    cell = parts[Position].now()
+    cell = parts[Position]
     if Shape in parts and (0, 0) not in parts[Shape].cells:
         cell += parts[Shape].cells[0]
     return (cell.x + 0.5, cell.y + 0.5), int(where)

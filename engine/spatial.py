@@ -32,8 +32,8 @@ from ._space.nearby import (
 )
 from ._space.rays import Hit, ray_filter
 from ._storage.built_ins import WAY_OF
+from ._storage.growing import gathered
 from ._storage.store import Store
-from ._storage.tables import gathered
 from ._tick.claims import row_of_body
 from ._tick.report import Cause, cause_and_culprit
 from ._world import World, internals_of
@@ -139,11 +139,11 @@ def entities_in(
     """
     (x0, y0), (x1, y1) = check.point("corner", corner), check.point("opposite", opposite)
     box, only = (min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), ray_filter(ignore, mask)
-    store, parts = _store_of(world), internals_of(world).state.entities.parts
+    store = _store_of(world)
     rows = filled(store, box)[1]
     found = set(rows["entity"][rows["layer"] & only.mask != 0].tolist())
     for entity in set(store.ground.everything.within(cell_box(box)).tolist()):
-        if getattr(parts[entity].get(LineCollider), "layer", 1) & only.mask:
+        if getattr(store.tables.get(entity, LineCollider), "layer", 1) & only.mask:
             found.add(entity)
     if len(store.scene().lines.nodes):
         segments = segments_shown(store, box, only)
@@ -237,7 +237,7 @@ def welded(world: World, entity: int) -> list[int]:
     parts, store = internals_of(world).state.entities.of(entity), _store_of(world)
     if Body not in parts or Position not in parts:
         return [int(entity)]
-    return find_group(store, store.rows.row_of[entity], NO_WAY, NOTHING_CLAIMED, [], [])[0]
+    return find_group(store, store.rows.places.get(int(entity)), NO_WAY, NOTHING_CLAIMED, [], [])[0]
 
 
 def barred(

@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 import esper
 
 from .._storage.built_ins import Parts
+from .._storage.store import Store
 from .handlers import Handlers, Registry
 from .journal import Journal
+from .live import Views
 
 _private: Any = esper
 _names = itertools.count(1)
@@ -53,10 +55,10 @@ class _EsperState(NamedTuple):
 class Context:
     """A context lends a world's journal to esper, and hands out its ids."""
 
-    def __init__(self) -> None:
+    def __init__(self, store: Store, views: Views) -> None:
         self.name = f"jostle-{next(_names)}"
         self.next_id = 1
-        self.journal = journal = Journal(self._start_ids_again)
+        self.journal = journal = Journal(store, views, self._start_ids_again)
         self.lost = ""
         """Why the world no longer has the context that it adopted, if that is so."""
         containers = journal.members, journal.entities, journal.dead, *journal.caches
@@ -69,8 +71,7 @@ class Context:
         """esper takes its ids from here."""
         entity = self.next_id
         self.next_id += 1
-        self.journal.note(entity)
-        self.journal.write(entity, {}, ())
+        self.journal.begin(entity)
         return entity
 
     def _start_ids_again(self) -> None:
@@ -117,9 +118,7 @@ class Context:
             try:
                 esper.switch_world(name)  # which writes the active context into the map
                 state = _EsperState(*_contexts()[name])
-                living = {
-                    e: dict(parts) for e, parts in state.entities.items() if e not in state.dead
-                }
+                living = {e: dict(state.entities[e]) for e in state.entities if e not in state.dead}
                 if isinstance(state.ids, Context):
                     return living, state.ids.next_id
                 next_id = next(state.ids)

@@ -1,20 +1,26 @@
 """The answer to one query, which is mended where entities have changed and not made again."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...components import Position
 from ...components._grid import trusted_position, trusted_positions
+from ...components._packed import layout_of
 from .._kernels.layout import Array
-from .entities import Entities
+from .._storage.built_ins import BUILT_IN_TYPES
+from .._storage.log import CAME_OR_WENT, MOVED, REGROUPED, REPLACED
+from .._storage.pages import Spread
+from .._storage.store import JUST_POSITION, Store
 
 Answer = list[tuple[int, tuple[Any, ...]]]
 
-_FEW = 32  # for fewer entities than this, starting afresh costs less than numpy's calls
+_FEW = 32  # for fewer entities than this, a loop costs less than numpy's calls
 _RUN = 200  # entities; their three objects each are too few to start a collection of garbage
 _SHARE_TO_MEND = 8  # a query is made afresh once more than one entity in this many has changed
+_ENDED = -1
 
 
 class _Splice(NamedTuple):
@@ -39,146 +45,180 @@ class _Splice(NamedTuple):
         return result
 
     def of_array(self, items: Array, new_items: Array) -> Array:
-        return np.insert(np.delete(items, self.gone, -1), self.places, new_items, -1)
+        staying = np.delete(items, self.gone, 0) if self.gone else items
+        ends = [0, *self.places, len(staying)]
+        runs = [staying[: ends[1]]]
+        for at in range(len(self.places)):
+            runs += new_items[at : at + 1], staying[ends[at + 1] : ends[at + 2]]
+        return np.concatenate(runs)
 
 
-class KeptIds:
-    """`KeptIds` holds the entities that have all of `types` and none of `excluded`, in id order."""
+class _Reader:
+    """A reader finds in the log who may have joined a query, left it or changed in it."""
 
-    def __init__(self, entities: Entities, types: tuple[type, ...], excluded: tuple[type, ...]):
-        self._entities = entities
-        self._types = types
-        self._excluded = excluded
-        self._ids = self._matching_ids()
-        self._array: Array | None = None
-        limit = len(self._ids) // _SHARE_TO_MEND if len(self._ids) >= _FEW else 0
-        self.watch = entities.journal.watches.start(types + excluded, limit)
+    def __init__(self, store: Store, types: tuple[type, ...], excluded: tuple[type, ...]) -> None:
+        self.cursor = store.log.end
+        self._store, self._types, self._excluded = store, types, excluded
+        self._needed, self._watched = frozenset(types), frozenset(types + excluded)
 
-    def answer(self) -> Any:
-        """Return the ids as a new array."""
-        if self._array is None:
-            self._array = np.fromiter(self._ids, np.int64, len(self._ids))
-        return self._array.copy()
+    def _read_on(self, least: int, limit: int) -> list[int] | None:
+        """Return the sorted entities whose change is `least` or more, or None if too many are."""
+        log, cursor, touched = self._store.log, self.cursor, set[int]()
+        if cursor == _ENDED:
+            return None
+        self.cursor = log.end
+        if log.latest(self._watched) <= cursor:
+            return []
+        if log.end - cursor > _SHARE_TO_MEND * limit or (entries := log.since(cursor)) is None:
+            return None
+        has_all, has_none = self._needed.issubset, self._watched.isdisjoint
+        for who, kinds, how in entries:
+            if has_all(kinds) if how == CAME_OR_WENT else how >= least and not has_none(kinds):
+                if who is None or (isinstance(who, np.ndarray) and len(who) > limit):
+                    return None
+                touched.update(who.tolist() if isinstance(who, np.ndarray) else (who,))
+        return sorted(touched) if len(touched) <= limit else None
 
-    def catch_up(self) -> bool:
-        """Take in what has changed. False says that starting afresh would be cheaper."""
-        if (touched := self.watch.touched) is None:
-            return False
-        if touched:
-            self._mend(self._splice_for(sorted(touched)))
-            touched.clear()
-        return True
-
-    def _matching_ids(self) -> list[int]:
-        members, none = self._entities.journal.members, set[int]()
-        smallest, *others = sorted([members.get(kind, none) for kind in self._types], key=len)
-        return ids_without(self._entities, set.intersection(smallest, *others), self._excluded)
-
-    def _matches(self, entity: int) -> bool:
-        parts = dict.get(self._entities.parts, entity, {})
-        return all(map(parts.__contains__, self._types)) and parts.keys().isdisjoint(self._excluded)
-
-    def _splice_for(self, touched: list[int]) -> _Splice:
+    def _splice_for(self, ids: Sequence[int], touched: list[int]) -> _Splice:
         """Take out every touched entity, and put back those that match now."""
-        ids = self._ids
-        found_at = [bisect_left(ids, entity) for entity in touched]
-        gone = [at for at, e in zip(found_at, touched, strict=True) if ids[at : at + 1] == [e]]
-        coming = list(filter(self._matches, touched))
+        matches, types, excluded = self._store.tables.matches, self._types, self._excluded
+        found_at = zip([bisect_left(ids, entity) for entity in touched], touched, strict=True)
+        gone = [at for at, entity in found_at if at < len(ids) and ids[at] == entity]
+        coming = [entity for entity in touched if matches(entity, types, excluded)]
         places = [bisect_left(ids, entity) for entity in coming]
         return _Splice(gone, [at - bisect_left(gone, at) for at in places], coming)
 
-    def _mend(self, splice: _Splice) -> None:
-        self._ids = splice.of_list(self._ids, splice.coming)
-        if self._array is not None:
-            self._array = splice.of_array(self._array, np.array(splice.coming, np.int64))
+
+class KeptIds(_Reader):
+    """`KeptIds` holds the entities that have all of `types` and none of `excluded`, in id order."""
+
+    def __init__(self, store: Store, types: tuple[type, ...], excluded: tuple[type, ...]) -> None:
+        super().__init__(store, types, excluded)
+        self.found = store.tables.ids(types, excluded)
+
+    def catch_up(self) -> bool:
+        """Take in what has changed. False says that starting afresh would be cheaper."""
+        if touched := self._read_on(REGROUPED, _FEW):
+            splice = self._splice_for(self.found.data, touched)
+            self.found = splice.of_array(self.found, np.array(splice.coming, np.int64))
+        return touched is not None
 
 
-class KeptQuery(KeptIds):
-    """`KeptQuery` holds those entities' components too."""
+class KeptQuery(_Reader):
+    """`KeptQuery` holds those entities with their components."""
 
-    def __init__(self, entities: Entities, types: tuple[type, ...], excluded: tuple[type, ...]):
-        super().__init__(entities, types, excluded)
-        self._store = entities.store
-        self._revision = self._store.revision
+    def __init__(self, store: Store, types: tuple[type, ...], excluded: tuple[type, ...]) -> None:
+        super().__init__(store, types, excluded)
+        self.held_types = {
+            kind for kind in self._needed - BUILT_IN_TYPES if layout_of(kind) is None
+        }
+        """The types of the objects that are the game's own."""
+        array = store.tables.ids(types, excluded)
+        self._ids: list[int] = array.tolist()
+        self._blanked = 0
         self._has_positions = Position in types
-        # For a query with positions: each entity's row, and the cell that the answer has for it.
-        self._has_arrays = self._has_positions and len(self._ids) >= _FEW
+        # For a long answer with positions: the ids, and the cell that the answer has for each.
+        self._has_arrays = self._has_positions and len(array) >= _FEW
         if self._has_arrays:
-            self._row_of = entities.store.rows.row_of
-            self._rows = self._rows_of(self._ids)
-            self._cells = self._cells_of(self._rows)
-        self._hold([self._column(kind, self._ids) for kind in types])
+            self._array, self._cells = array, self._cells_of(array)
+        self._columns = self._columns_for(self._ids)
+        self.found: Answer = _zipped(self._ids, self._columns)
 
-    def answer(self) -> Answer:
-        """Return each entity with its components, as a new list."""
-        if self._has_positions and self._revision != self._store.revision:
-            if self._has_arrays:
-                self._follow_many()
-            else:
+    def catch_up(self) -> bool:
+        """Take in what has changed. False says that starting afresh would be cheaper."""
+        log, cursor = self._store.log, self.cursor
+        if (touched := self._read_on(REPLACED, self._limit)) is None:
+            return False
+        if touched:
+            self._mend(self._splice_for(self._ids, touched))
+        if self._has_positions and log.latest(JUST_POSITION) > cursor:
+            if not self._has_arrays:
                 self._follow_few()
-            self._revision = self._store.revision
-        return self._found.copy()
+            elif any(how <= MOVED for _, _, how in log.since(cursor) or ()):
+                self._follow_many()
+        return True
 
-    def _hold(self, columns: list[list[Any]], found: Answer | None = None) -> None:
-        self._columns = columns
-        self._found: Answer = _zipped(self._ids, columns) if found is None else found
-        self.watch.held = self._ids, [self._found, *columns]
+    def let_go_of(self, ids: Sequence[int] | Array) -> bool:
+        """Blank the items of entities that the log has. False says that it is not worth keeping."""
+        self._blanked += len(ids)
+        if self._blanked > self._limit:
+            return False
+        for entity in ids.tolist() if isinstance(ids, np.ndarray) else ids:
+            if (at := bisect_left(self._ids, entity)) < len(self._ids) and self._ids[at] == entity:
+                for items in (self.found, *self._columns):
+                    items[at] = None
+        return True
 
-    def _column(self, kind: type, ids: list[int]) -> list[Any]:
-        if kind is not Position:
-            parts = self._entities.parts
-            return [parts[entity][kind] for entity in ids]
+    def end(self) -> None:
+        """Let go of everything, for good."""
+        self.cursor, self.found, self._columns, self._ids = _ENDED, [], [], []
+
+    @property
+    def _limit(self) -> int:
+        return len(self._ids) // _SHARE_TO_MEND + _SHARE_TO_MEND
+
+    def _columns_for(self, ids: list[int]) -> list[list[Any]]:
+        tables = self._store.tables
         if len(ids) < _FEW:
-            return list(map(self._store.rows.position, ids))
-        return trusted_positions(*self._cells_of(self._rows_of(ids)).tolist())
+            return [[tables.get(entity, kind) for entity in ids] for kind in self._types]
+        spread = Spread(np.array(ids, np.int64))
+        return [
+            _positions(self._cells_of(spread.ids))
+            if kind is Position
+            else tables.objects(spread, kind)
+            for kind in self._types
+        ]
 
-    def _rows_of(self, ids: list[int]) -> Array:
-        row_of = self._store.rows.row_of
-        return np.fromiter(map(row_of.__getitem__, ids), np.intp, len(ids))
-
-    def _cells_of(self, rows: Array) -> Array:
-        bundles = self._store.bundles
-        return np.array([bundles.xs[rows], bundles.ys[rows]])
+    def _cells_of(self, ids: Array) -> Array:
+        """Return each entity's x and y as one number."""
+        return self._store.bundles.positions[self._store.rows.places.get_many(ids)]
 
     def _mend(self, splice: _Splice) -> None:
-        super()._mend(splice)
-        new = [self._column(kind, splice.coming) for kind in self._types]
-        found = splice.of_list(self._found, _zipped(splice.coming, new))
-        self._hold(list(map(splice.of_list, self._columns, new)), found)
+        new = self._columns_for(splice.coming)
+        self._ids = splice.of_list(self._ids, splice.coming)
+        self.found = splice.of_list(self.found, _zipped(splice.coming, new))
+        self._columns = list(map(splice.of_list, self._columns, new))
+        self._blanked = 0
         if self._has_arrays:
-            rows = self._rows_of(splice.coming)
-            self._rows = splice.of_array(self._rows, rows)
-            self._cells = splice.of_array(self._cells, self._cells_of(rows))
+            coming = np.array(splice.coming, np.int64)
+            self._array = splice.of_array(self._array, coming)
+            self._cells = splice.of_array(self._cells, self._cells_of(coming))
+        elif self._has_positions and len(self._ids) >= 2 * _FEW:
+            self._follow_few()
+            self._has_arrays, self._array = True, np.array(self._ids, np.int64)
+            self._cells = self._cells_of(self._array)
 
     def _follow_few(self) -> None:
-        """Ticks move bodies in the arrays alone, so their cells are compared."""
-        bundles, row_of = self._store.bundles, self._store.rows.row_of
+        """Comparing cells costs less than finding these entities among a tick's moves."""
+        bundles, row_of = self._store.bundles, self._store.rows.places.get
         x_of, y_of, columns = bundles.x_of, bundles.y_of, self._columns
         for at, old in enumerate(columns[self._types.index(Position)]):
-            row = row_of[entity := self._ids[at]]
+            row = row_of(entity := self._ids[at])
             if x_of[row] != old.x or y_of[row] != old.y:
                 new = trusted_position(x_of[row], y_of[row])
                 for kind, column in zip(self._types, columns, strict=True):
                     if kind is Position:
                         column[at] = new
-                self._found[at] = entity, tuple([column[at] for column in columns])
+                self.found[at] = entity, tuple([column[at] for column in columns])
 
     def _follow_many(self) -> None:
         """Do as `_follow_few`, on arrays."""
-        if self._row_of is not (row_of := self._store.rows.row_of):  # rows were sorted
-            self._row_of, self._rows = row_of, self._rows_of(self._ids)
-        before, self._cells = self._cells, self._cells_of(self._rows)
-        moved = np.flatnonzero((before != self._cells).any(axis=0))
+        before, self._cells = self._cells, self._cells_of(self._array)
+        moved = np.flatnonzero(before != self._cells)
         if 2 * len(moved) > len(self._ids):
-            self._set_positions(*self._cells.tolist())
+            self._set_positions(*_coordinates(self._cells))
             return
-        places, positions = moved.tolist(), trusted_positions(*self._cells[:, moved].tolist())
+        for start in range(0, len(moved), _RUN):
+            self._set_some_positions(moved[start : start + _RUN])
+
+    def _set_some_positions(self, moved: Array) -> None:
+        places, positions = moved.tolist(), _positions(self._cells[moved])
         for kind, column in zip(self._types, self._columns, strict=True):
             for at, position in zip(places, positions, strict=True) if kind is Position else ():
                 column[at] = position
         ids, *columns = ([whole[at] for at in places] for whole in (self._ids, *self._columns))
         for at, item in zip(places, _zipped(ids, columns), strict=True):
-            self._found[at] = item
+            self.found[at] = item
 
     def _set_positions(self, xs: list[int], ys: list[int]) -> None:
         """Renew a run at a time. Each frees as much as it makes, so the collector stays idle."""
@@ -188,14 +228,15 @@ class KeptQuery(KeptIds):
             for kind, column in zip(self._types, self._columns, strict=True):
                 if kind is Position:
                     column[run] = positions
-            self._found[run] = _zipped(self._ids[run], [column[run] for column in self._columns])
+            self.found[run] = _zipped(self._ids[run], [column[run] for column in self._columns])
 
 
-def ids_without(entities: Entities, ids: set[int], excluded: tuple[type, ...]) -> list[int]:
-    """Return those of the ids that have none of these types, sorted."""
-    for kind in excluded:
-        ids = ids - entities.journal.members[kind]
-    return sorted(ids)
+def _coordinates(cells: Array) -> list[list[int]]:
+    return cells.view(np.int32).reshape(-1, 2).T.tolist()
+
+
+def _positions(cells: Array) -> list[Position]:
+    return trusted_positions(*_coordinates(cells))
 
 
 def _zipped(ids: list[int], columns: list[list[Any]]) -> Answer:

@@ -108,3 +108,21 @@ class LivePosition(Position):
 
 _set_source = vars(LivePosition)["_source"].__set__
 _set_entity = vars(LivePosition)["_entity"].__set__
+
+
+class Views(dict[int, LivePosition]):
+    """`Views` holds the live view of each entity for which one has been asked."""
+
+    def __init__(self, source: Whereabouts) -> None:
+        self._source = source
+
+    def of(self, entity: int) -> LivePosition:
+        """Return the view of an entity that has a position."""
+        if (view := self.get(entity)) is None:
+            view = self[entity] = LivePosition(self._source, entity)
+        return view
+
+    def detach(self, entity: int, last: Position) -> None:
+        """Leave the view of an entity that loses its position showing its last cell."""
+        self[entity].follow(LastSeen(last))
+        del self[entity]

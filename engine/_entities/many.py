@@ -74,13 +74,20 @@ def wholes_for(ids: Array, name: str, values: Any, least: int, most: int) -> Arr
 
 def rows_of_many(entities: Entities, name: str, ids: Array, trait: int) -> Array:
     """Return each entity's row, or raise and name the first that has no row with this trait."""
-    rows = entities.store.rows.finder.rows_of(ids, trait)
-    if rows.all():
-        return rows
-    bad = int(rows.argmin())
+    rows = entities.store.rows.rows_of(ids, trait)
+    if not rows.all():
+        raise not_found(entities, name, ids, rows, _NEEDS[trait])
+    return rows
+
+
+def not_found(
+    entities: Entities, name: str, ids: Array, found: Array, needs: tuple[type, ...]
+) -> NotFound:
+    """Return the error of the first entity for which `found` is 0."""
+    bad = int(found.argmin())
     try:
         parts = entities.of(entity := ids.item(bad))
     except NotFound as error:
-        raise NotFound(f"{name}[{bad}]: {error}") from None
-    lacking = " and no ".join(kind.__name__ for kind in _NEEDS[trait] if kind not in parts)
-    raise NotFound(f"{name}[{bad}]: entity {entity} has no {lacking}")
+        return NotFound(f"{name}[{bad}]: {error}")
+    lacking = " and no ".join(kind.__name__ for kind in needs if kind not in parts)
+    return NotFound(f"{name}[{bad}]: entity {entity} has no {lacking}")

@@ -56,7 +56,7 @@ class MergeQueue:
         self._entries = before
 
     def _rows_of(self, entries: Array, trait: int) -> Array:
-        return self._entities.store.rows.finder.rows_of(entries[:, 0].copy(), trait)
+        return self._entities.store.rows.rows_of(entries[:, 0], trait)
 
 
 def saved_queue(entries: Array) -> list[list[int]]:

@@ -1,9 +1,10 @@
 """Check an entity's components, and answer questions that need no world."""
 
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
-from ...components import Body, Position, Shape
+from ...components import Body, Columns, Position, Shape
 from ...components._checks import Cell
 from .._errors import InvalidType, InvalidValue
 from .._storage.built_ins import BUILT_IN_TYPES, Parts
@@ -12,8 +13,15 @@ from .live import LivePosition
 Change = tuple[int, Parts | None, Parts | None]
 """An entity, what it had and what it is to have. None means that it does not exist."""
 
+NOBODY = 0
 NOTHING: Parts = {}
 _BUILT_IN = tuple(BUILT_IN_TYPES)
+
+
+def as_id(entity: Any) -> int:
+    """Return the int that a number of any type equals, or NOBODY if it cannot be an entity's."""
+    is_number = isinstance(entity, int | Real)
+    return int(entity) if is_number and entity % 1 == 0 else NOBODY
 
 
 def by_type(components: Iterable[object]) -> Parts:
@@ -48,6 +56,8 @@ def _unusable(component: Any) -> InvalidType | None:
     if component is None or type(component) in (list, tuple):
         advice = "pass each as an argument, and a cell as Position(x, y)"
         return InvalidType(f"{component!r} is not a component: {advice}")
+    if isinstance(component, Columns):
+        return InvalidType("Columns are many values: pass them to spawn_many or add_many")
     if isinstance(component, _BUILT_IN):
         return InvalidType(
             f"{type(component).__name__} derives from a built-in component, and would be ignored:"

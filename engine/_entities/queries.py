@@ -1,62 +1,81 @@
-"""Find entities by their components or by their cells."""
+"""Find entities by their components, and keep the answers for the next time."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from .._errors import InvalidType
-from .entities import Entities
-from .kept_query import KeptIds, ids_without
+from .._kernels.layout import Array
+from .._storage.store import Store
+from .kept_query import KeptIds, KeptQuery
 
 Without = Iterable[type] | type
+Kept = KeptIds | KeptQuery
 
 _MOST_KEPT = 256
-_NOBODY: set[int] = set()
 
 
-def answer(
-    keeper: type[KeptIds], entities: Entities, types: tuple[type, ...], without: Without
-) -> Any:
-    """Return what a `KeptQuery` or a `KeptIds` answers for these types, less those `without`."""
-    if entities.unsynced:
-        entities.sync()
-    excluded = without if type(without) is tuple else _as_tuple(without)
-    if not types:
-        everyone = ids_without(entities, set(entities.parts.keys()), _checked((), excluded))
-        return np.array(everyone, np.int64) if keeper is KeptIds else [(e, ()) for e in everyone]
-    # It is out of the table while it catches up, so that an interrupt cannot leave half a change.
-    table, key = entities.kept_queries, (keeper, types, excluded)
-    try:
-        kept = table.pop(key, None)
-    except TypeError:  # something in it is no class, as `_checked` will say
-        kept = None
-    if kept is None or not (kept.watch.touched == _NOBODY or kept.catch_up()):
-        kept = keeper(entities, types, _checked(types, excluded))
-        if len(table) >= _MOST_KEPT:
-            entities.journal.watches.end(table.pop(next(iter(table))).watch)
-    found = kept.answer()
-    table[key] = kept
-    return found
+class Queries:
+    """`Queries` keeps the latest answers. Each catches up from the log when it is asked for."""
+
+    def __init__(self, store: Store) -> None:
+        self.kept: dict[object, Kept] = {}
+        """The answers, from the least recently asked for."""
+        self.holding: dict[type, dict[KeptQuery, None]] = {}
+        """For each of a game's types, the answers that hold its objects."""
+        self._store = store
+
+    def answer(self, keeper: type[Kept], types: tuple[type, ...], without: Without) -> Any:
+        """Return what a `KeptQuery` or a `KeptIds` has for these types, less those `without`."""
+        excluded = without if type(without) is tuple else _as_tuple(without)
+        if not types:
+            _check(excluded)
+            everyone = self._store.tables.ids((), excluded)
+            return everyone if keeper is KeptIds else [(e, ()) for e in everyone.tolist()]
+        # It is out of the table while it catches up, so an interrupt cannot leave half a change.
+        key = keeper, types, excluded
+        try:
+            kept = self.kept.pop(key, None)
+        except TypeError:  # something in it is no class, as `_check` will say
+            kept = None
+        if kept is None or not (kept.cursor == self._store.log.end or kept.catch_up()):
+            _check(types + excluded)
+            self._end(kept)
+            if len(self.kept) >= _MOST_KEPT:
+                self._end(self.kept.pop(next(iter(self.kept))))
+            kept = keeper(self._store, types, excluded)
+            if isinstance(kept, KeptQuery):
+                for kind in kept.held_types:
+                    self.holding.setdefault(kind, {})[kept] = None
+        self.kept[key] = kept
+        return kept.found.copy()
+
+    def let_go_of(self, ids: Sequence[int] | Array, kinds: Collection[type]) -> None:
+        """Drop these entities' old objects: esper's handlers are weak, so none must linger."""
+        for kind in kinds:
+            for kept in tuple(self.holding.get(kind, ())):
+                if not kept.let_go_of(ids):
+                    self._end(kept)
+
+    def clear(self) -> None:
+        """Forget every answer."""
+        self.kept.clear()
+        self.holding.clear()
+
+    def _end(self, kept: Kept | None) -> None:
+        if isinstance(kept, KeptQuery):
+            kept.end()
+            for kind in kept.held_types & self.holding.keys():
+                self.holding[kind].pop(kept, None)
+                if not self.holding[kind]:
+                    del self.holding[kind]
 
 
-def _checked(types: tuple[type, ...], excluded: tuple[type, ...]) -> tuple[type, ...]:
-    """Return the excluded types, or raise if anything is not a class."""
-    for kind in types + excluded:
+def _check(types: tuple[type, ...]) -> None:
+    for kind in types:
         if not isinstance(kind, type):
             raise InvalidType(f"a query takes component classes, not {kind!r}")
-    return excluded
 
 
 def _as_tuple(without: Without) -> tuple[type, ...]:
     is_one = isinstance(without, type) or not isinstance(without, Iterable)
     return (without,) if is_one else tuple(without)  # type: ignore[arg-type, return-value]
-
-
-def at(entities: Entities, x: int, y: int) -> list[int]:
-    """Return every entity that covers a cell, in id order."""
-    store = entities.store
-    found: list[int] = store.ground.everything.on(x, y)
-    if body := store.occupancy.body_at(x, y):
-        found.append(body)
-    return sorted(found)

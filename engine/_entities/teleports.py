@@ -10,10 +10,12 @@ from .._arrays import cell_array, same_length
 from .._errors import InvalidType
 from .._kernels.layout import HAS_POSITION, QUEUED, Array
 from .._storage.built_ins import BUILT_IN_TYPES, Parts
+from .._storage.pages import Spread
 from .._storage.refusing import check_jump
 from .entities import Entities
 from .many import id_array, rows_of_many
 from .parts import Change
+from .vetting import misfiled
 
 
 class Teleport:
@@ -39,36 +41,38 @@ class Teleport:
         try:
             store.bundles.traits[self.rows] &= ~QUEUED
             if not self._turned:
-                store.jump(self.rows, self.cells)
+                store.jump(self.ids.copy(), self.rows, self.cells)
                 return
             turns = np.isin(self.ids, list(self._turned))
             changes = map(self._change, self.ids[turns].tolist(), self.cells[turns].tolist())
-            entities.apply(list(changes), lambda: store.jump(self.rows[~turns], self.cells[~turns]))
+            rest = self.ids[~turns], self.rows[~turns], self.cells[~turns]
+            entities.apply(list(changes), lambda: store.jump(*rest))
         except BaseException:
             entities.tear()
             raise
 
     def _change(self, entity: int, cell: list[int]) -> Change:
-        old = self._entities.parts[entity]
+        old = self._entities.of(entity)
         return entity, old, old | self._turned[entity] | {Position: Position(*cell)}
 
 
 def _turned_parts(entities: Entities, ids: Array, turns: int) -> dict[int, Parts]:
     """Return the turned components of those of the entities that have any, in id order."""
-    everyone, chosen = entities.parts, set(ids.tolist())
-    kinds = [kind for kind in entities.journal.members if callable(getattr(kind, "turned", None))]
-    owners = set[int]().union(*(chosen & entities.journal.members[kind] for kind in kinds))
+    tables, spread = entities.tables, Spread(np.unique(ids))
+    kinds = [kind for kind in tables.kinds_among(spread) if callable(getattr(kind, "turned", None))]
+    owners = set[int]().union(*(spread.ids[tables.have(spread, kind)].tolist() for kind in kinds))
     known: dict[int, object] = {}  # one built-in value often serves many entities
 
     def turned(entity: int, kind: type, old: Any) -> object:
         if kind in BUILT_IN_TYPES:
             return known.get(id(old)) or known.setdefault(id(old), old.turned(turns))
-        if not isinstance(new := old.turned(turns), kind):
+        if not isinstance(new := old.turned(turns), kind) or misfiled(kind, new):
             name = kind.__name__
             raise InvalidType(f"entity {entity}: {name}.turned must return a {name}, not {new!r}")
+        entities.check_links([new])
         return new
 
     return {
-        entity: {k: turned(entity, k, old) for k, old in everyone[entity].items() if k in kinds}
+        entity: {k: turned(entity, k, old) for k, old in tables.parts(entity, kinds).items()}
         for entity in sorted(owners)
     }

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ...components import Link
+from ...components._packed import layout_of
 from .._errors import InvalidType, InvalidValue, StateError
 from .._storage.built_ins import BUILT_IN_TYPES
 from .values import without_notes
@@ -61,9 +63,14 @@ def _declare(kind: _Class, how: Treatment) -> _Class:
         raise InvalidType(f"only a class can be declared {how.value}, not {kind!r}")
     if kind in BUILT_IN_TYPES or kind.__module__ == "builtins":
         raise InvalidValue(f"{kind.__name__} is built in, and cannot be declared {how.value}")
+    if layout_of(kind) is not None or issubclass(kind, Link):
+        raise InvalidValue(
+            f"{kind.__name__} is packed or a link, and cannot be declared {how.value}"
+        )
     if declared.setdefault(kind, how) is not how:
         raise InvalidValue(f"{kind.__name__} is already declared {declared[kind].value}")
     treatment.cache_clear()
+    is_changeable.cache_clear()
     return kind
 
 
@@ -81,6 +88,14 @@ def _frozen_fields(kind: type) -> tuple[str, ...] | None:
         is_container = issubclass(kind, list | dict | set)
         return None if is_container else tuple(field.name for field in dataclasses.fields(kind))
     return None
+
+
+@cache
+def is_changeable(kind: type) -> bool:
+    """Tell whether `needs_copy` holds for every instance of a type, whatever the instance has."""
+    is_constant = kind in _ATOMS or kind in BUILT_IN_TYPES or _frozen_fields(kind) is not None
+    might_be = issubclass(kind, (*BY_REFERENCE, np.number, np.bool_, tuple, frozenset))
+    return not (is_constant or might_be) and treatment(kind) is Treatment.COPIED
 
 
 def is_few_atoms(mapping: dict[Any, Any]) -> bool:

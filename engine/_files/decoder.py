@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any
 
-from ...components import Position
+from ...components import Link, Position
 from ...components import _checks as check
+from ...components._packed import check_numbers, layout_of
 from .._entities.live import Adrift, LivePosition
 from .._entities.values import (
     GENERIC_NOTE,
@@ -94,7 +95,15 @@ class Decoder:
             view = LivePosition(Adrift(Position(x, y)), check.entity_id("entity", entity))
             return self.views.setdefault(entity, view)
         kind, extra = self.type_named(data["$"]), fields.pop("$extra", {})
-        return _built(kind, self._upgrades.get(kind, dict)(fields), extra)
+        return self.built(kind, fields, extra)
+
+    def upgrades(self, kind: type) -> bool:
+        """Tell whether the game has a function that upgrades this type's fields."""
+        return kind in self._upgrades
+
+    def built(self, kind: type, fields: dict[str, Any], extra: dict[str, Any] | None = None) -> Any:
+        """Return the object that has these saved fields, and perhaps other attributes."""
+        return _built(kind, self._upgrades.get(kind, dict)(fields), extra or {})
 
 
 def _is_generic_note(key: str, item: Any) -> bool:
@@ -116,11 +125,15 @@ def _built(kind: Any, fields: dict[str, Any], extra: dict[str, Any]) -> Any:
         made = run_of_values(kind, tuple(fields["$of"]))
     else:
         made = object.__new__(kind)
-        extra = extra | (_with_defaults(kind, fields) if dataclasses.is_dataclass(kind) else fields)
+        extra = extra | (with_defaults(kind, fields) if dataclasses.is_dataclass(kind) else fields)
     for name in extra:
         if name.startswith("__") and name.endswith("__"):
             raise InvalidValue(f"{kind.__name__} cannot have a field named {name}")
     set_attributes(made, extra)
+    if layout_of(kind) is not None:
+        check_numbers(made, kind)
+    elif isinstance(made, Link):
+        check.entity_id(f"{kind.__name__}.target", made.target)
     return made
 
 
@@ -131,9 +144,13 @@ def _named_tuple(kind: Any, fields: dict[str, Any]) -> Any:
     return run_of_values(kind, tuple(fields[name] for name in kind._fields))
 
 
-def _with_defaults(kind: Any, saved: dict[str, Any]) -> dict[str, Any]:
+def with_defaults(kind: Any, saved: dict[str, Any]) -> dict[str, Any]:
+    """Return a dataclass's saved fields with the defaults of any new ones, or raise."""
     fields = {field.name: field for field in dataclasses.fields(kind)}
-    if unknown := sorted(saved.keys() - fields.keys()):
+    unknown = sorted(saved.keys() - fields.keys())
+    if issubclass(kind, Link) and "target" not in saved and len(unknown) == 1:
+        saved["target"] = saved.pop(unknown.pop())  # it held an id before it became a link
+    if unknown:
         raise InvalidValue(f"{kind.__name__} no longer has the field {unknown[0]!r}: see upgrades=")
     for name, field in fields.items():
         if name in saved:

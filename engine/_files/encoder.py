@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from .._entities.values import GENERIC_NOTE, attributes_of, cache_names, value_b
 from .._errors import InvalidType, InvalidValue, JostleError
 from .._storage.built_ins import BUILT_INS
 from .save_names import LIVE_POSITION, saved_name
-from .save_values import FORMS, TAG_OF
+from .save_values import ARRAY_BYTES, FORMS, TAG_OF, is_bulky
 
 UNMET, BEGUN, WRITTEN = range(3)
 _TOO_LONG = 10**4300  # Python refuses to read a number with more digits
@@ -36,6 +37,12 @@ class Encoder:
         self._entities = entities
         self._written: dict[int, tuple[object, int]] = {}  # holding each keeps its id its own
         self._repeats: dict[int, int] = {}
+
+    @cached_property
+    def is_compact(self) -> bool:
+        """Whether it is for a world with packed components, whose save holds numbers as bytes."""
+        tables = self._entities.tables
+        return any(map(tables.count_of, tables.packed))
 
     def twice(self, encode_all: Callable[[], Any]) -> Any:
         """Run `encode_all`, and again if it met an object twice: only a first run can tell."""
@@ -86,6 +93,8 @@ class Encoder:
         ):
             return {_unchanged_by_json(key): self.encode(item) for key, item in value.items()}
         if tag := TAG_OF.get(np.generic if isinstance(value, np.generic) else kind):
+            if is_bulky(value) and self.is_compact:
+                tag = ARRAY_BYTES
             return {"$": tag, "of": [self.encode(part) for part in FORMS[tag].parts(value)]}
         if kind is LivePosition:
             return self._view(value)
@@ -178,3 +187,11 @@ def _unchanged_by_json(value: Any) -> Any:
     if type(value) is str and not value.isascii() and _SPLIT_CHARACTER.search(value):
         raise InvalidValue("a string with both halves of a UTF-16 character cannot be saved")
     return value
+
+
+def encoded(encoder: Encoder, value: object, what: str) -> Any:
+    """Return a value as JSON values, or raise an error that says `what` cannot be saved."""
+    try:
+        return encoder.encode(value)
+    except (JostleError, RecursionError, AttributeError) as error:
+        raise InvalidValue(f"cannot save {what}: {error}") from error

@@ -12,6 +12,8 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from .._errors import InvalidValue
 
+ARRAY_BYTES = "array bytes"
+_FEW_NUMBERS = 64
 _FACTORIES: dict[str, Any] = {
     getattr(kind, "__name__", "None"): kind
     for kind in (None, bool, int, float, str, list, set, dict, Counter, deque)
@@ -97,6 +99,18 @@ def _is_written_out(dtype: np.dtype[Any]) -> bool:
     return dtype.kind in "biufO" and dtype.itemsize <= 8
 
 
+def is_bulky(value: Any) -> bool:
+    """Tell whether a value is an array of so many numbers that it is better kept as its bytes."""
+    return type(value) is np.ndarray and value.dtype.kind in "biuf" and value.size > _FEW_NUMBERS
+
+
+def _array_of_bytes(parts: list[Any]) -> Any:
+    dtype, shape, data = parts
+    if np.dtype(dtype).kind not in "biuf":
+        raise InvalidValue(f"an array of numbers cannot hold {dtype}")
+    return np.frombuffer(data, dtype).reshape(shape).copy()
+
+
 # A new tag must have a space in it, so that it cannot be the name of a game's class.
 FORMS = {
     "float": Form(float, lambda x: [repr(x)], lambda parts: float(parts[0])),
@@ -123,7 +137,10 @@ FORMS = {
         np.random.Generator, _generator_parts, lambda p: np.random.Generator(_bit_generator(*p))
     ),
     "random state": Form(np.random.RandomState, _random_state_parts, _random_state),
+    ARRAY_BYTES: Form(
+        np.ndarray, lambda a: [a.dtype.str, list(a.shape), a.tobytes()], _array_of_bytes
+    ),
     "array": Form(np.ndarray, _array_parts, _array),
     "scalar": Form(np.generic, _array_parts, lambda parts: _array(parts)[()]),
 }
-TAG_OF = {form.kind: tag for tag, form in FORMS.items()}
+TAG_OF = {form.kind: tag for tag, form in FORMS.items() if tag != ARRAY_BYTES}

@@ -7,14 +7,13 @@ from .layout import (
     AWAKE_LOG,
     BODY,
     HAS_LINES,
+    HAS_POSITION,
     IN_AWAKE_LOG,
     IN_LINES_LOG,
     IN_LOGS,
-    IN_MOVES_LOG,
     JUMPED,
     LINES_LOG,
     MAX_CELL,
-    MOVES_LOG,
     QUEUED,
     STATIC,
     Array,
@@ -27,6 +26,11 @@ from .packing import STEP_X, STEP_Y, move_of, way_of_claim
 PLACED = -1
 GRID_FULL = -2
 LOOK_AHEAD = 12  # rows; far enough for memory to arrive before it is needed
+
+RowBatch = tuple[Array, Array, Array, Array]
+"""Some rows, with the entity, the position and the number of the style of each."""
+STYLE = "shape_start", "shape_size", "traits", "resistance", "weight", "layer"
+"""The fields of a row that many can share, in the order of a style's columns."""
 
 
 @kernel
@@ -121,6 +125,31 @@ def write_row(
 
     It then returns GRID_FULL, or the number of a cell that is taken or out of range.
     """
+    return _write_row(bodies, logs, row, where, what)
+
+
+@entry(seconds=lambda bodies, logs, batch, styles, start: 12e-6 * len(batch[0]))
+def write_rows(
+    bodies: Bodies, logs: Logs, batch: RowBatch, styles: Array, start: int
+) -> tuple[int, int]:
+    """Do `write_row` for each of a batch. Return how far it got, and why it stopped there."""
+    rows, entities, cells, codes = batch
+    for i in range(start, len(rows)):
+        k = codes[i]
+        traits = signed(styles[k, 2])
+        is_placed = int(traits & HAS_POSITION != 0)
+        where = cells[i, 0] * is_placed, cells[i, 1] * is_placed, styles[k, 0], styles[k, 1]
+        what = entities[i] if traits else 0, traits, styles[k, 3], styles[k, 4], styles[k, 5]
+        outcome = _write_row(bodies, logs, rows[i], where, what)
+        if outcome != PLACED:
+            return i, outcome
+    return len(rows), PLACED
+
+
+@kernel
+def _write_row(
+    bodies: Bodies, logs: Logs, row: int, where: tuple[int, ...], what: tuple[int, ...]
+) -> int:
     x, y, start, size = where
     entity, traits, resistance, weight, layer = what
     for k in range(size):
@@ -164,22 +193,6 @@ def lift_many(bodies: Bodies, rows: Array) -> None:
         _lift(bodies, row)
 
 
-@entry(seconds=lambda bodies, logs, rows, start: 10e-6 * len(rows))
-def fill_many(bodies: Bodies, logs: Logs, rows: Array, start: int) -> tuple[int, int]:
-    """Put new rows on the grid. Return how far it got, and why it stopped, as `write_row` does."""
-    for i in range(start, len(rows)):
-        body = bodies.rows[rows[i]]
-        for k in range(body.shape_size):
-            x, y = cell_of(bodies, body, k)
-            if off_grid(x, y) or holder(bodies.grid, x, y):
-                return i, k
-            if not reserve(bodies.grid, x, y):
-                return i, GRID_FULL
-        _set_down(bodies, rows[i], body.x, body.y)
-        log_awake(logs, body, rows[i])
-    return len(rows), PLACED
-
-
 @kernel
 def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
     """Move a body, or return False if the grid needs more chunks.
@@ -205,7 +218,6 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
 
 @kernel
 def _log_move(logs: Logs, body: Record, row: int) -> None:
-    _log(logs, MOVES_LOG, IN_MOVES_LOG, body, row)
     log_awake(logs, body, row)
     if body.traits & HAS_LINES:
         _log(logs, LINES_LOG, IN_LINES_LOG, body, row)
@@ -236,28 +248,24 @@ def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: i
     return len(moves)
 
 
-@entry(seconds=lambda bodies, logs, rows, to, undoing: 6e-6 * len(rows))
-def jump_bodies(bodies: Bodies, logs: Logs, rows: Array, to: Array, undoing: bool) -> int:
+@entry(seconds=lambda bodies, logs, rows, to: 6e-6 * len(rows))
+def jump_bodies(bodies: Bodies, logs: Logs, rows: Array, to: Array) -> tuple[bool, int]:
     """Move the bodies among these rows to places that do not overlap.
 
-    Return how many other rows are still to move, or GRID_FULL to be called again. When it is
-    `undoing`, the moves are no news to the snapshots, so it empties their log.
+    Return whether any row is to move, and how many other rows are, or GRID_FULL to be called again.
     """
-    others = 0
+    any_moves, others = False, 0
     for i in range(len(rows)):
         body = bodies.rows[rows[i]]
         dx, dy = int(to[i, 0]) - int(body.x), int(to[i, 1]) - int(body.y)
         if dx or dy:
+            any_moves = True
             if not body.traits & BODY:
                 others += 1
             elif not _move(bodies, logs, rows[i], dx, dy):
-                return GRID_FULL
+                return True, GRID_FULL
             body.traits |= JUMPED
-    if undoing:
-        for i in range(logs.counts[MOVES_LOG]):
-            bodies.rows[logs.rows[MOVES_LOG, i]].traits &= ~IN_MOVES_LOG
-        logs.counts[MOVES_LOG] = 0
-    return others
+    return any_moves, others
 
 
 @entry(seconds=lambda table, logs, rows, *_: 3e-6 * len(rows))
@@ -272,13 +280,3 @@ def jump_others(table: Array, logs: Logs, rows: Array, to: Array, shifts: Array)
             _log_move(logs, other, rows[i])
             shifts[count, 0], shifts[count, 1], shifts[count, 2] = other.entity, dx, dy
             count += 1
-
-
-@entry(seconds=lambda rows, logs, bits, out: 1e-6 * len(out))
-def empty_moves_log(rows: Array, logs: Logs, bits: int, out: Array) -> None:
-    """Write the entity of each row in the log of moves without its low bits, and empty the log."""
-    for i in range(logs.counts[MOVES_LOG]):
-        body = rows[logs.rows[MOVES_LOG, i]]
-        body.traits &= ~IN_MOVES_LOG
-        out[i] = body.entity >> bits
-    logs.counts[MOVES_LOG] = 0

@@ -45,19 +45,17 @@ BODY = 1  # it fills its cells in the grid
 STATIC = 2
 HAS_LINES = 4
 REFLECTS = 8
-IN_MOVES_LOG = 16
 IN_LINES_LOG = 32
 HAS_POSITION = 64
 QUEUED = 128  # it is in the queue at merges, and has not moved since it joined
 JUMPED = 256  # it has been teleported since its last step
 IN_AWAKE_LOG = 512
 ASLEEP = 1024  # gravity knows that something holds it up: see the systems' sleep.py
-IN_LOGS = IN_MOVES_LOG | IN_LINES_LOG | IN_AWAKE_LOG
+IN_LOGS = IN_LINES_LOG | IN_AWAKE_LOG
 
-MOVES_LOG = 0  # lists the rows that have moved since the last snapshot
-LINES_LOG = 1  # lists the rows whose lines the index has yet to take in
-AWAKE_LOG = 2  # lists the rows that have changed since gravity's last pass, and those that may fall
-LOG_COUNT = 3
+LINES_LOG = 0  # lists the rows whose lines the index has yet to take in
+AWAKE_LOG = 1  # lists the rows that have changed since gravity's last pass, and those that may fall
+LOG_COUNT = 2
 
 WELD_END = record(other="u4", next="u4", previous="u4")
 """Each weld has two ends, and each end is in the list of one of its bodies' rows."""
@@ -106,7 +104,7 @@ class Bodies(NamedTuple):
 
 
 class Logs(NamedTuple):
-    """`Logs` lists the rows that have changed, for snapshots, the line index and gravity."""
+    """`Logs` lists the rows that have changed, for the line index and for gravity."""
 
     rows: Array  # one list for each log
     counts: Array

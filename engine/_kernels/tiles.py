@@ -1,8 +1,9 @@
 """Look up what lies under bodies, and pair it with the bodies that cover it."""
 
+from .bodies import cell_of
 from .grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, holder, scatter
-from .jit import entry, kernel
-from .layout import Array, Grid, Tiles
+from .jit import entry, kernel, signed
+from .layout import Array, Bodies, Grid, Tiles
 
 
 @kernel
@@ -38,19 +39,57 @@ def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
         _chain(tiles, i)
 
 
-@entry()
-def unchain_tiles(tiles: Tiles, start: int, stop: int) -> None:
-    """Take a run of tiles out of the hash table, and blank them."""
-    for i in range(start, stop):
-        _unchain(tiles, i)
-        tiles.tiles[i].entity = 0
+@kernel
+def _lay(tiles: Tiles, start: int, bodies: Bodies, row: int, value: int, way: int) -> int:
+    """Lay a run of tiles on a row's cells, and return where it stops."""
+    owner = bodies.rows[row]
+    for k in range(owner.shape_size):
+        tile = tiles.tiles[start + k]
+        tile.x, tile.y = cell_of(bodies, owner, k)
+        tile.entity, tile.value, tile.way = owner.entity, value, way
+        _chain(tiles, start + k)
+    return start + signed(owner.shape_size)
 
 
-@entry(seconds=lambda tiles, spans, shifts: 5e-6 * len(shifts))
-def shift_tiles(tiles: Tiles, spans: Array, shifts: Array) -> None:
-    """Move each run of tiles, given as (start, stop), by its own (entity, dx, dy)."""
+@entry(seconds=lambda tiles, start, bodies, row, *_: 4e-6 * bodies.rows["shape_size"].item(row))
+def lay_row(tiles: Tiles, start: int, bodies: Bodies, row: int, value: int, way: int) -> None:
+    """Lay the tiles of one row."""
+    _lay(tiles, start, bodies, row, value, way)
+
+
+@entry(seconds=lambda tiles, start, bodies, rows, packs: 5e-6 * len(rows))
+def lay_rows(tiles: Tiles, start: int, bodies: Bodies, rows: Array, packs: Array) -> None:
+    """Lay the tiles of many rows end to end, each with its (value, way)."""
+    for i in range(len(rows)):
+        start = _lay(tiles, start, bodies, rows[i], packs[i, 0], packs[i, 1])
+
+
+@kernel
+def _stop_of_run(tiles: Tiles, start: int) -> int:
+    """Return where one entity's tiles stop. The blank tile, at 0, begins no run."""
+    stop = start
+    while start and tiles.tiles[stop].entity == tiles.tiles[start].entity:
+        stop += 1
+    return stop
+
+
+@entry(seconds=lambda tiles, starts: 3e-6 * len(starts))
+def unchain_runs(tiles: Tiles, starts: Array) -> int:
+    """Take runs of tiles out of the hash table, blank them, and return how many tiles that was."""
+    count = 0
+    for start in starts:
+        for i in range(signed(start), _stop_of_run(tiles, start)):
+            _unchain(tiles, i)
+            tiles.tiles[i].entity = 0
+            count += 1
+    return count
+
+
+@entry(seconds=lambda tiles, starts, shifts: 5e-6 * len(shifts))
+def shift_tiles(tiles: Tiles, starts: Array, shifts: Array) -> None:
+    """Move each run of tiles by its own (entity, dx, dy)."""
     for run in range(len(shifts)):
-        for i in range(spans[run, 0], spans[run, 1]):
+        for i in range(signed(starts[run]), _stop_of_run(tiles, starts[run])):
             _unchain(tiles, i)
             tiles.tiles[i].x += shifts[run, 1]
             tiles.tiles[i].y += shifts[run, 2]

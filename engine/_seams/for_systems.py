@@ -5,7 +5,7 @@ from typing import Any
 
 from .._space.beams import Traces
 from .._storage.built_ins import WAY_OF
-from .._storage.tables import grown
+from .._storage.growing import grown
 from .._tick.claims import Claims
 from .._tick.ledger import serials
 from .._tick.rest import RestWatch

@@ -3,13 +3,12 @@
 Each answer costs what is in the box, not what is in the world.
 """
 
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...components import ALL
+from ...components import ALL, Position
 from .._arrays import cell_array
 from .._kernels.grid import filled_cells
 from .._kernels.layout import HAS_POSITION, JUMPED, STATIC, Array, Arrow
@@ -17,8 +16,10 @@ from .._kernels.packing import entity_of_move, way_of_move
 from .._space import nearby
 from .._space.rays import ray_filter
 from .._state.hashing import hash_state
-from .._storage.built_ins import STEPS
-from .._storage.tables import gathered
+from .._storage.built_ins import BUILT_IN_TYPES, SPATIAL_TYPES, STEPS
+from .._storage.coded import Coded, sorts
+from .._storage.growing import gathered
+from .._storage.pages import Spread
 from .._tick.ledger import Placement
 from .._world import World, internals_of
 
@@ -36,16 +37,13 @@ class Cells(NamedTuple):
 
 def revision(world: World) -> int:
     """Return a number that changes whenever cells, lines, beams or what can be seen may have."""
-    return internals_of(world).state.store.revision
+    return internals_of(world).state.store.log.latest(SPATIAL_TYPES)
 
 
 def bodies(world: World, box: Arrow) -> Cells:
-    """Return the cells of the bodies in a box.
-
-    They are in id order, as their components lie in memory, which makes reading those much faster.
-    """
+    """Return the cells of the bodies in a box, in id order."""
     store, edges = internals_of(world).state.store, nearby.cell_box(box)
-    guess = min(store.movable_cells, 1 << 16) + 8192
+    guess = min(store.placer.movable_cells, 1 << 16) + 8192
     found = gathered(
         lambda out: filled_cells(store.bundles.grid, edges, out), np.int64, 3, guess=guess
     )
@@ -56,14 +54,15 @@ def bodies(world: World, box: Arrow) -> Cells:
 
 def are_static(world: World, entities: Array) -> Array:
     """Tell for each entity whether it is a static body."""
-    return internals_of(world).state.store.rows.finder.rows_of(entities, STATIC) != 0  # type: ignore[no-any-return]
+    return internals_of(world).state.store.rows.rows_of(entities, STATIC) != 0  # type: ignore[no-any-return]
 
 
 def ground(world: World, box: Arrow) -> Cells:
     """Return the cells of whatever has a position and is not a body, in id order."""
     store, edges = internals_of(world).state.store, nearby.cell_box(box)
     everything = store.ground.everything
-    tiles = everything.tiles_of(np.unique(everything.within(edges)).tolist())
+    ids = np.unique(everything.within(edges))
+    tiles = everything.tiles_of(ids, store.rows.places.get_many(ids))
     at = np.column_stack([tiles["x"], tiles["y"]]).astype(np.int64)
     inside = ((at >= edges[:2]) & (at <= edges[2:])).all(axis=1)
     return Cells(at[inside], tiles["entity"][inside])
@@ -90,25 +89,36 @@ def bounds(world: World) -> Arrow | None:
 
 
 def parts(world: World, entity: int) -> dict[type, Any]:
-    """Return an entity's components by type, not to be changed."""
-    return internals_of(world).state.entities.parts[entity]
+    """Return an entity's components by type."""
+    return internals_of(world).state.entities.of(entity)
 
 
-def all_parts(world: World, entities: list[int]) -> Iterator[dict[type, Any]]:
-    """Do `parts` for many, with no Python frame for each."""
-    return map(internals_of(world).state.entities.parts.__getitem__, entities)
+def have(world: World, entities: Array, kind: type) -> Array:
+    """Do `World.has_many`, which a game's subclass may have replaced."""
+    return World.has_many(world, entities, kind)
 
 
-def column(world: World, entities: list[int], kind: type) -> list[Any]:
-    """Return each entity's component of this type, or None, with no Python frame for each."""
-    return list(map(dict.get, all_parts(world, entities), repeat(kind)))
+def alike(world: World, entities: Array, by_value: Collection[type]) -> tuple[list[int], Array]:
+    """Sort entities, which are in id order, by their built-in types and their values of some.
+
+    Static bodies are apart from others. Return one entity of each sort, and each entity's sort.
+    """
+    store, is_first = internals_of(world).state.store, np.diff(entities, prepend=0) != 0
+    tables, spread = store.tables, Spread(entities[is_first])
+    kinds = BUILT_IN_TYPES.intersection(tables.kinds_among(spread)) - {Position}
+    flags = [tables.have(spread, kind) for kind in kinds.difference(by_value)]
+    flags.append(are_static(world, spread.ids))
+    columns = [Coded([False, True], each.astype(np.intp)) for each in flags]
+    columns += [tables.coded(spread, kind) for kind in kinds.intersection(by_value)]
+    firsts, codes = sorts(columns, len(spread.ids))
+    return spread.ids[firsts].tolist(), codes.take(is_first.cumsum() - 1)
 
 
 def welds(world: World, entities: list[int]) -> Iterator[tuple[int, int]]:
     """Yield each weld on these bodies, from that end."""
     store = internals_of(world).state.store
-    for entity in entities if store.links.welds else ():
-        for other in store.links.welds.partners(store.rows.row_of[entity]):
+    for entity in entities if store.records.welds else ():
+        for other in store.records.welds.partners(store.rows.places.get(entity)):
             yield entity, store.bundles.rows["entity"].item(other)
 
 
@@ -120,7 +130,7 @@ def moves(world: World, first_pass: int = 0) -> tuple[Array, Array]:
     internals = internals_of(world)
     made, store = internals.ticker.ledger.moves(first_pass), internals.state.store
     if len(made):
-        made = made[store.rows.finder.rows_of(entity_of_move(made), JUMPED) == 0]
+        made = made[store.rows.rows_of(entity_of_move(made), JUMPED) == 0]
     return entity_of_move(made), STEPS.take(way_of_move(made), axis=0)
 
 
@@ -130,8 +140,8 @@ def placements(world: World, first_pass: int = 0) -> Iterator[Placement]:
     ledger, store = internals.ticker.ledger, internals.state.store
     for made in ledger.placements or ():
         if first_pass == 0 or first_pass <= min(made.passes_before, len(ledger.passes) - 1):
-            rows = store.rows.finder.rows_of(made.entities, HAS_POSITION)
-            now = np.column_stack([store.bundles.xs[rows], store.bundles.ys[rows]])
+            rows = store.rows.rows_of(made.entities, HAS_POSITION)
+            now = store.rows.cells_of(rows).astype(np.int64)
             stay = (rows != 0) & (now == made.stops).all(axis=1)
             if stay.any():
                 yield made._replace(

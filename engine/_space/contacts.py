@@ -19,7 +19,7 @@ class Contact(NamedTuple):
 def find_contacts(store: Store) -> Array:
     """Return (sensor, body) for each covered cell of a sensor, in no order."""
     sensors = store.sensors
-    if not sensors.spans:
+    if not sensors.count:
         return NO_CONTACTS
     covered = sensors.covered(store.bundles.grid)
     tiles, bodies = sensors.tiles.tiles[covered[:, 0]], store.bundles.rows[covered[:, 1]]

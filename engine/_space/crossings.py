@@ -9,8 +9,8 @@ import numpy as np
 from ...components._checks import Point
 from .._kernels.crossings import CROSSING, cross_segments
 from .._kernels.layout import Array
+from .._storage.growing import gathered
 from .._storage.store import Store
-from .._storage.tables import gathered
 
 
 class Crossing(NamedTuple):

@@ -154,7 +154,7 @@ def _rows_at(look: Look, cells: Array) -> Array:
     """Return the row of the body in each cell, which is blank if there is none to heed."""
     store, ids = look.entities.store, _bodies_at(look, cells)
     ids[np.isin(ids, look.only.ignore)] = 0
-    return store.bundles.rows.take(store.rows.finder.rows_of(ids, BODY))
+    return store.bundles.rows.take(store.rows.rows_of(ids, BODY))
 
 
 def _bodies_at(look: Look, cells: Array) -> Array:

@@ -20,14 +20,14 @@ def find_group(
     store: Store, row: int, way: int, serial: int, fixed: list[int], ignore: list[int]
 ) -> tuple[list[int], int]:
     """Return the sorted ids of a row's group, and its blame. `ignore` must be sorted."""
-    bundles, row_of = store.bundles, store.rows.row_of
+    bundles, row_of = store.bundles, store.rows.places.get
     memory = store.scratch.get(_Memory)
     if memory is None or len(memory.marks) != len(bundles.rows):
         memory = store.scratch[_Memory] = _Memory(len(bundles.rows))
     memory.stamp += len(ROLES)
     for role, entities in (IS_FIXED, fixed), (IS_IGNORED, ignore):
         if entities:
-            memory.marks[[row_of.get(entity, 0) for entity in entities]] = memory.stamp + role
+            memory.marks[list(map(row_of, entities))] = memory.stamp + role
     bars, present = bars_without(store, ignore)
     asked = Question(way, serial, memory.stamp, present)
     count, blame = search_group(bundles.bodies, bars, asked, row, memory.marks, memory.found)

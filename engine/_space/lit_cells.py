@@ -96,7 +96,7 @@ class Light:
         return bool(layer & self._only.mask) and body not in self._ignored
 
     def _is_lined_body(self, entity: int) -> bool:
-        traits = self._store.bundles.traits.item(self._store.rows.row_of[entity])
+        traits = self._store.bundles.traits.item(self._store.rows.places.get(entity))
         return bool(traits & BODY and traits & HAS_LINES)
 
 

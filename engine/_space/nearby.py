@@ -9,8 +9,8 @@ from .._kernels.grid import filled_cells
 from .._kernels.layout import HAS_LINES, MAX_CELL, Array, Arrow
 from .._kernels.line_search import segments_near_box
 from .._kernels.touch import Filter
+from .._storage.growing import gathered
 from .._storage.store import Store
-from .._storage.tables import gathered
 
 EVERYWHERE = 4e15
 """Further than any two points of a world can be apart."""

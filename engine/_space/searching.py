@@ -20,8 +20,8 @@ from .._kernels.ways import (
     spread_field,
 )
 from .._storage.bundles import LEAST_CHUNKS, empty_grid
+from .._storage.growing import grown
 from .._storage.store import Store
-from .._storage.tables import grown
 
 MOST_REACHED = 4_194_304
 NO_ENTITIES = np.zeros(0, np.int64)

@@ -8,21 +8,25 @@ from typing import Any
 from .._entities.state import State
 from .._entities.treatment import StateOwner, needs_copy
 from .._entities.values import attributes_of, set_attributes
+from .pages import Books, loose_values, with_loose
 
 _ENGINES_OWN = "systems", "_internals", "_entities"
 
 
 def copy_attributes(
-    world: object, other: object, state: State, copied: State, memo: dict[int, Any]
+    world: object, other: object, states: tuple[State, State], books: Books, memo: dict[int, Any]
 ) -> None:
     """Give `other` copies of them. A component or a resource becomes its counterpart there."""
     if not (attributes := _added(world)):
         return
+    state, copied = states
     memo[id(state.resources)] = copied.resources
-    counterparts = [(state.resources, copied.resources)]
-    counterparts += [(parts, copied.entities.of(e)) for e, parts in state.entities.parts.items()]
-    for ours, theirs in counterparts:
-        memo |= {id(value): theirs[key] for key, value in ours.items() if key in theirs}
+    theirs = copied.resources
+    memo |= {id(value): theirs[key] for key, value in state.resources.items() if key in theirs}
+    memo |= {id(view): copied.entities.views.of(e) for e, view in state.entities.views.items()}
+    for page in with_loose(books):
+        ours = map(id, loose_values(state.entities.tables, *page))
+        memo.update(zip(ours, loose_values(copied.entities.tables, *page), strict=True))
     set_attributes(other, {name: _copy_or_share(value, memo) for name, value in attributes.items()})
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from ...components import LineCollider, Shape
 from .._entities.entities import Entities
 from .._entities.treatment import BY_REFERENCE, StateOwner, Treatment, treatment
-from .pages import Page, Roster
+from .._storage.columns import Column
+from .pages import Book, Books, Leaf, Roster
 from .snapshots import Snapshot, contents_of
 
 _BYTES_PER_PAIR = 120  # a tuple of two numbers, and its place in another
@@ -65,30 +66,36 @@ class Footprint:
 
 
 def _open_snapshot(snapshot: Snapshot) -> _Contents:
-    pages, copies, simple, facts = contents_of(snapshot)
-    held: list[_Piece] = [(pages, _open_pages)]
+    books, copies, simple, facts = contents_of(snapshot)
+    held: list[_Piece] = [(books, _open_books)]
     held += [(batch, _open_value) for batch in copies.batches]
     held += [(whole, _open_whole) for whole in (*copies.kept, *facts.values())]
     held += [(atom, _open_value) for item in (simple or {}).items() for atom in item]
     return sum(map(getsizeof, (facts, simple, copies.batches, copies.kept))), held
 
 
-def _open_pages(pages: dict[int, Page]) -> _Contents:
-    return getsizeof(pages), [(page, _open_page) for page in pages.values()]
+def _open_books(books: Books) -> _Contents:
+    return getsizeof(books), [(book, _open_book) for book in books.values()]
 
 
-def _open_page(page: Page) -> _Contents:
-    return getsizeof(page.positions), [(page.roster, _open_roster)]
+def _open_book(book: Book) -> _Contents:
+    size = getsizeof(book.leaves) + getsizeof(book.with_loose)
+    return size, [(leaf, _open_leaf) for leaf in book.leaves.values()]
+
+
+def _open_leaf(leaf: Leaf) -> _Contents:
+    return getsizeof(leaf), [(leaf.roster, _open_roster), (leaf.positions, _open_value)]
 
 
 def _open_roster(roster: Roster) -> _Contents:
-    size = getsizeof(roster.parts) + getsizeof(roster.placed) + getsizeof(roster.loose)
-    return size, [(parts, _open_parts) for parts in roster.parts.values()]
+    own = roster, roster.masks, roster.columns, roster.packed, roster.loose, *roster.masks.values()
+    held: list[_Piece] = [(column, _open_column) for column in roster.columns.values()]
+    return sum(map(getsizeof, own)), held + [(x, _open_value) for x in roster.packed.values()]
 
 
-def _open_parts(parts: dict[type, Any]) -> _Contents:
-    held: list[_Piece] = [(part, _open_value) for part in parts.values() if part is not None]
-    return getsizeof(parts), held
+def _open_column(column: Column) -> _Contents:
+    values = dict(zip(map(id, column), column, strict=True)).values()
+    return getsizeof(column), [(value, _open_value) for value in values if value is not None]
 
 
 def _open_value(value: Any) -> _Contents:

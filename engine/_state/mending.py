@@ -5,6 +5,7 @@ from .._entities.entities import Entities
 from .._entities.live import LastSeen, LivePosition
 from .._entities.treatment import is_skipped
 from .._storage.built_ins import Parts
+from .._storage.pages import PAGE_BITS, offsets_in
 
 
 class Salvage:
@@ -15,25 +16,27 @@ class Salvage:
 
     def __init__(self, entities: Entities) -> None:
         self._entities = entities
-        self._kept: dict[int, Parts] = {}
+        self._views: dict[int, LivePosition] = {}
+        self._skipped: dict[int, Parts] = {}
 
     def take_and_wipe(self) -> None:
         """Empty the torn entities, whatever state they are in."""
-        for entity, parts in self._entities.journal.entities.items():
-            self._kept.setdefault(entity, parts)
-        for parts in self._kept.values():
-            if isinstance(view := parts.get(Position), LivePosition):
-                view.follow(LastSeen(Position(0, 0)))  # the true cell is lost
+        for number, page in self._entities.arrays.tables.pages.items():
+            for kind, column in page.columns.items():
+                for at in offsets_in(page.masks.get(kind, 0)):
+                    if is_skipped(value := column[at % len(column)]):
+                        self._skipped.setdefault((number << PAGE_BITS) + at, {})[kind] = value
+        self._views = self._entities.views | self._views
+        for view in self._views.values():
+            view.follow(LastSeen(Position(0, 0)))  # the true cell is lost
         self._entities.wipe()
 
     def put_back(self) -> None:
         """Give what was kept to the entities that the restore has brought back."""
         entities = self._entities
-        for entity, parts in self._kept.items():
-            if entity in entities.parts:
-                if skipped := {kind: part for kind, part in parts.items() if is_skipped(part)}:
-                    had = entities.parts[entity]
-                    entities.apply([(entity, had, skipped | had)])
-                if isinstance(view := parts.get(Position), LivePosition):
-                    entities.attach(entity, view)
-        self._kept = {}
+        for entity, skipped in self._skipped.items():
+            if entity in entities.tables:
+                entities.write(entity, skipped)
+        for entity, view in self._views.items():
+            entities.attach(entity, view)
+        self._views, self._skipped = {}, {}

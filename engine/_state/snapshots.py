@@ -10,17 +10,16 @@ from .._entities.live import LivePosition
 from .._entities.state import FACTS, State
 from .._entities.treatment import is_few_atoms, is_skipped
 from .._errors import InvalidType, StateError
-from .._storage.built_ins import Parts
 from .copying import Copies, check_copyable, freeze, thaw
-from .pages import Page, Pages
-
-_Loose = list[tuple[int, type]]
+from .freezer import Pages
+from .pages import Books, Roster, leaves_of, loose_owners, loose_values, with_loose
+from .restoring import become
 
 
 class Contents(NamedTuple):
     """`Contents` holds what a snapshot consists of."""
 
-    pages: dict[int, Page]
+    books: Books
     copies: Copies  # each page's loose components, and then the resources unless they are `simple`
     simple: dict[Any, Any] | None  # the resources, if they are so simple that they need no pickling
     facts: dict[str, Any]
@@ -40,7 +39,7 @@ class Snapshot:
         return self
 
     def __repr__(self) -> str:
-        count = sum(len(page.roster.parts) for page in self._contents.pages.values())
+        count = sum(leaf.roster.alive.bit_count() for _, leaf in leaves_of(self._contents.books))
         return f"<Snapshot of {counted(count, 'entity', 'entities')} at tick {self.tick}>"
 
 
@@ -54,7 +53,7 @@ def contents_of(snapshot: Snapshot) -> Contents:
 def take(state: State, pages: Pages) -> Snapshot:
     """Return a snapshot of the state, which shares what it can with the one before."""
     current = pages.current()
-    lists = _loose_lists(current)
+    lists = with_loose(current)
     simple = dict(state.resources) if is_few_atoms(state.resources) else None
     copies = _NO_COPIES
     if lists or simple is None:
@@ -64,16 +63,18 @@ def take(state: State, pages: Pages) -> Snapshot:
     return Snapshot(state.tick, Contents(current, copies, simple, facts))
 
 
-def _copies_of(state: State, pages: Pages, lists: list[_Loose], with_resources: bool) -> Copies:
-    live = state.entities.parts
-    batches = [[live[entity][kind] for entity, kind in loose] for loose in lists]
+def _copies_of(
+    state: State, pages: Pages, lists: list[tuple[int, Roster]], with_resources: bool
+) -> Copies:
+    tables = state.entities.tables
+    batches = [loose_values(tables, *page) for page in lists]
     if with_resources:
         batches.append([state.kept_resources()])
     try:
         return freeze(batches, pages.batches, state.entities)
     except Exception as error:
-        for entity, kind in (pair for loose in lists for pair in loose):
-            check_copyable(live[entity][kind], f"of entity {entity}")
+        for entity, kind in (pair for page in lists for pair in loose_owners(*page)):
+            check_copyable(tables.get(entity, kind), f"of entity {entity}")
         for key, value in state.resources.items():
             check_copyable(value, f"in resources[{key!r}]")
         raise StateError(f"the world cannot be copied: {error}") from error
@@ -87,7 +88,7 @@ def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], N
     entities = state.entities
     if entities.unsynced and (entities.context.lost or not entities.torn):
         entities.sync()
-    loose: dict[int, Parts] = {}
+    loose: list[list[Any]] = []
     views: dict[int, LivePosition] = {}
     resources = contents.simple
     if resources is None or contents.copies.batches:
@@ -98,7 +99,7 @@ def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], N
     try:
         if mending := entities.torn:
             pages.salvage.take_and_wipe()
-        pages.become(contents.pages, loose)
+        become(entities, pages, contents.books, loose)
         pages.batches = contents.copies.batches
         if mending:
             pages.salvage.put_back()
@@ -117,19 +118,11 @@ def restore(state: State, pages: Pages, contents: Contents, then: Callable[[], N
 
 def _rebuilt(
     contents: Contents, entities: Entities
-) -> tuple[dict[Any, Any], dict[int, Parts], dict[int, LivePosition]]:
+) -> tuple[dict[Any, Any], list[list[Any]], dict[int, LivePosition]]:
     """Return new resources and loose components, and the live views among them."""
     try:
         batches, views = thaw(contents.copies, entities)
     except Exception as error:
         raise StateError(f"the snapshot's components cannot be rebuilt: {error!r}") from error
     resources = batches.pop()[0] if contents.simple is None else contents.simple
-    loose: dict[int, Parts] = {}
-    for pairs, batch in zip(_loose_lists(contents.pages), batches, strict=True):
-        for (entity, kind), value in zip(pairs, batch, strict=True):
-            loose.setdefault(entity, {})[kind] = value
-    return resources, loose, views
-
-
-def _loose_lists(pages: dict[int, Page]) -> list[_Loose]:
-    return [page.roster.loose for page in pages.values() if page.roster.loose]
+    return resources, batches, views

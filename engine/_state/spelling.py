@@ -20,6 +20,7 @@ from .._storage.built_ins import BUILT_INS
 
 _NAMED = type, FunctionType, BuiltinFunctionType, ModuleType
 _PREVIEW_DEPTH = 4
+_SHORT_TEXT, _LEAST_GENERATION = 200, 1 << 18  # in characters
 _X87_MANTISSA, _X87_BYTES = 63, 10  # Intel's long double is padded with whatever was in memory
 # The prefix tells a later built-in component from a game's own class that had its name first.
 _PREFIXED = {
@@ -179,3 +180,33 @@ def _canonical(array: Array) -> Array:
     if dtype.kind in "fc" and np.finfo(dtype).nmant == _X87_MANTISSA:
         plain.reshape(-1).view(np.uint8).reshape(-1, np.longdouble().itemsize)[:, _X87_BYTES:] = 0
     return plain
+
+
+class Texts:
+    """`Texts` remembers how values that never change are spelt, since one edit redoes a page.
+
+    It has two generations, and what neither has needed is forgotten.
+    """
+
+    def __init__(self) -> None:
+        self._new: dict[int, tuple[object, str]] = {}  # holding each value keeps its id its own
+        self._old: dict[int, tuple[object, str]] = {}
+        self._weight = self._first_weight = 0
+
+    def of(self, value: object, entity: int) -> str:
+        """Return the text of an entity's component."""
+        if known := self._new.get(id(value)):
+            return known[1]
+        known = self._old.get(id(value))
+        text = known[1] if known else Speller(False).describe(value, f"of entity {entity}")
+        if type(value) in BUILT_INS or len(text) > _SHORT_TEXT:
+            self._new[id(value)] = value, text
+            self._weight += _SHORT_TEXT + len(text)
+        return text
+
+    def age(self) -> None:
+        """Begin a new generation if this one has grown large. Call it between two hashes."""
+        self._first_weight = self._first_weight or self._weight
+        if self._weight > 2 * self._first_weight + _LEAST_GENERATION:
+            self._old, self._new = self._new, {}
+            self._weight = self._first_weight = 0

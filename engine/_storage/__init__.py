@@ -1,1 +1,1 @@
-"""The numpy arrays that mirror the built-in components, for the kernels to read."""
+"""The store: a table for each type, the arrays that kernels read, and the log of changes."""

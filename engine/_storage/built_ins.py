@@ -164,8 +164,9 @@ def homes(sort: type) -> dict[type, Any]:
 
 BUILT_IN_TYPES = frozenset(BUILT_INS)
 PLACING_TYPES = frozenset(homes(InRow) | homes(InTiles))
-LINK_TYPES = frozenset(homes(InTable) | homes(InWelds))
-UNSTORED_TYPES = BUILT_IN_TYPES - PLACING_TYPES - LINK_TYPES
+RECORDED_TYPES = frozenset(homes(InTable) | homes(InWelds))
+SPATIAL_TYPES = PLACING_TYPES | RECORDED_TYPES
+"""The types that the kernels' arrays follow."""
 STIRRING_TYPES = frozenset(kind for kind, each in BUILT_INS.items() if each.stirs)
 
 

@@ -19,6 +19,7 @@ from .._kernels.layout import (
 )
 
 LEAST_CHUNKS = 16
+_X_OFFSET, _STRIDE = dict(ROW.fields or {})["x"][1], (ROW.itemsize,)
 
 
 def empty_grid(chunks: int) -> Grid:
@@ -57,11 +58,13 @@ class Bundles:
     def _bundle(self) -> None:
         self.bodies = Bodies(self.rows, self.offsets, self.weld_ends, self.grid)
         # Taking a field of a record array is slow, and these are read one entity at a time.
-        self.xs: Array = self.rows["x"]
-        self.ys: Array = self.rows["y"]
+        self.positions: Array = np.ndarray(len(self.rows), np.int64, self.rows, _X_OFFSET, _STRIDE)
+        """Each row's x and y as one number, so that one step fetches both."""
         self.traits: Array = self.rows["traits"]
         # These give one number in half the time that an array takes.
-        self.x_of, self.y_of, self.traits_of = self.xs.data, self.ys.data, self.traits.data
+        self.x_of, self.y_of = self.rows["x"].data, self.rows["y"].data
+        self.traits_of = self.traits.data
+        self.size_of = self.rows["shape_size"].data
         self.entity_of, self.row_in = self.rows["entity"].data, self.grid.cells.data
         self.chunk_starts: dict[tuple[int, int], int] = {}
         """For some chunks that `Occupancy.body_at` has looked up: where they start in the cells."""

@@ -5,6 +5,7 @@ the tiers, and there may be several, each much smaller than the one below. A lin
 retired from its tier and joins a new one on top.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +33,8 @@ from .._kernels.line_grid import (
 from .._kernels.packing import EVERY_STEP
 from .._kernels.vectors import LANES
 from .built_ins import ways_barred_by
+from .growing import Pool, grown, indexes_in
 from .line_plan import plan_nodes
-from .tables import Pool, grown, indexes_in
 
 _NO_LINES = Lines(
     np.zeros(0, INDEX_NODE),
@@ -64,21 +65,37 @@ class LineIndex:
         self._tiers = [_Tier(0, 0, 0, 0)]
         self._retired = 0
 
-    def set_line(self, row: int, line: LineCollider | None, barrier: Barrier | None) -> None:
-        """Give a row a line, or none.
+    def make_room(self, rows: int) -> None:
+        """Be ready for this many rows to be in the log of lines."""
+        self._polylines = grown(self._polylines, rows)
 
-        Where the row's old segments are stays noted, until `refresh` retires them.
+    def set_line(
+        self, rows: int | Array, line: LineCollider | None, barrier: Barrier | None
+    ) -> None:
+        """Give one row or many a line, or none. There must be room for an array of them.
+
+        Where the rows' old segments are stays noted, until `refresh` retires them.
         """
-        self._polylines = grown(self._polylines, row + 1)
-        indexed = self._polylines.item(row)[2:4]
-        if line is None:
-            self._polylines[row] = 0, 0, *indexed, 0, 0, 0
-            return
-        own = [(*a, *b) for a, b in line.segments]
-        if not self._own.has_room(len(own)):
-            self._own.make_room(len(own), self._polylines["start"], self._polylines["count"])
-        stops = (ways_barred_by(barrier), barrier.mask) if barrier else (EVERY_STEP * line.solid, 0)
-        self._polylines[row] = self._own.add(own), len(own), *indexed, line.layer, *stops
+        own, start, fields = [], 0, (0, 0, 0)
+        if line is not None:
+            own = [(*a, *b) for a, b in line.segments]
+            if not self._own.has_room(len(own)):
+                self._own.make_room(len(own), self._polylines["start"], self._polylines["count"])
+            start, solid = self._own.add(own), (EVERY_STEP * line.solid, 0)
+            fields = line.layer, *((ways_barred_by(barrier), barrier.mask) if barrier else solid)
+        if isinstance(rows, int):
+            self.make_room(rows + 1)
+            self._polylines[rows] = start, len(own), *self._polylines.item(rows)[2:4], *fields
+        else:
+            self._polylines[["start", "count", "layer", "fence", "mask"]][rows] = (
+                start,
+                len(own),
+                *fields,
+            )
+
+    def note_fences(self, entities: Iterable[int], are_fences: bool) -> None:
+        """Note whether the lines of these entities can stop bodies."""
+        (self.fences.update if are_fences else self.fences.difference_update)(entities)
 
     def renumber(self, new_row: Array) -> None:
         """Follow the rows to their new numbers."""

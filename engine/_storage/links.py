@@ -1,90 +1,87 @@
-"""Forces, welds, rays and the like: records that name entities, kept pointing at their rows."""
+"""Who names whom: the index of every `Link`, `Weld` and `Force.on`, by the entity that it names."""
 
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from operator import index
 from typing import Any
 
-import numpy as np
+from ...components import Link
+from ...components._links import despawns_with_target
+from .._kernels.layout import Array
+from .built_ins import BUILT_INS
+from .coded import Coded
+from .pages import keys_among
 
-from .._kernels.layout import BODY, Array
-from .built_ins import BUILT_INS, InTable, InWelds, homes
-from .bundles import Bundles
-from .rows import Rows
-from .tables import Table
-from .welds import Welds
 
-_TABLED = homes(InTable)
-_DTYPES = {kind: home.dtype for kind, home in _TABLED.items()}
+@cache
+def can_name(kind: type) -> bool:
+    """Tell whether a component of this type can name an entity."""
+    if kind in BUILT_INS:
+        return bool(BUILT_INS[kind].entity_fields)
+    return isinstance(kind, type) and issubclass(kind, Link)  # esper's aliases may be anything
+
+
+def named_by(kind: type, component: Any) -> list[int]:
+    """Return the entities that a component names. None, for no component, names nobody."""
+    if component is None:
+        return []
+    return BUILT_INS[kind].named_by(component) if kind in BUILT_INS else [index(component.target)]
 
 
 class Links:
-    """`Links` stores the components whose home is a table or the welds.
+    """A weld or a force may name an entity that does not exist. A `Link` never does for long."""
 
-    What they name may come later.
-    """
-
-    def __init__(self, bundles: Bundles, rows: Rows) -> None:
-        self.tables = {kind: Table(dtype) for kind, dtype in _DTYPES.items()}
-        self.welds = Welds(bundles)
-        self._bundles = bundles
-        self._rows = rows
-        # For each entity, the components that name it, by their owners and types.
-        self._naming: dict[int, dict[tuple[int, type], Any]] = {}
+    def __init__(self) -> None:
+        self.owners: dict[int, dict[type, set[int]]] = {}
+        """For each named entity, the entities that name it, by the types of their components."""
 
     def replace(self, owner: int, kind: type, old: Any, new: Any) -> None:
         """Follow a change to one of an entity's components. Either value may be None."""
-        described = BUILT_INS[kind]
-        for entity in () if old is None else described.named_by(old):
-            naming = self._naming.get(entity, {})
-            if naming.pop((owner, kind), None) and not naming:
-                del self._naming[entity]
-        named = [] if new is None else described.named_by(new)
-        for entity in named:
-            self._naming.setdefault(entity, {})[owner, kind] = new
-        self._write(owner, kind, new, named)
+        self._leave(kind, named_by(kind, old), (owner,))
+        self._enter(kind, named_by(kind, new), (owner,))
 
-    def add_unnaming(self, kind: type, owners: list[int], rows: Array, values: list[Any]) -> None:
-        """Add components that name nobody to new entities: one value for all, or one for each."""
-        home: Any = BUILT_INS[kind].home
-        records = self.tables[kind].extend(owners)
-        records["target"] = records["entity"]
-        records["row"] = rows
-        packed = np.fromiter(map(home.pack, values), list(home.fields.items()), len(values))
-        records[list(home.fields)] = packed
+    def replace_many(self, ids: Array, kind: type, old: Coded | None, new: Coded | None) -> None:
+        """Do `replace` for many entities, with work for each value rather than for each entity."""
+        for targets, owners in _by_value(ids, kind, old):
+            self._leave(kind, targets, owners)
+        for targets, owners in _by_value(ids, kind, new):
+            self._enter(kind, targets, owners)
 
-    def row_changed(self, entity: int, is_body: bool) -> None:
-        """Point the records at an entity's row, after it has gained or lost one, or a body."""
-        for kind, table in self.tables.items():
-            if entity in table.slot_of:
-                slot = table.slot_of[entity]
-                if table.array["target"].item(slot) == entity:
-                    counts = is_body or not _TABLED[kind].needs_body
-                    table.array["row"][slot] = self._rows.row_of.get(entity, 0) if counts else 0
-        if entity in self._naming:
-            for (owner, kind), component in self._naming[entity].items():
-                self._write(owner, kind, component, BUILT_INS[kind].named_by(component))
+    def named_among(self, ids: Array) -> list[int]:
+        """Return those of these entities that any component names."""
+        return keys_among(self.owners, ids)
 
-    def rows_added(self, entities: list[int]) -> None:
-        """Do as `row_changed` for new bodies whose own records are right already."""
-        for entity in self._naming.keys() & entities if self._naming else ():
-            self.row_changed(entity, True)
+    def fate_of(self, despawned: Iterable[int]) -> tuple[set[int], dict[type, set[int]]]:
+        """Return these entities with all that go along, and who then loses each type of link."""
+        gone, bereft = set(despawned), dict[type, set[int]]()
+        pending = list(gone)
+        while pending:
+            for kind, owners in self.owners.get(pending.pop(), {}).items():
+                if despawns_with_target(kind):
+                    pending += owners - gone
+                    gone |= owners
+                elif kind not in BUILT_INS:
+                    bereft.setdefault(kind, set()).update(owners)
+        return gone, bereft
 
-    def renumber(self, new_row: Array) -> None:
-        """Follow the rows to their new numbers."""
-        for table in self.tables.values():
-            table.renumber(new_row)
-        self.welds.renumber(new_row)
+    def _enter(self, kind: type, targets: list[int], owners: Collection[int]) -> None:
+        for target in targets:
+            self.owners.setdefault(target, {}).setdefault(kind, set()).update(owners)
 
-    def _write(self, owner: int, kind: type, component: Any, named: list[int]) -> None:
-        home: Any = BUILT_INS[kind].home
-        row_of = self._rows.row_of
-        if type(home) is InWelds:
-            self.welds.part((owner, kind))
-            if named and all(entity in row_of for entity in named):
-                self.welds.join((owner, kind), *(row_of[entity] for entity in named))
-        elif component is None:
-            self.tables[kind].drop(owner)
-        else:
-            target = named[0] if named else owner
-            row = row_of.get(target, 0)
-            if home.needs_body and not self._bundles.traits.item(row) & BODY:
-                row = 0
-            self.tables[kind].put(owner, target, row, *home.pack(component))
+    def _leave(self, kind: type, targets: list[int], owners: Collection[int]) -> None:
+        for target in targets:
+            by_kind = self.owners[target]
+            by_kind[kind].difference_update(owners)
+            if not by_kind[kind]:
+                del by_kind[kind]
+            if not by_kind:
+                del self.owners[target]
+
+
+def _by_value(
+    ids: Array, kind: type, values: Coded | None
+) -> Iterator[tuple[list[int], list[int]]]:
+    """Yield what each value names, and the entities that have it, if any value names anything."""
+    if values and any(named_by(kind, value) for value in values.palette):
+        for value, members in values.members():
+            yield named_by(kind, value), ids[members].tolist()

@@ -7,10 +7,10 @@ from ...components._checks import Cell
 from .._errors import CellTaken, InvalidValue
 from .._kernels import bodies as kernels
 from .._kernels.grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, add_chunks, chunk_start
-from .._kernels.layout import MAX_CELL, Array
+from .._kernels.layout import IN_LOGS, MAX_CELL, ROW, Array
 from .bundles import LEAST_CHUNKS, Bundles, empty_grid
+from .growing import Pool
 from .rows import Rows
-from .tables import Pool
 
 ONE_CELL = (0, 1)
 """The start and the size of the plain shape among the offsets."""
@@ -52,16 +52,15 @@ class Occupancy:
             return InvalidValue(f"cell {cell} is out of range: the limit is {MAX_CELL} either way")
         return CellTaken(cell, self.body_at(*cell))
 
-    def add_shape(self, shape: Shape | None) -> tuple[int, int]:
-        """Store a shape's offsets, and return where they start and how many there are."""
-        if shape is None or shape.cells == ((0, 0),):
-            return ONE_CELL
-        size = len(shape.cells)
-        if not self._shapes.has_room(size):
+    def add_shapes(self, shapes: list[Shape | None]) -> list[tuple[int, int]]:
+        """Store shapes' offsets, and return where each one's start and how many there are."""
+        wide = {id(x): x.cells for x in shapes if x is not None and x.cells != ((0, 0),)}
+        if not self._shapes.has_room(size := sum(map(len, wide.values()))):
             rows = self._bundles.rows
             self._shapes.make_room(size, rows["shape_start"], rows["shape_size"])
             self._bundles.replace(offsets=self._shapes.array)
-        return self._shapes.add(shape.cells), size
+        runs = {key: (self._shapes.add(cells), len(cells)) for key, cells in wide.items()}
+        return [runs.get(id(shape), ONE_CELL) for shape in shapes]
 
     def write_row(self, row: int, where: tuple[int, ...], what: tuple[int, ...]) -> None:
         """Rewrite a row as the kernel of this name does, or raise and change nothing."""
@@ -75,24 +74,46 @@ class Occupancy:
             x, y, shape_start, _ = where
             raise self._refusal_near(x, y, shape_start + outcome)
 
-    def fill(self, rows: Array) -> None:
-        """Put new rows on the grid where their records say, or raise and put none there."""
-        bundles, spare = self._bundles, 1
-        done, outcome = kernels.fill_many(bundles.bodies, bundles.logs, rows, 0)
-        while outcome == kernels.GRID_FULL:
-            self.repack(spare)
-            further, outcome = kernels.fill_many(bundles.bodies, bundles.logs, rows, done)
-            spare = spare * 4 if further == done else 1
-            done = further
+    def write_rows(self, batch: kernels.RowBatch, styles: Array, in_use: Array) -> None:
+        """Rewrite rows as the kernel of this name does, or raise and change none.
+
+        Those that are `in_use` first leave their cells, so that they can trade them.
+        """
+        before = self._bundles.rows.take(in_use)
+        self.lift(in_use)
+        done, outcome = self._write_as_far_as_possible(batch, styles)
         if outcome != kernels.PLACED:
-            x, y, shape_start = bundles.rows[["x", "y", "shape_start"]].item(rows[done])
+            rows, _, cells, codes = batch
+            (x, y), shape_start = cells[done].tolist(), styles.item(codes[done], 0)
             error = self._refusal_near(x, y, shape_start + outcome)
-            kernels.lift_many(bundles.bodies, rows[:done])
+            self._write_back(rows[:done], np.zeros(done, ROW))
+            self._write_back(in_use, before)
             raise error
 
-    def lift(self, entities: list[int]) -> None:
-        """Free these bodies' cells, so that the changes that follow can trade them."""
-        kernels.lift_many(self._bundles.bodies, self._rows_of(entities))
+    def _write_as_far_as_possible(self, batch: kernels.RowBatch, styles: Array) -> tuple[int, int]:
+        bundles, spare = self._bundles, 1
+        done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, 0)
+        while outcome == kernels.GRID_FULL:
+            self.repack(spare)
+            further, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, done)
+            spare = spare * 4 if further == done else 1
+            done = further
+        return done, outcome
+
+    def _write_back(self, rows: Array, records: Array) -> None:
+        """Give rows the records that they had. Those that are in a log stay there."""
+        records["traits"] &= ~IN_LOGS
+        styles = np.column_stack([records[name] for name in kernels.STYLE]).astype(np.int64)
+        cells = np.column_stack([records["x"], records["y"]]).astype(np.int64)
+        batch = rows, records["entity"].copy(), cells, np.arange(len(rows), dtype=np.intp)
+        self._write_as_far_as_possible(batch, styles)
+        bundles = self._bundles
+        bundles.rows["claim"][rows] = records["claim"]
+        bundles.traits[rows] = bundles.traits[rows] & IN_LOGS | records["traits"]
+
+    def lift(self, rows: Array) -> None:
+        """Free the cells of the bodies among these rows, so that they can be traded."""
+        kernels.lift_many(self._bundles.bodies, rows)
 
     def step_claimed(self, rows: Array, count: int) -> Array:
         """Move the first `count` rows as their claims say, and return the packed moves."""
@@ -105,15 +126,15 @@ class Occupancy:
             done = further
         return moves
 
-    def jump(self, rows: Array, cells: Array, undoing: bool) -> int:
-        """Move the bodies among these rows as `jump_bodies` does, and return what that does."""
+    def jump(self, rows: Array, cells: Array) -> tuple[bool, int]:
+        """Move the bodies among these rows. Tell whether any row moves, and how many others do."""
         bundles, spare = self._bundles, 1
-        others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells, undoing)
+        moved, others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells)
         while others == kernels.GRID_FULL:
             self.repack(spare)
             spare *= 4
-            others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells, undoing)
-        return others
+            others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells)[1]
+        return moved, others
 
     def repack(self, spare: int) -> None:
         """Make a new grid without the empty chunks, in reading order, with `spare` chunks free.
@@ -131,10 +152,6 @@ class Occupancy:
         moved_to[kept] = np.arange(1, len(kept) + 1) * CHUNK_AREA
         rows["cell"] = moved_to[rows["cell"] // CHUNK_AREA] + rows["cell"] % CHUNK_AREA
         self._bundles.replace(grid=packed)
-
-    def _rows_of(self, entities: list[int]) -> Array:
-        row_of = self._rows.row_of
-        return np.array([row_of[entity] for entity in entities], np.int32)
 
     def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
         dx, dy = self._bundles.offsets[offset].tolist()

@@ -1,113 +1,143 @@
 """Write where an entity is, and what it is there, into its row, its tiles and the line index."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
 from ...components import Barrier, Body, LineCollider, Position, Shape
 from .._errors import InvalidValue
-from .._kernels.layout import BODY, HAS_POSITION, STATIC, Array
+from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, STATIC, Array
+from .._kernels.packing import Whole
 from .built_ins import InRow, Parts, homes
 from .bundles import Bundles
+from .coded import Coded
 from .line_index import LineIndex
-from .links import Links
 from .occupancy import ONE_CELL, Occupancy
+from .records import Records
 from .rows import Rows
 from .tile_map import Ground
 
 _TRAITS = [(kind, home.trait) for kind, home in homes(InRow).items() if home.trait]
-_NOWHERE = (0, 0, *ONE_CELL)
-_NOBODY = (0, 0, 0, 0, 0)
+_NO_ROW = (0, 0, 0, 0)
 
 
 class Placer:
     """`Placer` follows the changes to the components whose home is a row or the tiles."""
 
     def __init__(
-        self,
-        bundles: Bundles,
-        rows: Rows,
-        occupancy: Occupancy,
-        links: Links,
-        index: LineIndex,
-        ground: Ground,
+        self, bundles: Bundles, rows: Rows, occupancy: Occupancy, records: Records
     ) -> None:
+        self.index = LineIndex()
+        self.ground = Ground(bundles)
+        self.movable_cells = 0
+        """How many cells the movable bodies fill, for sizing the systems' memory."""
         self._bundles, self._rows, self._occupancy = bundles, rows, occupancy
-        self._links, self._index, self._ground = links, index, ground
+        self._records = records
 
     def place(self, entity: int, parts: Parts, changed: Collection[type]) -> None:
-        """Write an entity that has a position or a line. If it raises, nothing has changed."""
-        is_new = entity not in self._rows.row_of
-        row = self._rows.spare() if is_new else self._rows.row_of[entity]
-        if Shape not in parts:
+        """Write an entity that is to have these components. If it raises, nothing has changed."""
+        what, old_row = _row_fields(parts), self._rows.places.get(entity)
+        traits, had = what[0], self._bundles.traits_of[old_row]
+        if not (traits or old_row):
+            return
+        row, old_size = old_row or self._rows.spare(), self._bundles.size_of[old_row]
+        if Shape not in parts or not traits:
             start, size = ONE_CELL
-        elif is_new or Shape in changed:
-            start, size = self._occupancy.add_shape(parts[Shape])
+        elif Shape in changed or not old_row:
+            (start, size), *_ = self._occupancy.add_shapes([parts[Shape]])
         else:
-            records = self._bundles.rows
-            start, size = records["shape_start"].item(row), records["shape_size"].item(row)
-        position = parts.get(Position)
-        x, y = (position.x, position.y) if position is not None else (0, 0)
-        body = parts.get(Body) if position is not None else None
-        self._occupancy.write_row(row, (x, y, start, size), _row_fields(entity, parts, body))
-        if is_new:
+            start, size = self._bundles.rows["shape_start"].item(row), old_size
+        if not traits:
+            self._rows.release(entity, row)
+        cell = parts.get(Position)
+        x, y = (0, 0) if cell is None else (cell.x, cell.y)
+        self._occupancy.write_row(row, (x, y, start, size), (entity if traits else 0, *what))
+        if not old_row:
             self._rows.assign(entity)
-        else:
-            self._ground.drop(entity)
-        if is_new or Body in changed or (Position in changed and LineCollider in parts):
-            self._links.row_changed(entity, body is not None)
-        if position is not None and not body:
-            self._ground.put(entity, x, y, self._bundles.offsets[start : start + size], parts)
-        line, barrier = parts.get(LineCollider), parts.get(Barrier)
-        if LineCollider in changed or (line and Barrier in changed):
-            self._index.set_line(row, line, barrier)
-        if line and (line.solid or barrier) and (not body or body.static):
-            self._index.fences.add(entity)
-        else:
-            self._index.fences.discard(entity)
+        self.movable_cells += size * _is_movable(traits) - old_size * _is_movable(had)
+        if not (old_row and traits) or (traits ^ had) & BODY:
+            self._records.row_changed(entity)
+        if _is_ground(had):
+            self.ground.drop(entity)
+        if _is_ground(traits):
+            self.ground.put(entity, row, size, parts)
+        if (traits | had) & HAS_LINES:
+            if LineCollider in changed or Barrier in changed:
+                self.index.set_line(row, parts.get(LineCollider), parts.get(Barrier))
+            self.index.note_fences((entity,), _is_fence(parts))
 
-    def remove(self, entity: int, had: Parts) -> None:
-        """Blank the row of an entity that no longer has a position or a line."""
-        row = self._rows.row_of[entity]
-        self._rows.release(entity)
-        self._occupancy.write_row(row, _NOWHERE, _NOBODY)
-        self._links.row_changed(entity, False)
-        self._ground.drop(entity)
-        if LineCollider in had:
-            self._index.set_line(row, None, None)
-            self._index.fences.discard(entity)
+    def place_many(self, ids: Array, groups: Coded, cells: Array) -> None:
+        """Do `place` for distinct entities at once, so that they can trade cells: for all, or none.
 
-    def place_bodies(self, entities: list[int], cells: Array, parts: Parts) -> Array:
-        """Write new bodies that are alike and have no lines, and return their rows. All or none."""
-        start, size = self._occupancy.add_shape(parts.get(Shape))
-        rows = self._rows.take(len(entities))
-        _, traits, resistance, weight, layer = _row_fields(0, parts, parts[Body])
-        records = self._bundles.rows
-        records["traits"][rows] |= traits | HAS_POSITION  # a free row may still be in a log
-        for name, value in {
-            "entity": np.array(entities), "claim": 0, "x": cells[:, 0], "y": cells[:, 1],
-            "shape_start": start, "shape_size": size,
-            "resistance": resistance, "weight": weight, "layer": layer,
-        }.items():  # fmt: skip
-            records[name][rows] = value
+        Any value stands for a `Position` in the groups, since `cells` has those.
+        """
+        palette = groups.palette
+        shapes = self._occupancy.add_shapes([parts.get(Shape) for parts in palette])
+        what = [(*shape, *_row_fields(parts)) for shape, parts in zip(shapes, palette, strict=True)]
+        styles = np.array(what, np.int64)
+        traits, rows = styles[:, 2].take(groups.codes), self._rows.places.get_many(ids)
+        if not (matters := (traits | rows) != 0).all():
+            ids, rows, traits, cells = ids[matters], rows[matters], traits[matters], cells[matters]
+            groups = groups.of(matters)
+        old_ids, old_rows, is_new = ids[rows != 0], rows[rows != 0], rows == 0
+        before = self._bundles.rows.take(old_rows)
+        rows[is_new] = new_rows = self._rows.take(len(ids) - len(old_ids))
+        self.index.make_room(len(self._bundles.rows) if (styles[:, 2] & HAS_LINES).any() else 0)
         try:
-            self._occupancy.fill(rows)
+            self._occupancy.write_rows((rows, ids, cells, groups.codes), styles, old_rows)
         except InvalidValue:
-            self._rows.give_back(rows)
+            self._rows.give_back(new_rows)
             raise
-        self._rows.row_of.update(zip(entities, rows.tolist(), strict=True))
-        self._rows.finder.note_many(rows)
-        self._links.rows_added(entities)
-        return rows
+        goes = traits[~is_new] == 0
+        if goes.any():
+            self._rows.release_many(old_ids[goes], old_rows[goes], before["claim"][goes])
+        if len(new_rows):
+            self._rows.assign_many(ids[is_new], new_rows)
+        filled = (styles[:, 1] * _is_movable(styles[:, 2])).take(groups.codes).sum()
+        self.movable_cells += int(
+            filled - before["shape_size"][_is_movable(before["traits"])].sum()
+        )
+        self._records.rows_changed(ids)
+        self._lay_many(ids, rows, groups, _is_ground(traits), old_ids[_is_ground(before["traits"])])
+        has_lines = traits & HAS_LINES != 0
+        has_lines[~is_new] |= before["traits"] & HAS_LINES != 0
+        if has_lines.any():
+            self._line_many(ids[has_lines], rows[has_lines], groups.of(has_lines))
+
+    def _lay_many(self, ids: Array, rows: Array, groups: Coded, lies: Array, lay: Array) -> None:
+        """Take up the tiles of those that `lay` on the ground, and lay each that `lies` there."""
+        if len(lay):
+            self.ground.drop_many(lay)
+        if lies.any():
+            self.ground.put_many(ids[lies], rows[lies], groups.of(lies))
+
+    def _line_many(self, ids: Array, rows: Array, groups: Coded) -> None:
+        for parts, members in groups.members():
+            self.index.set_line(rows[members], parts.get(LineCollider), parts.get(Barrier))
+            self.index.note_fences(ids[members].tolist(), _is_fence(parts))
 
 
-def _row_fields(entity: int, parts: Parts, body: Body | None) -> tuple[int, ...]:
-    """Return a row's entity, traits, resistance, weight and layer."""
+def _row_fields(parts: Parts) -> tuple[int, ...]:
+    """Return a row's traits, resistance, weight and layer. They are 0 if there is to be no row."""
     traits = 0
     for kind, trait in _TRAITS:
         if kind in parts:
             traits |= trait
-    if body is None:
-        return entity, traits, 0, 0, 0
+    if not traits & HAS_POSITION or (body := parts.get(Body)) is None:
+        return (traits, 0, 0, 0) if traits & (HAS_POSITION | HAS_LINES) else _NO_ROW
     traits |= BODY | STATIC if body.static else BODY
-    return entity, traits, body.resistance, body.weight, body.layer
+    return traits, body.resistance, body.weight, body.layer
+
+
+def _is_movable(traits: Whole) -> Any:
+    return traits & (BODY | STATIC) == BODY
+
+
+def _is_ground(traits: Whole) -> Any:
+    return traits & (BODY | HAS_POSITION) == HAS_POSITION
+
+
+def _is_fence(parts: Parts) -> bool:
+    line, body = parts.get(LineCollider), parts.get(Body) if Position in parts else None
+    return bool(line and (line.solid or Barrier in parts) and (not body or body.static))

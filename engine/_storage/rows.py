@@ -1,23 +1,21 @@
 """Hand out a row to each entity that has a position or a line."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from ...components import Position
 from ...components._grid import trusted_position
-from .._kernels.bodies import empty_moves_log
-from .._kernels.layout import IN_LOGS, LOG_COUNT, MOVES_LOG, Array, Logs
+from .._kernels.layout import LOG_COUNT, Array, Logs
 from .bundles import Bundles
-from .row_finder import RowFinder
-from .tables import grown, renumbered
+from .growing import grown
+from .places import Places
 
 
 class Rows:
     """`Rows` knows which entity has which row, and which rows are free. Row 0 is nobody's."""
 
     def __init__(self, bundles: Bundles) -> None:
-        self.row_of: dict[int, int] = {}
+        self.places = Places()
+        """Each entity's row."""
         self.count = 1
         """How many rows have ever been handed out, with row 0."""
         self.disorder = 0.0
@@ -28,15 +26,23 @@ class Rows:
         """How often that has happened. A schedule that was made before may name the wrong rows."""
         self.renumberings = 0
         """How often the rows have been given new numbers."""
-        self.finder = RowFinder(bundles)
         self._bundles = bundles
         self._free: list[int] = []
-        self._few_groups = np.empty(16, np.int64)
 
     def position(self, entity: int) -> Position:
         """Return the cell that an entity's row holds."""
-        row, bundles = self.row_of[entity], self._bundles
+        row, bundles = self.places.get(entity), self._bundles
         return trusted_position(bundles.x_of[row], bundles.y_of[row])
+
+    def rows_of(self, ids: Array, trait: int) -> Array:
+        """Return each entity's row, or 0 if it has no row with this trait."""
+        rows = self.places.get_many(ids)
+        rows *= self._bundles.traits[rows] & trait != 0
+        return rows
+
+    def cells_of(self, rows: Array) -> Array:
+        """Return the positions in these rows, as a new (n, 2) int32 array."""
+        return self._bundles.positions[rows].view(np.int32).reshape(-1, 2)
 
     def spare(self) -> int:
         """Return the row that `assign` will hand out next, which stays free until then."""
@@ -48,57 +54,60 @@ class Rows:
         return self._free[-1]
 
     def assign(self, entity: int) -> None:
-        """Give the spare row to an entity, with the claim that it had earlier in this tick."""
-        row = self.row_of[entity] = self._free.pop()
-        if self.finder.room:
-            self.finder.note(row)
+        """Give the spare row to an entity."""
+        self.places.set(entity, self._free.pop())
         if self.lost_claims and entity in self.lost_claims:
-            self._bundles.rows["claim"][row] = self.lost_claims[entity]
-            self.regained += 1
+            self._regain(entity, self.lost_claims[entity])
 
-    def release(self, entity: int) -> None:
+    def release(self, entity: int, row: int) -> None:
         """Take back an entity's row, which must then be blanked."""
-        row = self.row_of.pop(entity)
+        self.places.set(entity, 0)
         self._free.append(row)
         if self.lost_claims is not None:
             self.lost_claims[entity] = self._bundles.rows["claim"].item(row)
 
     def take(self, count: int) -> Array:
-        """Return rows for a batch. Enter them in `row_of`, or else `give_back` them."""
+        """Return rows for a batch. Pass them to `assign_many`, or else `give_back` them."""
         first_reused = max(len(self._free) - count, 0)
-        reused = np.array(self._free[first_reused:], np.int32)
+        reused = np.array(self._free[first_reused:], np.uint32)
         del self._free[first_reused:]
         fresh = count - len(reused)
         self._make_room(fresh)
-        added = np.arange(self.count, self.count + fresh, dtype=np.int32)
+        added = np.arange(self.count, self.count + fresh, dtype=np.uint32)
         self.count += fresh
         self.disorder += count
         return np.concatenate([reused, added])
 
     def give_back(self, rows: Array) -> None:
-        """Blank and free rows from `take` that went unused."""
-        self._bundles.rows["traits"][rows] &= IN_LOGS
-        self._bundles.rows["entity"][rows] = 0
+        """Free blank rows."""
         self._free += rows.tolist()
 
-    def take_moved(self, bits: int) -> Collection[int]:
-        """Empty the log of moves. Return its entities' ids without their low bits, each once."""
-        bundles = self._bundles
-        if not (count := bundles.logs.counts.item(MOVES_LOG)):
-            return ()
-        groups = self._few_groups if count <= len(self._few_groups) else np.empty(count, np.int64)
-        empty_moves_log(bundles.rows, bundles.logs, bits, groups)
-        return set(groups.data[:count])
+    def assign_many(self, ids: Array, rows: Array) -> None:
+        """Give these entities these rows."""
+        self.places.set_many(ids, rows)
+        if lost := self.lost_claims:
+            for entity in lost.keys() & ids.tolist():
+                self._regain(entity, lost[entity])
+
+    def release_many(self, ids: Array, rows: Array, claims: Array) -> None:
+        """Take back these entities' rows, which are blank, and had these claims."""
+        self.places.set_many(ids, 0)
+        self.give_back(rows)
+        if self.lost_claims is not None:
+            self.lost_claims.update(zip(ids.tolist(), claims.tolist(), strict=True))
 
     def renumber(self, new_row: Array) -> None:
         """Follow the rows to their new numbers, which are in spatial order."""
         logged = self._bundles.logs.rows
         logged[:] = new_row[logged]
         self._free = new_row[self._free].tolist()
-        self.row_of = renumbered(self.row_of, new_row)
-        self.finder.room = 0
+        self.places.renumber(new_row)
         self.disorder = 0
         self.renumberings += 1
+
+    def _regain(self, entity: int, claim: int) -> None:
+        self._bundles.rows["claim"][self.places.get(entity)] = claim
+        self.regained += 1
 
     def _make_room(self, more: int) -> None:
         bundles = self._bundles

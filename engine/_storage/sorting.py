@@ -17,11 +17,11 @@ def sort_rows_if_due(store: Store) -> None:
     rows = store.bundles.rows[: store.rows.count]
     order = np.argsort(_sort_keys(rows, store.forces.records))
     new_row = np.argsort(order).astype(np.int32)
-    rows[:] = rows[order]
+    rows[:] = rows.take(order)
     cells = store.bundles.grid.cells
     cells[:] = new_row[cells]
     store.rows.renumber(new_row)
-    store.links.renumber(new_row)
+    store.records.renumber(new_row)
     store.index.renumber(new_row)
     store.occupancy.repack(0)
 

@@ -1,66 +1,173 @@
-"""The numpy arrays under a world, kept in step with its built-in components."""
+"""The one owner of a world's entities: the tables, the arrays that follow them, and the log."""
 
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from ...components import (
-    Barrier,
-    Body,
-    Force,
-    ForceField,
-    LineCollider,
-    Position,
-    Ray,
-    ReportCrossings,
-    Sensor,
-    Shape,
-)
+from ...components import Barrier, Force, ForceField, Position, Ray, ReportCrossings, Sensor
 from .._kernels.bodies import jump_others
 from .._kernels.layout import LINES_LOG, Array, Bars, RayScene
 from .._kernels.steps import DOORS, FENCES
-from .built_ins import LINK_TYPES, PLACING_TYPES, STIRRING_TYPES, Parts
+from .built_ins import BUILT_IN_TYPES, PLACING_TYPES, RECORDED_TYPES, STIRRING_TYPES, Parts
 from .bundles import Bundles
-from .line_index import LineIndex
-from .links import Links
+from .coded import Coded, one_for_all
+from .links import Links, can_name
+from .log import CAME_OR_WENT, MOVED, REGROUPED, REPLACED, STEPPED, Log
 from .occupancy import Occupancy
+from .pages import Spread
 from .placing import Placer
+from .records import Records
 from .rows import Rows
-from .tile_map import Ground
+from .tables import Tables, Values
+
+JUST_POSITION = (Position,)
+_NOTHING: Parts = {}
 
 
 class Store:
-    """The store hands each change of a built-in component to the part that holds it."""
+    """Every change goes through the store, which logs it. One that is refused changes nothing."""
 
     def __init__(self) -> None:
-        self.revision = 0
-        """It goes up whenever something may have moved or changed in the arrays."""
+        self.log = Log(lambda: self.tables.count)
         self.clear()
 
     def clear(self) -> None:
-        """Begin again with new and empty arrays."""
-        self.revision += 1
+        """Begin again with no entities."""
+        self.log.forget_all()
         self.bundles = bundles = Bundles()
         self.rows = rows = Rows(bundles)
+        self.tables = Tables(rows.position)
+        self.links = Links()
         self.occupancy = Occupancy(bundles, rows)
-        self.links = Links(bundles, rows)
-        self.index = LineIndex()
-        self.ground = Ground()
-        self.movable_cells = 0
-        """An upper bound on the cells of movable bodies, for sizing the systems' memory."""
-        self.calm = False
-        """Once set, it stays true until something changes that can set a body moving."""
+        self.records = Records(bundles, rows, self.tables, self.links)
+        self.placer = Placer(bundles, rows, self.occupancy, self.records)
+        self.index, self.ground = self.placer.index, self.placer.ground
         self.scratch: dict[type, Any] = {}
         """The working memory that systems keep between ticks."""
-        self._placer = Placer(bundles, rows, self.occupancy, self.links, self.index, self.ground)
         self._scene = RayScene(bundles.rows, bundles.grid, self.index.lines)
         # Every tick asks whether these are empty, so it need not look them up.
-        self.forces, self.rays = self.links.tables[Force], self.links.tables[Ray]
-        self.tripwires = self.links.tables[ReportCrossings]
+        self.forces, self.rays = self.records.lists[Force], self.records.lists[Ray]
+        self.tripwires = self.records.lists[ReportCrossings]
         self.fields, self.sensors = self.ground.by_type[ForceField], self.ground.by_type[Sensor]
         self._doors = self.ground.by_type[Barrier]
         self._bars = Bars(self.index.lines, self._doors.tiles, np.zeros(0, np.int64))
+
+    # One entity
+
+    def write(self, entity: int, added: Parts, removed: Collection[type] = ()) -> None:
+        """Give components to an entity, which may be new, and take away some that it has."""
+        tables, kinds, stirs = self.tables, (*added, *removed), False
+        is_new = entity not in tables
+        if not BUILT_IN_TYPES.isdisjoint(kinds):
+            old = _NOTHING if is_new else tables.parts(entity, BUILT_IN_TYPES)
+            new = old | added if old else added
+            if removed:
+                new = {kind: value for kind, value in new.items() if kind not in removed}
+            stirring = STIRRING_TYPES.intersection(kinds)
+            stirs = any(old.get(k) != new.get(k) for k in stirring) if old else bool(stirring)
+            self.follow(entity, new, kinds)
+        for kind in filter(can_name, kinds):
+            self.links.replace(entity, kind, tables.get(entity, kind), added.get(kind))
+        has_grown = tables.put(entity, added)
+        if removed:
+            tables.drop(entity, removed, for_good=False)
+        how = REGROUPED if has_grown or removed else MOVED if kinds == JUST_POSITION else REPLACED
+        self.log.note(entity, kinds, CAME_OR_WENT if is_new else how, stirs)
+
+    def erase(self, entity: int, kinds: tuple[type, ...]) -> None:
+        """Delete an entity, whose components are of these types."""
+        self.follow(entity, _NOTHING, kinds)
+        for kind in filter(can_name, kinds):
+            self.links.replace(entity, kind, self.tables.get(entity, kind), None)
+        self.tables.drop(entity, kinds, for_good=True)
+        self.log.note(entity, kinds, CAME_OR_WENT, not STIRRING_TYPES.isdisjoint(kinds))
+
+    def follow(self, entity: int, parts: Parts, kinds: Collection[type]) -> None:
+        """Have the kernels' arrays show an entity with these parts, of which `kinds` are new."""
+        if not PLACING_TYPES.isdisjoint(kinds):
+            self.placer.place(entity, parts, kinds)
+        for kind in RECORDED_TYPES.intersection(kinds):
+            self.records.write(entity, kind, parts.get(kind))
+
+    # Many entities, which must be sorted and distinct
+
+    def write_many(
+        self, spread: Spread, added: dict[type, Values], cells: Array | None, *, are_new: bool
+    ) -> None:
+        """Give each entity a component of each of these types. `cells` has their new positions."""
+        tables, ids = self.tables, spread.ids
+        stirs = are_new or any(self._would_change(spread, x, added[x], cells) for x in added)
+        changes = added if cells is None else added | {Position: one_for_all(True, len(ids))}
+        self.follow_many(spread, changes, cells)
+        if are_new:
+            tables.begin_many(spread)
+        for kind, values in added.items():
+            if can_name(kind) and isinstance(values, Coded):
+                old = None if are_new else tables.coded(spread, kind)
+                self.links.replace_many(ids, kind, old, values)
+            tables.put_many(spread, kind, values)
+        how = CAME_OR_WENT if are_new else REGROUPED
+        self.log.note(ids, tuple(added), how, stirs and not STIRRING_TYPES.isdisjoint(added))
+
+    def erase_many(self, spread: Spread, kinds: Collection[type], *, for_good: bool) -> None:
+        """Take these types from the entities. `for_good`, they are all, and the entities go too."""
+        self.follow_many(spread, dict.fromkeys(kinds, one_for_all(None, len(spread.ids))), None)
+        for kind in filter(can_name, kinds):
+            self.links.replace_many(spread.ids, kind, self.tables.coded(spread, kind), None)
+        self.tables.drop_many(spread, kinds, for_good=for_good)
+        how = CAME_OR_WENT if for_good else REGROUPED
+        self.log.note(spread.ids, tuple(kinds), how, not STIRRING_TYPES.isdisjoint(kinds))
+
+    def follow_many(self, spread: Spread, changes: dict[type, Any], cells: Array | None) -> None:
+        """Do `follow` for many, whose components are those in the tables but for these changes."""
+        if not PLACING_TYPES.isdisjoint(changes):
+            if Position not in changes:
+                has_position = self.tables.have(spread, Position).astype(np.intp)
+                changes = changes | {Position: Coded([None, True], has_position)}
+            if cells is None:
+                cells = self.rows.cells_of(self.rows.places.get_many(spread.ids)).astype(np.int64)
+            groups = self.tables.groups(spread, PLACING_TYPES, changes)
+            self.placer.place_many(spread.ids, groups, cells)
+        for kind in RECORDED_TYPES.intersection(changes):
+            self.records.write_many(spread.ids, kind, changes[kind])
+
+    def _would_change(self, spread: Spread, kind: type, new: Any, cells: Array | None) -> bool:
+        """Tell whether any entity would get another value of a type that can set bodies moving."""
+        if kind not in STIRRING_TYPES:
+            return False
+        if kind is Position:
+            now = self.rows.cells_of(self.rows.places.get_many(spread.ids))
+            return not (self.tables.have(spread, Position).all() and (now == cells).all())
+        return not self.tables.coded(spread, kind).equals(new)
+
+    # Cells
+
+    def step(self, rows: Array, count: int) -> Array:
+        """Move the first `count` rows as their claims say, and return the packed moves."""
+        moves = self.occupancy.step_claimed(rows, count)
+        self.log.note(moves, JUST_POSITION, STEPPED, True)
+        return moves
+
+    def jump(self, ids: Array | None, rows: Array, cells: Array) -> None:
+        """Move these entities' rows to positions at which bodies are known not to overlap."""
+        bundles = self.bundles
+        moved, others = self.occupancy.jump(rows, cells)
+        if others:
+            shifts = np.empty((others, 3), np.int64)
+            jump_others(bundles.rows, bundles.logs, rows, cells, shifts)
+            self.ground.shift(shifts)
+        if moved:
+            self.log.note(ids, JUST_POSITION, MOVED, True)
+
+    def at(self, x: int, y: int) -> list[int]:
+        """Return every entity that covers a cell, in id order."""
+        found = self.ground.everything.on(x, y)
+        if body := self.occupancy.body_at(x, y):
+            found.append(body)
+        return sorted(found)
+
+    # What the kernels read
 
     def scene(self) -> RayScene:
         """Return what rays can meet, with the line index brought up to date."""
@@ -75,52 +182,9 @@ class Store:
     def bars(self) -> tuple[Bars, int]:
         """Return what can stop a step, and which kinds are present. The rest may be stale."""
         bars, doors = self._bars, self._doors
-        if not (self.index.fences or doors.spans):
+        if not (self.index.fences or doors.count):
             return bars, 0
         lines = self.scene().lines if self.index.fences else bars.lines
         if bars.lines is not lines or bars.doors is not doors.tiles:
             self._bars = bars = Bars(lines, doors.tiles, bars.ignore)
-        return bars, FENCES * bool(self.index.fences) | DOORS * bool(doors.spans)
-
-    def change(self, entity: int, old: Parts, new: Parts, kinds: Collection[type]) -> None:
-        """Follow a change to these kinds of component. If it raises, nothing has changed."""
-        if self.calm:
-            self.calm = all(old.get(k) == new.get(k) for k in STIRRING_TYPES.intersection(kinds))
-        if not PLACING_TYPES.isdisjoint(kinds):
-            self.revision += 1
-            if Position in new or LineCollider in new:
-                self._placer.place(entity, new, kinds)
-            elif entity in self.rows.row_of:
-                self._placer.remove(entity, old)
-            if Body in new:
-                self.movable_cells += _movable_cells(new)
-            if Body in old:
-                self.movable_cells -= _movable_cells(old)
-        for kind in LINK_TYPES.intersection(kinds):
-            self.revision += 1
-            self.links.replace(entity, kind, old.get(kind), new.get(kind))
-
-    def add_bodies(self, entities: list[int], cells: Array, parts: Parts) -> Array:
-        """Add new bodies with one `Body` and `Shape`, and return their rows. All or none."""
-        self.revision += 1
-        rows = self._placer.place_bodies(entities, cells, parts)
-        self.movable_cells += len(entities) * _movable_cells(parts)
-        self.calm = False
-        return rows
-
-    def jump(self, rows: Array, cells: Array, undoing: bool = False) -> None:
-        """Move rows of any kind to positions at which bodies are known not to overlap."""
-        bundles = self.bundles
-        self.revision += 1
-        if self.calm:
-            self.calm = np.array_equal(cells.T, (bundles.xs[rows], bundles.ys[rows]))
-        if others := self.occupancy.jump(rows, cells, undoing):
-            shifts = np.empty((others, 3), np.int64)
-            jump_others(bundles.rows, bundles.logs, rows, cells, shifts)
-            self.ground.shift(shifts)
-
-
-def _movable_cells(parts: Parts) -> int:
-    if parts[Body].static:
-        return 0
-    return len(parts[Shape].cells) if Shape in parts else 1
+        return bars, FENCES * bool(self.index.fences) | DOORS * bool(doors.count)

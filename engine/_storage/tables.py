@@ -1,123 +1,269 @@
-"""Arrays that grow, for the store to keep its records in."""
+"""Who has which components, and their values: one table for each type, built-in or not.
 
-import math
-from collections.abc import Callable
+A table is a mask on each page, with the values in one of three homes. Positions are in the rows, a
+packed type's numbers are in a `PackedTable`, and any other object is in a column of its page.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from itertools import repeat
 from typing import Any
 
-import numpy as np
-
+from ...components import Position
+from ...components._packed import layout_of
 from .._kernels.layout import Array
+from .built_ins import Parts
+from .coded import Coded, coded, grouped
+from .columns import Column, as_list, can_stand_for, values_at
+from .packed_table import Fields, PackedTable
+from .pages import BITS, PAGE_BITS, WITHIN_PAGE, Spread, ids_in
 
-_CACHE_LINE = 64  # a row is this long, and should not straddle two
-
-
-def grown(array: Array, size: int) -> Array:
-    """Return the array itself if it has room for `size`, else a copy padded with zeros."""
-    if size <= len(array):
-        return array
-    shape = max(size, len(array) * 3 // 2), *array.shape[1:]
-    memory = np.zeros(math.prod(shape) * array.itemsize + _CACHE_LINE, np.uint8)
-    larger: Array = np.ndarray(shape, array.dtype, memory, -memory.ctypes.data % _CACHE_LINE)
-    larger[: len(array)] = array
-    return larger
+Values = Coded | Fields | None
+"""One type's values for many entities. Positions go to the rows instead, so they are None."""
 
 
-def gathered(fill: Callable[[Array], int], dtype: Any, *width: int, guess: int = 256) -> Array:
-    """Run a kernel that lists things and counts them all, again with more room if need be."""
-    while True:
-        out = np.empty((guess, *width), dtype)
-        count = fill(out)
-        if count <= guess:
-            return out[:count]
-        guess = count
+class Page:
+    """A page has the entities of 256 neighbouring ids. It has no mask of 0 and no unused column."""
+
+    __slots__ = ("alive", "columns", "masks")
+
+    def __init__(self, alive: int, masks: dict[type, int], columns: dict[type, Column]) -> None:
+        self.alive = alive
+        self.masks = masks
+        self.columns = columns
 
 
-def indexes_in(starts: Array, sizes: Array) -> Array:
-    """Return every index of these runs, end to end."""
-    firsts: Array = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-    return np.add(firsts, np.arange(len(firsts)), out=firsts)
+NO_PAGE = Page(0, {}, {})
 
 
-class Table:
-    """`Table` holds one record for each of some entities, without gaps.
+class Tables:
+    """`Tables` only keeps values. `Store` sees to all that follows from a change of them."""
 
-    The first field is the entity.
-    """
+    def __init__(self, position_of: Callable[[int], Position]) -> None:
+        self.pages: dict[int, Page] = {}
+        self.packed: dict[type, PackedTable] = {}
+        self.readers: dict[type, Callable[[int], Any]] = {Position: position_of}
+        """For each type that is not in columns, the function that gives an entity's value."""
+        self.count = 0
 
-    def __init__(self, dtype: np.dtype[Any]) -> None:
-        self.array: Array = np.zeros(4, dtype)
-        self.slot_of: dict[int, int] = {}
+    # One entity
 
-    @property
-    def records(self) -> Array:
-        """The records that are in use."""
-        return self.array[: len(self.slot_of)]
+    def __contains__(self, entity: int) -> bool:
+        return self.pages.get(entity >> PAGE_BITS, NO_PAGE).alive & BITS[entity & WITHIN_PAGE] != 0
 
-    def put(self, entity: int, *fields: float) -> None:
-        """Add or replace an entity's record."""
-        slot = self.slot_of.setdefault(entity, len(self.slot_of))
-        self.array = grown(self.array, slot + 1)
-        self.array[slot] = (entity, *fields)
+    def has(self, entity: int, kind: type) -> bool:
+        """Tell whether an entity exists and has a component of this type."""
+        masks = self.pages.get(entity >> PAGE_BITS, NO_PAGE).masks
+        return masks.get(kind, 0) & BITS[entity & WITHIN_PAGE] != 0
 
-    def extend(self, entities: list[int]) -> Array:
-        """Add new entities, and return their records for the caller to fill in."""
-        start = len(self.slot_of)
-        self.array = grown(self.array, start + len(entities))
-        self.slot_of.update(zip(entities, range(start, start + len(entities)), strict=True))
-        self.records["entity"][start:] = entities
-        return self.records[start:]
+    def get(self, entity: int, kind: type) -> Any:
+        """Return an entity's component, or None."""
+        page, at = self.pages.get(entity >> PAGE_BITS, NO_PAGE), entity & WITHIN_PAGE
+        if not page.masks.get(kind, 0) & BITS[at]:
+            return None
+        if (column := page.columns.get(kind)) is None:
+            return self.readers[kind](entity)
+        return column[at] if len(column) > 1 else column[0]
 
-    def drop(self, entity: int) -> None:
-        """Remove an entity's record, if it has one. The last record fills the gap."""
-        slot = self.slot_of.pop(entity, None)
-        if slot is not None and slot != len(self.slot_of):
-            last = self.array.item(len(self.slot_of))
-            self.array[slot] = last
-            self.slot_of[last[0]] = slot
+    def kinds_of(self, entity: int) -> list[type]:
+        """Return the types of an entity's components."""
+        masks, bit = self.pages.get(entity >> PAGE_BITS, NO_PAGE).masks, BITS[entity & WITHIN_PAGE]
+        return [kind for kind, mask in masks.items() if mask & bit]
 
-    def renumber(self, new_row: Array) -> None:
-        """Follow the rows to their new numbers, and take on their order."""
-        records = self.records
-        records["row"] = new_row[records["row"]]
-        order = np.argsort(records["row"], kind="stable")
-        records[:] = records[order]
-        self.slot_of = renumbered(self.slot_of, np.argsort(order))
+    def parts(self, entity: int, among: Collection[type] | None = None) -> Parts:
+        """Return all of an entity's components, or those of some types, in a new dict."""
+        page, at = self.pages.get(entity >> PAGE_BITS, NO_PAGE), entity & WITHIN_PAGE
+        bit, parts = BITS[at], {}
+        for kind, mask in page.masks.items():
+            if mask & bit and (among is None or kind in among):
+                if (column := page.columns.get(kind)) is None:
+                    parts[kind] = self.readers[kind](entity)
+                else:
+                    parts[kind] = column[at] if len(column) > 1 else column[0]
+        return parts
+
+    def matches(self, entity: int, types: Iterable[type], excluded: Iterable[type]) -> bool:
+        """Tell whether `ids` would list an entity."""
+        page = self.pages.get(entity >> PAGE_BITS, NO_PAGE)
+        return _matching(page, types, excluded) & BITS[entity & WITHIN_PAGE] != 0
+
+    def put(self, entity: int, parts: Parts) -> bool:
+        """Give components to an entity, which may be new. Tell whether it or any type is new."""
+        at = entity & WITHIN_PAGE
+        page, bit = self.pages.get(entity >> PAGE_BITS) or self._page(entity >> PAGE_BITS), BITS[at]
+        if has_grown := not page.alive & bit:
+            page.alive |= bit
+            self.count += 1
+        masks, columns = page.masks, page.columns
+        for kind, value in parts.items():
+            mask, column = masks.get(kind, 0), columns.get(kind)
+            if type(column) is list:
+                column[at] = value
+            elif column is None and (kind is Position or (table := self.table_for(kind))):
+                if kind is not Position:
+                    table.put(entity, value)  # type: ignore[union-attr]
+            elif column is None or mask == bit:
+                columns[kind] = (value,)
+            elif len(column) > 1 or column[0] is not value:
+                values = columns[kind] = as_list(mask, column)
+                values[at] = value
+            if not mask & bit:
+                masks[kind] = mask | bit
+                has_grown = True
+        return has_grown
+
+    def drop(self, entity: int, kinds: Iterable[type], *, for_good: bool) -> None:
+        """Take away components that an entity has. `for_good`, they are all, and it goes too."""
+        page, at = self.pages[entity >> PAGE_BITS], entity & WITHIN_PAGE
+        for kind in kinds:
+            if kind in self.packed:
+                self.packed[kind].drop(entity)
+            _vacate(page, kind, BITS[at], (at,))
+        if for_good:
+            self._end(entity >> PAGE_BITS, BITS[at])
+
+    # Many entities
+
+    def ids(self, types: Iterable[type], excluded: Iterable[type] = ()) -> Array:
+        """Return the sorted entities that have all of some types and none of others."""
+        pages = self.pages
+        return ids_in({n: x for n in sorted(pages) if (x := _matching(pages[n], types, excluded))})
+
+    def count_of(self, kind: type) -> int:
+        """Return how many entities have a component of this type."""
+        return sum(page.masks.get(kind, 0).bit_count() for page in self.pages.values())
+
+    def have(self, spread: Spread, kind: type | None) -> Array:
+        """Do `has` for many. With no type, tell whether each exists."""
+        pages = map(self.pages.get, spread.numbers, repeat(NO_PAGE))
+        return spread.are_in([x.alive if kind is None else x.masks.get(kind, 0) for x in pages])
+
+    def kinds_among(self, spread: Spread) -> dict[type, None]:
+        """Return, as keys, the types that any of these entities has."""
+        return {
+            kind: None
+            for number, chosen in spread.masks.items()
+            for kind, mask in self.pages.get(number, NO_PAGE).masks.items()
+            if mask & chosen
+        }
+
+    def objects(self, spread: Spread, kind: type) -> list[Any]:
+        """Return each entity's component of a type, other than `Position`, that they all have."""
+        if kind in self.packed:
+            return self.packed[kind].objects(spread.ids)
+        found: list[Any] = []
+        offsets = spread.offsets.tolist()
+        for number, run in spread.runs():
+            found += values_at(self.pages[number].columns[kind], offsets[run])
+        return found
+
+    def coded(self, spread: Spread, kind: type) -> Coded:
+        """Return these entities' objects of one type. A page's shared value is read only once."""
+        values: list[Any] = []
+        counts: list[int] = []
+        for (number, run), chosen in zip(spread.runs(), spread.masks.values(), strict=True):
+            page = self.pages.get(number, NO_PAGE)
+            mask, column = page.masks.get(kind, 0), page.columns.get(kind, (None,))
+            if not mask & chosen or (len(column) == 1 and mask & chosen == chosen):
+                values.append(column[0] if mask & chosen else None)
+                counts.append(run.stop - run.start)
+            else:
+                values += values_at(as_list(mask, column), spread.offsets[run].tolist())
+                counts += [1] * (run.stop - run.start)
+        palette, codes = coded(values)
+        return Coded(palette, codes.repeat(counts))
+
+    def groups(self, spread: Spread, among: Collection[type], changes: dict[type, Any]) -> Coded:
+        """Return these entities' objects of some types, as `grouped` does, after some changes."""
+        kinds = [kind for kind in self.kinds_among(spread) if kind in among and kind not in changes]
+        columns = {kind: self.coded(spread, kind) for kind in kinds}
+        columns |= {kind: column for kind, column in changes.items() if kind in among}
+        return grouped(columns, len(spread.ids))
+
+    def begin_many(self, spread: Spread) -> None:
+        """Make new entities, with no components."""
+        for number, chosen in spread.masks.items():
+            self._page(number).alive |= chosen
+        self.count += len(spread.ids)
+
+    def put_many(self, spread: Spread, kind: type, values: Values) -> None:
+        """Give each of these entities a component of one type."""
+        if isinstance(values, Coded):
+            self._put_objects(spread, kind, values)
+        elif values is not None and (table := self.table_for(kind)):
+            table.put_many(spread.ids, values)
+        for number, chosen in spread.masks.items():
+            masks = self.pages[number].masks
+            masks[kind] = masks.get(kind, 0) | chosen
+
+    def drop_many(self, spread: Spread, kinds: Collection[type], *, for_good: bool) -> None:
+        """Do `drop` for many, each of which may lack some of the types."""
+        for kind in self.packed.keys() & kinds:
+            self.packed[kind].drop_many(spread.ids)
+        offsets = spread.offsets.tolist()
+        for (number, run), chosen in zip(spread.runs(), spread.masks.values(), strict=True):
+            page = self.pages[number]
+            for kind in kinds:
+                if page.masks.get(kind, 0) & chosen:
+                    _vacate(page, kind, chosen, offsets[run])
+            if for_good:
+                self._end(number, chosen)
+
+    def set_page(self, number: int, page: Page) -> None:
+        """Replace a page's masks and columns. Its rows and packed values are left to the caller."""
+        self.count += page.alive.bit_count() - self.pages.get(number, NO_PAGE).alive.bit_count()
+        self.pages[number] = page
+        if not page.alive:
+            del self.pages[number]
+
+    def table_for(self, kind: type) -> PackedTable | None:
+        """Return the table of a packed type, or None for any other type."""
+        if kind not in self.packed and (layout := layout_of(kind)) is not None:
+            table = PackedTable(kind, layout)
+            self.readers[kind], self.packed[kind] = table.get, table
+        return self.packed.get(kind)
+
+    def _put_objects(self, spread: Spread, kind: type, values: Coded) -> None:
+        shared: Column | None = tuple(values.palette) if len(values.palette) == 1 else None
+        for (number, run), chosen in zip(spread.runs(), spread.masks.values(), strict=True):
+            page = self.pages[number]
+            mask, column = page.masks.get(kind, 0), page.columns.get(kind)
+            if shared and column and len(column) == 1 and can_stand_for(column[0], shared[0]):
+                shared = column
+            elif shared and not mask & ~chosen:
+                page.columns[kind] = shared
+            else:
+                listed = page.columns[kind] = as_list(mask, column)
+                offsets = spread.offsets[run].tolist()
+                any(map(listed.__setitem__, offsets, values.of(run).spelt_out()))
+
+    def _page(self, number: int) -> Page:
+        return self.pages.get(number) or self.pages.setdefault(number, Page(0, {}, {}))
+
+    def _end(self, number: int, going: int) -> None:
+        page = self.pages[number]
+        page.alive ^= going
+        self.count -= going.bit_count()
+        if not page.alive:
+            del self.pages[number]
 
 
-def renumbered(places: dict[int, int], new_place: Array) -> dict[int, int]:
-    """Return a dict in which each place is replaced by its new one."""
-    return dict(zip(places, new_place[list(places.values())].tolist(), strict=True))
+def _matching(page: Page, types: Iterable[type], excluded: Iterable[type]) -> int:
+    found = page.alive
+    for kind in types:
+        found &= page.masks.get(kind, 0)
+    for kind in excluded:
+        found &= ~page.masks.get(kind, 0)
+    return found
 
 
-class Pool:
-    """`Pool` runs of values, kept end to end.
-
-    Runs that no owner names any more are dropped when full.
-    """
-
-    def __init__(self, fixed: Array) -> None:
-        self.array = grown(fixed, 64)
-        self._fixed = self._used = len(fixed)
-
-    def has_room(self, size: int) -> bool:
-        """Tell whether a run of this size fits."""
-        return self._used + size <= len(self.array)
-
-    def add(self, values: Any) -> int:
-        """Store a run, which must fit, and return where it starts."""
-        start, self._used = self._used, self._used + len(values)
-        self.array[start : self._used] = values
-        return start
-
-    def make_room(self, size: int, starts: Array, sizes: Array) -> None:
-        """Keep the runs that are named, updating `starts` in place."""
-        named = np.flatnonzero((starts >= self._fixed) & (sizes > 0))
-        old, first, which = np.unique(starts[named], return_index=True, return_inverse=True)
-        lengths = sizes[named][first].astype(np.int64)
-        new = np.cumsum(lengths) - lengths + self._fixed
-        self._used = self._fixed + int(lengths.sum())
-        source = indexes_in(old, lengths)
-        kept = np.concatenate([self.array[: self._fixed], self.array[source]])
-        # The spare room pays for this pass over all the owners.
-        self.array = grown(kept, 2 * (self._used + size) + len(starts) // 4)
-        starts[named] = new[which]
+def _vacate(page: Page, kind: type, going: int, offsets: Iterable[int]) -> None:
+    """Take some entities out of one type's mask and column, and let go of their objects."""
+    column = page.columns.get(kind)
+    if not (mask := page.masks[kind] & ~going):
+        del page.masks[kind]
+        page.columns.pop(kind, None)
+        return
+    page.masks[kind] = mask
+    if column and len(column) > 1:
+        values = page.columns[kind] = as_list(mask, column)
+        any(map(values.__setitem__, offsets, repeat(None)))

@@ -1,59 +1,69 @@
 """Which entities lie on which cells, for those that are not bodies."""
 
-from itertools import chain, repeat
-
 import numpy as np
 
 from .._kernels.layout import TILE, Array, Grid, Tiles
-from .._kernels.tiles import chain_tiles, covered_tiles, shift_tiles, tiles_within, unchain_tiles
+from .._kernels.tiles import (
+    chain_tiles,
+    covered_tiles,
+    lay_row,
+    lay_rows,
+    shift_tiles,
+    tiles_within,
+    unchain_runs,
+)
 from .built_ins import InTiles, Parts, homes
-from .tables import gathered, grown, indexes_in
+from .bundles import Bundles
+from .coded import Coded
+from .growing import gathered, grown, indexes_in
+from .places import Places
 
 _TILED = homes(InTiles)
+_PLAIN = 0, 0
+_NO_TILES = -1, -1
 
 
 class TileMap:
-    """A tile map has a tile for each cell of some entities, and finds them by cell."""
+    """A tile map has a run of tiles for each of some entities, one on each of its row's cells."""
 
-    def __init__(self) -> None:
+    def __init__(self, bundles: Bundles) -> None:
         self.tiles = Tiles(np.zeros(16, np.int32), np.zeros(8, TILE))
-        self.spans: dict[int, tuple[int, int]] = {}
+        self.count = 0
+        """How many tiles it holds."""
+        self._starts = Places()
+        self._bundles = bundles
         self._used = 1
-        self._dropped = 0
 
-    def put(
-        self, entity: int, x: int, y: int, offsets: Array, value: int = 0, way: int = 0
-    ) -> None:
-        """Lay an entity's tiles at these offsets from a cell. It must have none yet."""
-        size = len(offsets)
-        if self._used + size > len(self.tiles.tiles):
-            self._repack(size)
-        start, stop = self._used, self._used + size
-        if size == 1:
-            dx, dy = offsets.item(0), offsets.item(1)
-            self.tiles.tiles[start] = entity, value, x + dx, y + dy, 0, 0, way
-        else:
-            new = self.tiles.tiles[start:stop]
-            new[:] = entity, value, 0, 0, 0, 0, way
-            new["x"], new["y"] = offsets[:, 0] + x, offsets[:, 1] + y
-        chain_tiles(self.tiles, start, stop)
-        self.spans[entity] = start, stop
-        self._used = stop
+    def put(self, entity: int, row: int, size: int, value: int, way: int) -> None:
+        """Lay the tiles of an entity that has none yet."""
+        start = self._take(size)
+        lay_row(self.tiles, start, self._bundles.bodies, row, value, way)
+        self._starts.set(entity, start)
+
+    def put_many(self, ids: Array, rows: Array, packs: Array) -> None:
+        """Do `put` for many. `packs` has the value and the way of each."""
+        sizes = self._bundles.rows["shape_size"][rows]
+        ends = sizes.cumsum(dtype=np.int64)
+        first = self._take(ends.item(-1))
+        lay_rows(self.tiles, first, self._bundles.bodies, rows, packs)
+        self._starts.set_many(ids, first + ends - sizes)
 
     def drop(self, entity: int) -> None:
         """Take up an entity's tiles, if it has any."""
-        if span := self.spans.pop(entity, None):
-            unchain_tiles(self.tiles, *span)
-            self._dropped += span[1] - span[0]
-            if self._dropped > self._used // 2 + 64:
-                self._repack(0)
+        if self.count and (start := self._starts.get(entity)):
+            self._starts.set(entity, 0)
+            self._take_up(np.array([start], np.uint32))
+
+    def drop_many(self, ids: Array) -> None:
+        """Do `drop` for many."""
+        if self.count and (starts := self._starts.get_many(ids)).any():
+            self._starts.set_many(ids[starts != 0], 0)
+            self._take_up(starts[starts != 0])
 
     def shift(self, shifts: Array) -> None:
         """Move entities' tiles, as each (entity, dx, dy) says. Some may have none here."""
-        if self.spans:
-            found = map(self.spans.get, shifts[:, 0].tolist(), repeat((0, 0)))
-            spans = np.fromiter(chain.from_iterable(found), np.int64, 2 * len(shifts))
-            shift_tiles(self.tiles, spans.reshape(-1, 2), shifts)
+        if self.count:
+            shift_tiles(self.tiles, self._starts.get_many(shifts[:, 0]), shifts)
 
     def within(self, box: tuple[int, int, int, int]) -> Array:
         """Return the entity of each tile in the box, whose edges count."""
@@ -65,10 +75,10 @@ class TileMap:
         found = out[:count] if count <= len(out) else self.within((x, y, x, y))
         return found.tolist()  # type: ignore[no-any-return]
 
-    def tiles_of(self, entities: list[int]) -> Array:
-        """Return all the tiles of these entities."""
-        spans = np.array([self.spans[entity] for entity in entities], np.int64).reshape(-1, 2)
-        found: Array = self.tiles.tiles[indexes_in(spans[:, 0], spans[:, 1] - spans[:, 0])]
+    def tiles_of(self, ids: Array, rows: Array) -> Array:
+        """Return all the tiles of these entities, which have these rows."""
+        starts, sizes = self._starts.get_many(ids), self._bundles.rows["shape_size"][rows]
+        found: Array = self.tiles.tiles[indexes_in(starts.astype(np.int64), sizes)]
         return found
 
     def covered(self, grid: Grid) -> Array:
@@ -76,15 +86,26 @@ class TileMap:
         out = np.empty((self._used, 2), np.int32)
         return out[: covered_tiles(self.tiles, self._used, grid, out)]
 
+    def _take(self, size: int) -> int:
+        """Return where this many new tiles can start."""
+        if self._used + size >= len(self.tiles.tiles):  # a blank tile must end the last run
+            self._repack(size)
+        self._used += size
+        self.count += size
+        return self._used - size
+
+    def _take_up(self, starts: Array) -> None:
+        self.count -= unchain_runs(self.tiles, starts)
+        if self._used > 2 * self.count + 128:
+            self._repack(0)
+
     def _repack(self, more: int) -> None:
         live = self.tiles.tiles["entity"][: self._used] != 0
         live[0] = True
-        kept = self.tiles.tiles[: self._used][live]
-        if self._dropped:
-            before = [0, *np.cumsum(live).tolist()]
-            self.spans = {e: (before[a], before[b]) for e, (a, b) in self.spans.items()}
+        kept = self.tiles.tiles[: self._used].compress(live)
+        if len(kept) < self._used:
+            self._starts.renumber(live.cumsum() - 1)
         self._used = len(kept)
-        self._dropped = 0
         room = 2 * len(kept) + more
         self.tiles = Tiles(np.zeros(2 * room, np.int32), grown(kept, room))
         chain_tiles(self.tiles, 1, self._used)
@@ -93,24 +114,44 @@ class TileMap:
 class Ground:
     """The ground has the tiles of all non-bodies, and again those of each `InTiles` component."""
 
-    def __init__(self) -> None:
-        self.everything = TileMap()
-        self.by_type = {kind: TileMap() for kind in _TILED}
+    def __init__(self, bundles: Bundles) -> None:
+        self.everything = TileMap(bundles)
+        self.by_type = {kind: TileMap(bundles) for kind in _TILED}
+        self._all = self.everything, *self.by_type.values()
 
-    def put(self, entity: int, x: int, y: int, offsets: Array, parts: Parts) -> None:
-        """Lay an entity's tiles at these offsets from a cell."""
-        self.everything.put(entity, x, y, offsets)
-        for kind, home in _TILED.items():
-            if kind in parts and home.unless not in parts:
-                self.by_type[kind].put(entity, x, y, offsets, *home.pack(parts[kind]))
+    def put(self, entity: int, row: int, size: int, parts: Parts) -> None:
+        """Lay the tiles of an entity whose row has been written."""
+        self.everything.put(entity, row, size, *_PLAIN)
+        for kind, tiles in self.by_type.items():
+            if kind in parts and (pack := _pack(kind, parts)) is not _NO_TILES:
+                tiles.put(entity, row, size, *pack)
+
+    def put_many(self, ids: Array, rows: Array, groups: Coded) -> None:
+        """Do `put` for many, whose components are in groups."""
+        self.everything.put_many(ids, rows, np.zeros((len(ids), 2), np.int64))
+        for kind, tiles in self.by_type.items():
+            if any(kind in parts for parts in groups.palette):
+                packs = np.array([_pack(kind, parts) for parts in groups.palette], np.int64)
+                chosen = (packs[:, 0] >= 0).take(groups.codes).nonzero()[0]
+                if len(chosen):
+                    tiles.put_many(ids[chosen], rows[chosen], packs.take(groups.codes[chosen], 0))
 
     def drop(self, entity: int) -> None:
         """Take up an entity's tiles, if it has any."""
-        if entity in self.everything.spans:
-            for tiles in (self.everything, *self.by_type.values()):
-                tiles.drop(entity)
+        for tiles in self._all:
+            tiles.drop(entity)
+
+    def drop_many(self, ids: Array) -> None:
+        """Do `drop` for many."""
+        for tiles in self._all:
+            tiles.drop_many(ids)
 
     def shift(self, shifts: Array) -> None:
         """Move entities' tiles, as each (entity, dx, dy) says."""
-        for tiles in (self.everything, *self.by_type.values()):
+        for tiles in self._all:
             tiles.shift(shifts)
+
+
+def _pack(kind: type, parts: Parts) -> tuple[int, int]:
+    home = _TILED[kind]
+    return home.pack(parts[kind]) if kind in parts and home.unless not in parts else _NO_TILES

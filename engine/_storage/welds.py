@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from .._kernels.bodies import note_awake
 from .._kernels.layout import Array
 from .bundles import Bundles
-from .tables import grown
+from .growing import grown
 
 
 class Welds:

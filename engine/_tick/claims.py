@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...components import Body, Direction, Position
+from ...components import Direction
 from ...components._grid import checked_direction
 from ...components._words import counted
 from .._entities.entities import Entities
@@ -99,10 +99,10 @@ class Claims:
 
 def row_of_body(entities: Entities, entity: int) -> int:
     """Return a body's row, or raise if the entity is no body."""
-    parts = entities.of(entity)
-    if Body not in parts or Position not in parts:
+    entity, store = entities.checked(entity), entities.store
+    if not store.bundles.traits_of[row := store.rows.places.get(entity)] & BODY:
         raise NotFound(f"entity {entity} is not a body: it needs a Position and a Body")
-    return entities.store.rows.row_of[entity]
+    return row
 
 
 def _distinct_rows(entities: Entities, bodies: Iterable[int]) -> Array:

@@ -68,9 +68,8 @@ class Ledger:
         """Move the first `count` rows as their claims say, and note that as a pass."""
         entities = self.entities or self.open_entities()
         store = entities.store
-        store.revision += 1
         try:
-            moves = store.occupancy.step_claimed(rows, count)
+            moves = store.step(rows, count)
             store.rows.disorder += count / _MOVES_TO_UNSORT_A_ROW
             self.passes.append((name, moves))
             if self._claimed is not None:

@@ -28,12 +28,12 @@ class LonePushes:
     def forces(self) -> Forces | None:
         """Return the tick's forces if they are just one pending push on a body, or else None."""
         store, pending = self._store, self._state.pushes
-        if len(pending) != 1 or store.forces.slot_of or store.fields.spans:
+        if len(pending) != 1 or store.forces.count or store.fields.count:
             return None
         if type(push := pending[0]) is not tuple:
             return None
         entity, direction, strength = push
-        row = store.rows.row_of.get(entity, 0)
+        row = store.rows.places.get(entity)
         if not (strength and store.bundles.traits_of[row] & BODY):
             return None
         if self._used == _BLOCK:

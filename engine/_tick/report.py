@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...components import Direction, Position
 from ...components import _checks as check
 from ...components._grid import trusted_positions
-from .._arrays import whole_array
+from .._arrays import first_of_each_pair, whole_array
 from .._entities.many import ways_for, wholes_for
 from .._entities.state import NO_CONTACTS
 from .._errors import InvalidType
@@ -80,12 +80,29 @@ class MoveArrays(NamedTuple):
     directions: NDArray[np.int64]
 
 
+class BlockedArrays(NamedTuple):
+    """`BlockedArrays` holds `report.blocked` by columns. `by` is -1 where that has None."""
+
+    entities: NDArray[np.int64]
+    directions: NDArray[np.int64]
+    causes: NDArray[np.object_]
+    by: NDArray[np.int64]
+
+
+class ContactArrays(NamedTuple):
+    """`ContactArrays` holds n contacts by columns."""
+
+    sensors: NDArray[np.int64]
+    bodies: NDArray[np.int64]
+
+
 def cause_and_culprit(blame: int) -> tuple[Cause, int | None]:
     """Unpack a blame as the report gives it."""
     return _CAUSES[cause_of(blame)], culprit_of(blame) or None
 
 
 _CAUSES = dict(enumerate(Cause, 1))
+_CAUSE_ARRAY = np.array([None, *Cause], object)
 _NUMBER_OF = {cause: number for number, cause in _CAUSES.items()}
 
 
@@ -181,6 +198,22 @@ class Report:
             for (entity, way), blame in least.items()
         ]
 
+    def blocked_arrays(self) -> BlockedArrays:
+        """Return `blocked` as new arrays, with no Python work for each body.
+
+        `directions` has (n, 2) unit steps. `causes == Cause.WALL` gives a mask.
+        """
+        found = [np.zeros((3, 0), np.int64)]
+        for forces in self._ledger.applied:
+            for way, pushes in by_way(forces):
+                stopped = pushes.compress(pushes["blame"] != 0)
+                found.append(
+                    np.array([stopped["entity"], np.full(len(stopped), way), stopped["blame"]])
+                )
+        ids, ways, blames = first_of_each_pair(np.concatenate(found, axis=1))
+        by = np.where(culprit_of(blames), culprit_of(blames), -1)
+        return BlockedArrays(ids, STEPS.take(ways, axis=0), _CAUSE_ARRAY.take(cause_of(blames)), by)
+
     def add_blocked(
         self,
         entities: ArrayLike | Iterable[int],
@@ -221,6 +254,14 @@ class Report:
         """The bodies that have come onto sensors since the last tick, by sensor and then body."""
         before, after = self._contacts()
         return sorted(after - before)
+
+    def entered_arrays(self) -> ContactArrays:
+        """Return `entered` as new arrays, with no Python work for each body."""
+        before, after = self._ledger.contacts_before, self._ledger.contacts_after
+        before = NO_CONTACTS if before is None else before
+        is_new = np.arange(len(before) + len(after)) >= len(before)
+        pairs = first_of_each_pair(np.vstack([np.concatenate([before, after]).T, is_new]))
+        return ContactArrays(*pairs[:2].compress(pairs[2], axis=1))
 
     @property
     def left(self) -> list[Contact]:

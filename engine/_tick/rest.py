@@ -24,20 +24,21 @@ class RestWatch:
         state = self._state
         # Systems add to this very list, until a scheduler takes it and leaves a new one.
         taken, pending = state.pushes, list(state.pushes)
-        state.store.calm = True
+        before = state.store.log.end
         step()
         spent = [] if taken is state.pushes else taken
-        is_quiet = not (self._was_stirred(pending) or self._may_have_been_held(spent, pending))
-        state.store.calm = False
+        is_quiet = not (
+            self._was_stirred(before, pending) or self._may_have_been_held(spent, pending)
+        )
         self._last_spent = spent
         ledger = self._ticker.ledger
         self._quiet = self._quiet + 1 if is_quiet and ledger.declared_rest is not False else 0
         return ledger.declared_rest or self._quiet >= ledger.quiet_ticks_for_rest
 
-    def _was_stirred(self, pending: list[Pending]) -> bool:
+    def _was_stirred(self, cursor: int, pending: list[Pending]) -> bool:
         """Tell whether there was a move, a new push, or a change that can set a body moving."""
         state, ledger = self._state, self._ticker.ledger
-        if not state.store.calm or ledger.passes or ledger.placements:
+        if state.store.log.last_stir > cursor or ledger.passes or ledger.placements:
             return True
         return bool(state.pushes) and has_new_pushes(state.pushes, pending)
 

@@ -172,7 +172,7 @@ def forces_of(schedule: Schedule, now: MadeFor, rows: Rows) -> Forces:
     stale, spans = schedule._forces
     pushes = np.zeros(len(stale), PUSH)
     pushes["entity"], pushes["effort"] = stale["entity"], stale["effort"]
-    pushes["row"] = rows.finder.rows_of(pushes["entity"].copy(), BODY)
+    pushes["row"] = rows.rows_of(pushes["entity"].copy(), BODY)
     return Forces(pushes, spans)
 
 

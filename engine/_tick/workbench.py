@@ -76,14 +76,14 @@ class Workbench:
         for pending in self._state.pushes:
             if isinstance(pending, tuple):
                 entity, direction, strength = pending
-                singles += store.rows.row_of.get(entity, 0), WAY_OF[direction], strength
+                singles += store.rows.places.get(entity), WAY_OF[direction], strength
             else:
                 batches.append(pending)
         fields = store.fields
-        covered = fields.covered(self.bundles.grid) if fields.spans else _NOTHING_COVERED
+        covered = fields.covered(self.bundles.grid) if fields.count else _NOTHING_COVERED
         return (
             self.bundles.rows,
-            store.forces.records if store.forces.slot_of else _NO_FORCES,
+            store.forces.records if store.forces.count else _NO_FORCES,
             np.array(singles, np.int64) if singles else _NO_SINGLES,
             self._with_rows(batches) if batches else _NO_BATCH,
             (fields.tiles.tiles, covered),
@@ -92,7 +92,7 @@ class Workbench:
     def _with_rows(self, batches: list[Array]) -> tuple[Array, Array]:
         """Return the batches as one, and its entities' rows. One that is no body has row 0."""
         batch = batches[0] if len(batches) == 1 else np.concatenate(batches)
-        return batch, self._store.rows.finder.rows_of(batch[:, 0].copy(), BODY)
+        return batch, self._store.rows.rows_of(batch[:, 0].copy(), BODY)
 
     def schedule(self, forces: Forces, order: tuple[Direction, ...]) -> None:
         """Put these forces in the report, in place of the pending pushes."""
@@ -128,12 +128,12 @@ class Workbench:
 
     def rows_of(self, entities: Array) -> Array:
         """Return the row of each of these entities, or 0."""
-        return self._store.rows.finder.rows_of(entities, HAS_POSITION | HAS_LINES)
+        return self._store.rows.rows_of(entities, HAS_POSITION | HAS_LINES)
 
     def most_arcs(self) -> int:
         """Return a bound on the pairs in which one body can move another."""
         store = self._store
-        return store.movable_cells + len(store.bundles.weld_ends)
+        return store.placer.movable_cells + len(store.bundles.weld_ends)
 
     def memory(self, kind: Callable[[], _Memory]) -> _Memory:
         """Return the world's one instance of a class that holds working memory between ticks."""
@@ -143,7 +143,7 @@ class Workbench:
     def update_contacts(self) -> None:
         """Find which bodies are on sensors now, and note that in the state and in the report."""
         state, store = self._state, self._store
-        if store.sensors.spans or len(state.contacts):
+        if store.sensors.count or len(state.contacts):
             ledger = self.ledger
             if ledger.contacts_before is None:
                 ledger.contacts_before = state.contacts
@@ -154,7 +154,7 @@ class Workbench:
     def can_skip_optics(self) -> bool:
         """Tell, with no `begin`, whether this is a tick with no `Ray` and no `ReportCrossings`."""
         store = self._store
-        might_have = store.rays.slot_of or store.tripwires.slot_of or self._unsynced
+        might_have = store.rays.count or store.tripwires.count or self._unsynced
         return self._ticker.running and not might_have
 
     def rays(self) -> Array:
@@ -171,7 +171,7 @@ class Workbench:
         """Return the crossings of the lines that have `ReportCrossings`, or None if none has."""
         store = self._store
         table = store.tripwires
-        if not table.slot_of:
+        if not table.count:
             return None
         store.scene()
         segments, sizes = store.index.segments_of(table.records["row"])

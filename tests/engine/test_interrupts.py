@@ -15,6 +15,7 @@ from jostle.components import (
     Force,
     ForceField,
     LineCollider,
+    Link,
     Piston,
     Position,
     Ray,
@@ -22,6 +23,7 @@ from jostle.components import (
     Sensor,
     Shape,
     Weld,
+    packed,
 )
 from jostle.engine import History, StateError, System, World, skipped
 from jostle.systems import ForceScheduler, Pistons, Rotators, physics
@@ -33,6 +35,14 @@ RIGHT, DOWN = Direction.RIGHT, Direction.DOWN
 @dataclass
 class Purse:
     coins: int
+
+
+@packed
+class Ant:
+    energy: int = 0
+
+
+class HeldBy(Link, despawns=True): ...
 
 
 @skipped
@@ -48,6 +58,7 @@ def scene():
     world.spawn(Weld(3, 4))
     world.spawn(Position(16, 0), Sensor(), ForceField(DOWN))
     world.spawn(Position(20, 2), Ray((-1, 0)), LineCollider([(0, 0), (0, 1)]))
+    world.add(5, HeldBy(4), Ant(1))
     start = world.snapshot()
     world.step()
     world.despawn(2)
@@ -73,6 +84,10 @@ CALLS = {
     "spawn_each": lambda world, start: world.spawn_many([(40, 0), (41, 0)], Sensor()),
     "despawn": lambda world, start: world.despawn(4),
     "add": lambda world, start: world.add(6, Position(0, 0)),
+    "add_many": lambda world, start: world.add_many([3, 1], Ant(2), Force(DOWN)),
+    "overwrite": lambda world, start: world.add_many([5], Ant(2)),
+    "remove_many": lambda world, start: world.remove_many([1, 3], Position),
+    "despawn_many": lambda world, start: world.despawn_many([4, 1]),
     "place": lambda world, start: world.place([1, 3, 6], [(50, 0), (9, 9), (1, 1)]),
     "turn": lambda world, start: world.place([4], [(50, 0)], turns=1),
     "raycast": lambda world, start: world.raycast((30, 2.5), (-1, 0)),

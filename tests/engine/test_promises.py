@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from jostle.components import Body, Direction, Force, LineCollider, Position, Sensor, Shape
 from jostle.engine import Cause, History, InvalidValue, StateError, System, World, geometry
-from jostle.engine._kernels.tiles import unchain_tiles
+from jostle.engine._kernels.tiles import unchain_runs
 from jostle.engine._world import internals_of
 from jostle.systems import ForceScheduler, MovementClaim, Raycast, physics, update_sensors
 from jostle.systems.testing import Scene
@@ -230,7 +230,7 @@ def test_leaving_a_crowded_cell_does_not_walk_past_the_others():
     world = World()
     world.spawn_many([(0, 0)] * 200, Sensor())
     tiles = internals_of(world).state.store.ground.everything.tiles
-    inspect.unwrap(unchain_tiles)(tiles._replace(tiles=Counting()), 1, 2)
+    inspect.unwrap(unchain_runs)(tiles._replace(tiles=Counting()), np.array([1], np.uint32))
     assert (world.at((0, 0)), 0 < Counting.reads < 10) == (list(range(2, 201)), True)
 
 

@@ -86,10 +86,10 @@ def test_a_kept_query_follows_the_sorting_of_rows():
     random.Random(1).shuffle(cells)
     world.spawn_many(cells, Body(), Force(Direction.RIGHT))
     rows = internals_of(world).state.store.rows
-    before = dict(rows.row_of)
+    before = rows.places.get_many(world.ids())
     world.query(Position)
     world.step()
-    assert rows.row_of != before
+    assert (rows.places.get_many(world.ids()) != before).any()
     assert [tuple(cell) for _, (cell,) in world.query(Position)] == [(x + 1, y) for x, y in cells]
 
 
@@ -110,13 +110,13 @@ def test_a_change_makes_anew_only_the_answers_that_it_touches():
 
 def test_queries_that_are_never_asked_again_stop_costing():
     world, _ = crowd(100)
-    entities = internals_of(world).state.entities
+    queries = internals_of(world).state.entities.queries
     for number in range(600):
         world.query(Health, without=type(f"Tag{number}", (), {}))
-    assert len(entities.kept_queries) == len(entities.journal.watches.by_kind[Health]) == 256
+    assert len(queries.kept) == len(queries.holding[Health]) == 256
     for _ in range(20):
         world.despawn(world.spawn(Health(0)))
-    assert entities.journal.watches.by_kind == {}
+    assert queries.holding == {}
 
 
 @pytest.mark.parametrize("count", [3, 100])

@@ -46,7 +46,8 @@ def later_release(tmp_path, run_python):
 
 def test_every_built_in_component_is_described():
     classes = {getattr(components, name) for name in components.__all__}
-    assert set(BUILT_INS) == set(filter(inspect.isclass, classes)) - {components.Direction}
+    helpers = {components.Columns, components.Direction, components.Link}
+    assert set(BUILT_INS) == set(filter(inspect.isclass, classes)) - helpers
     for kind, described in BUILT_INS.items():
         fields = {field.name for field in dataclasses.fields(kind)}
         assert {*described.first_fields.split(), *described.entity_fields} <= fields
@@ -161,8 +162,8 @@ spawn_level(world, read_toml("level.toml"))
 world.spawn(Magnet(6, on=3))
 world.spawn(Position(9, 9))
 store = internals_of(world).state.store
-rows = store.rows.row_of
-assert store.links.tables[Magnet].records.tolist() == [(1, 1, rows[1], 5), (2, 3, rows[3], 6)]
+row = store.rows.places.get
+assert store.records.lists[Magnet].records.tolist() == [(1, 1, row(1), 5), (2, 3, row(3), 6)]
 
 class Charge(System):
     def update(self, world):

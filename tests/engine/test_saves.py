@@ -170,7 +170,7 @@ def test_a_save_survives_an_editor(tmp_path, encoding):
         (lambda text: "[" * 100_000, {}, "not readable JSON"),
         (lambda text: "[]", {}, "not a Jostle save"),
         (lambda text: text.replace('"tick": 1', '"tick": 2'), {}, "altered"),
-        (lambda text: text.replace('"version": 1', '"version": 3'), {}, "version 3, newer"),
+        (lambda text: text.replace('"version": 1', '"version": 4'), {}, "version 4, newer"),
         (lambda text: text, {"max_bytes": 100}, "too large"),
         (lambda text: text, {"components": [Key, Stats, Colour]}, "types 'Bag', 'Plain'"),
         (lambda text: text.replace('"Plain"', '"os.system"'), {"verify": False}, "unknown type"),

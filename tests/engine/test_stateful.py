@@ -3,8 +3,10 @@
 import copy
 import random
 from dataclasses import dataclass
+from itertools import product
 
 import esper
+import numpy as np
 import pytest
 from models.exact import Colliders
 from models.pushing import Tick
@@ -13,16 +15,20 @@ from models.scenes import SHAPES, WAYS
 from jostle.components import (
     Barrier,
     Body,
+    Columns,
     Force,
     ForceField,
     LineCollider,
+    Link,
     Position,
     Sensor,
     Shape,
     Weld,
+    packed,
 )
 from jostle.engine import CellTaken, History, World, saves
-from jostle.engine._entities import kept_query
+from jostle.engine._entities import changes, kept_query
+from jostle.engine._state import restoring
 from jostle.systems import physics
 
 
@@ -31,7 +37,28 @@ class Purse:
     coins: list
 
 
+@packed
+class Ant:
+    energy: np.int16 = 0
+    speed: float = 1.0
+
+
+@dataclass(frozen=True)
+class Name:
+    text: str
+
+
+class Follows(Link): ...
+
+
+class HeldBy(Link, despawns=True): ...
+
+
+OWN_TYPES = [Purse, Ant, Name, Follows, HeldBy]
+KINDS = [Position, Body, Force, Sensor, Weld, LineCollider, Barrier, *OWN_TYPES]
 QUERIES = [
+    ((Ant, Position), (Name,)),
+    ((Follows,), ()),
     ((Position, Body), ()),
     ((Purse,), ()),
     ((Force, Position, Position), (Sensor, Purse)),
@@ -65,6 +92,15 @@ class Model:
         offsets = parts.get(Shape, Shape([(0, 0)])).cells if Position in parts else ()
         return [(parts[Position].x + dx, parts[Position].y + dy) for dx, dy in offsets]
 
+    def despawn(self, entities):
+        for entity in entities:
+            del self.parts[entity]
+        for entity, (link,) in self.query(Follows):
+            if link.target not in self.parts:
+                del self.parts[entity][Follows]
+        if held := [entity for entity, (x,) in self.query(HeldBy) if x.target not in self.parts]:
+            self.despawn(held)
+
     def overlaps(self):
         cells = [cell for entity, _ in self.query(Body) for cell in self.cells(entity)]
         return len(cells) != len(set(cells))
@@ -91,7 +127,7 @@ class Game:
             path,
             ["alternate", "sum", "flow"][seed % 3],
         )
-        self.model = Model()
+        self.model, self.has_packed = Model(), seed % 4 != 0
         self.switch_to(World(physics(self.rule)))
 
     def switch_to(self, world):
@@ -114,8 +150,11 @@ class Game:
             LineCollider([(0, 0), (rng.randint(0, 2), 1)]),
             Purse([rng.random()]),
             Barrier(directions=rng.sample(WAYS, 3)),
+            Name(rng.choice("ab")),
+            Ant(rng.randint(-9, 9)) if self.has_packed else Name("c"),
+            *(kind(other) if self.model.parts else Name("d") for kind in (Follows, HeldBy)),
         ]
-        picked = rng.choices(choices, [8, 6, 1, 3, 1, 2, 1, 1, 1, 1], k=count)
+        picked = rng.choices(choices, [8, 6, 1, 3, 1, 2, 1, 1, 1, 1, 1, 3, 1, 1], k=count)
         return {type(part): part for part in picked}
 
     def change(self, entity, parts, direct, plain):
@@ -134,7 +173,7 @@ class Game:
             (plain if use_esper else direct)()
 
     def spawn(self):
-        parts = self.components(4)
+        parts = self.components(5)
         calls = (lambda f=f: f(*parts.values()) for f in (self.world.spawn, esper.create_entity))
         self.change(self.model.next_id, parts, *calls)
 
@@ -155,7 +194,7 @@ class Game:
             )
 
     def remove(self):
-        kind = self.rng.choice([Position, Body, Force, Sensor, Weld, LineCollider, Purse, Barrier])
+        kind = self.rng.choice(KINDS)
         if entity := self.somebody(kind):
             del self.model.parts[entity][kind]
             if kind in (Position, Body):
@@ -165,9 +204,71 @@ class Game:
 
     def despawn(self):
         if entity := self.somebody():
-            del self.model.parts[entity]
+            self.model.despawn([entity])
             with self.world:
                 self.rng.choice([self.world.despawn, esper.delete_entity])(entity)
+
+    def some(self, *kinds):
+        ids = [entity for entity, _ in self.model.query(*kinds) if self.rng.random() < 0.4]
+        return self.rng.sample(ids, len(ids))
+
+    def change_many(self, ids, cells, call):
+        """Each component is given as one value for all, as a list, or as columns."""
+        rng, before, given = self.rng, copy.deepcopy(self.model), []
+        columns = {Position: cells} if cells else {}
+        for kind, value in self.components(3).items():
+            if kind is not Position or not cells:
+                others = (self.components(40).get(kind, value) for _ in ids)
+                is_shared = rng.random() < 0.5
+                columns[kind] = [value] * len(ids) if is_shared else copy.deepcopy(list(others))
+                given.append(value if is_shared else [copy.deepcopy(x) for x in columns[kind]])
+                if kind is Ant and not is_shared and rng.random() < 0.7:
+                    given[-1] = Columns(Ant, energy=[ant.energy for ant in columns[kind]])
+        for kind, values in columns.items():
+            for entity, value in zip(ids, values, strict=True):
+                parts = self.model.parts.setdefault(entity, {})
+                if kind is Position and parts.get(Position) != value:
+                    self.model.queue.pop(entity, None)
+                parts[kind] = copy.deepcopy(value)
+        self.model.next_id = max([self.model.next_id, *(entity + 1 for entity in ids)])
+        if self.model.overlaps():
+            self.model = before
+            with pytest.raises(CellTaken):
+                call(*given)
+        else:
+            call(*given)
+
+    def spawn_many(self):
+        rng, first = self.rng, self.model.next_id
+        cells = [
+            Position(rng.randint(11, 19), rng.randint(-3, 3)) for _ in range(rng.randint(0, 4))
+        ]
+        ids = list(range(first, first + len(cells)))
+        self.change_many(ids, cells, lambda *given: self.world.spawn_many(cells, *given))
+
+    def add_many(self):
+        ids = self.some()[:5]
+        self.change_many(ids, None, lambda *given: self.world.add_many(ids, *given))
+
+    def feed(self):
+        ants = self.world.get_many(ids := self.some(Ant), Ant)
+        assert list(ants) == [self.model.get(entity, Ant) for entity in ids]
+        ants.energy += 1
+        self.world.add_many(ids, ants)
+        for entity in ids:
+            self.model.parts[entity][Ant] = Ant(self.model.get(entity, Ant).energy + 1)
+
+    def remove_many(self):
+        kind = self.rng.choice(KINDS)
+        self.world.remove_many(ids := self.some(kind), kind)
+        for entity in ids:
+            del self.model.parts[entity][kind]
+            if kind in (Position, Body):
+                self.model.queue.pop(entity, None)
+
+    def despawn_many(self):
+        self.world.despawn_many(ids := self.some())
+        self.model.despawn(ids)
 
     def spend(self):
         if entity := self.somebody(Purse):
@@ -240,7 +341,7 @@ class Game:
     def save_and_load(self):
         before = self.world.state_hash()
         saves.save(self.world, self.path)
-        self.switch_to(saves.load(self.path, physics(self.rule), [Purse]))
+        self.switch_to(saves.load(self.path, physics(self.rule), OWN_TYPES))
         assert self.world.state_hash() == before
 
     def check(self):
@@ -259,6 +360,15 @@ class Game:
         assert world.body_at_many(cells).tolist() == holders
         with world:
             assert sorted(esper.get_components(Position, Body)) == model.query(Position, Body)
+            kind = self.rng.choice(KINDS)
+            assert sorted(esper.get_components(kind), key=lambda x: x[0]) == model.query(kind)
+            assert list(esper.get_entities()) == sorted(model.parts)
+        assert world.has_many(list(model.parts), kind).tolist() == [
+            kind in x for x in model.parts.values()
+        ]
+        for kind, target in product((Follows, HeldBy), model.parts):
+            owners = [entity for entity, (link,) in model.query(kind) if link.target == target]
+            assert world.linked(kind, target) == owners
         ray = (12.5, self.rng.randint(-4, 4) / 2), (2, self.rng.randint(-1, 1))
         hit, expected = world.raycast(*ray), Colliders(model).hits(*ray)
         assert (hit and hit.entity) == (expected[0][0] if expected else None)
@@ -270,6 +380,11 @@ ACTIONS = {
     Game.add: 6,
     Game.remove: 3,
     Game.despawn: 3,
+    Game.spawn_many: 3,
+    Game.add_many: 4,
+    Game.feed: 3,
+    Game.remove_many: 2,
+    Game.despawn_many: 1.5,
     Game.spend: 2,
     Game.push: 4,
     Game.push_many: 2,
@@ -284,11 +399,13 @@ ACTIONS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize("seed", range(24))
 def test_any_mix_of_calls_agrees_with_the_model(seed, tmp_path, monkeypatch):
-    if seed % 2:  # so that these small worlds mend their queries, as large ones do
+    if seed % 2:  # so that these small worlds are treated as large ones are
         monkeypatch.setattr(kept_query, "_FEW", 2)
-        monkeypatch.setattr(kept_query, "_SHARE_TO_MEND", 0.2)
+        monkeypatch.setattr(kept_query, "_SHARE_TO_MEND", 2)
+        monkeypatch.setattr(changes, "FEW", 1)
+        monkeypatch.setattr(restoring, "FEW", 1)
     game = Game(seed, tmp_path / "game.json")
     for action in game.rng.choices(list(ACTIONS), ACTIONS.values(), k=200):
         action(game)

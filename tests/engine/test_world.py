@@ -307,6 +307,6 @@ def test_sorting_the_rows_keeps_lines_rays_welds_and_snapshots_right():
     snapshot = world.snapshot()
     for _ in range(2):
         assert world.step().beams[laser].path == ((0.5, -8.5), (5, -8.5))
-        assert internals_of(world).state.store.rows.row_of[mirror] == 2
+        assert internals_of(world).state.store.rows.places.get(mirror) == 2
         world.restore(snapshot)
         assert world.body_at((4, -9)) == mirror

@@ -66,9 +66,7 @@ class _Sliding:
         owners, corners = frame.bodies.entities[moving], (frame.bodies.at + shifts)[moving]
         lined = frame.line_shifts.any(axis=1)
         self.entities: list[int] = np.union1d(owners, frame.line_owners[lined]).tolist()
-        bare = np.array(
-            [x is None for x in probe.column(world, owners.tolist(), LineCollider)], bool
-        )
+        bare = ~probe.have(world, owners, LineCollider)
         sides = (np.tile(corners[bare], 2)[:, None] + _SQUARE).reshape(-1, 4)
         self._edges = np.concatenate([sides, frame.segments[lined]])
         self._owners = np.concatenate([np.repeat(owners[bare], 4), frame.line_owners[lined]])

@@ -1,12 +1,11 @@
 """Draw the floor, cells as dots, and welds."""
 
 import math
-from itertools import groupby
 
 import numpy as np
 import pygame
 
-from ....components import Body, Look, Piston, Rotator, Weld
+from ....components import Look, Piston, Rotator, Weld
 from ....engine._seams import for_view as probe
 from ....engine._seams.for_view import Array, Cells
 from .._paint.camera import DETAILED, Box
@@ -70,30 +69,9 @@ def draw_dots(canvas: Canvas, frame: Frame, cells: Cells) -> None:
 
 def _packed_colors(frame: Frame, entities: Array) -> Array:
     """Components are shared values, so a few entities can stand for all that have the same ones."""
-    ids = entities.tolist()
-    keys = np.fromiter(map(id, probe.column(frame.world, ids, Look)), np.int64, len(ids))
-    plain = np.flatnonzero(keys == id(None))
-    keys[plain] = _keys_without_looks(frame, entities[plain])
-    runs = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-    _, samples, which = np.unique(keys[runs], return_index=True, return_inverse=True)
-    palette = [_packed(_dot_color(frame, ids[sample])) for sample in runs[samples].tolist()]
-    return np.repeat(np.array(palette, np.uint32)[which], np.diff(runs, append=len(ids)))
-
-
-def _keys_without_looks(frame: Frame, entities: Array) -> Array:
-    """Return a negative number for each entity, which is the same only for those of one colour."""
-    keys = np.empty(len(entities), np.int64)
-    numbers: dict[tuple[type, ...], int] = {}
-    start = 0
-    for types, run in groupby(probe.all_parts(frame.world, entities.tolist()), tuple):
-        parts = list(run)
-        span = slice(start, start := start + len(parts))
-        keys[span] = -4 * numbers.setdefault(types, len(numbers) + 1)
-        if Piston in types or Rotator in types:  # a machine's colour also depends on its fields
-            keys[span] = -4 * entities[span] - 2
-        elif Body in types:
-            keys[span] -= [each[Body].static for each in parts]
-    return keys
+    samples, which = probe.alike(frame.world, entities, (Look, Piston, Rotator))
+    palette = [_packed(_dot_color(frame, sample)) for sample in samples]
+    return np.array(palette, np.uint32).take(which)
 
 
 def _dot_color(frame: Frame, entity: int) -> Rgb:

@@ -18,7 +18,7 @@ from .cells import DARK_FIGURES
 from .figures import BELT_PHASES, NEIGHBOURS, tile
 from .frame import Frame
 from .sprites import Sprites
-from .style import Style, style_of
+from .style import STYLING_TYPES, Style, style_of
 
 ImageHook = Callable[[int, Moment], Any]
 _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
@@ -57,10 +57,9 @@ class Painter:
         corners = np.rint((cells.at + shifts) * size + canvas.camera.to_screen((0, 0)))
         pixels, joined = corners.astype(np.int64).tolist(), _joins(cells).tolist()
         firsts = np.unique(cells.entities, return_index=True)[1].tolist()
-        distinct = [entities[k] for k in firsts]
-        styles = dict(
-            zip(distinct, map(style_of, probe.all_parts(frame.world, distinct)), strict=True)
-        )
+        samples, which = probe.alike(frame.world, cells.entities, STYLING_TYPES)
+        palette = [style_of(probe.parts(frame.world, sample)) for sample in samples]
+        styles = dict(zip(entities, map(palette.__getitem__, which.tolist()), strict=True))
         images = {
             entities[k]: self._image(frame, entities[k], style, shifts[k])
             for k, style in zip(firsts, styles.values(), strict=True)

@@ -22,6 +22,8 @@ from .._paint.colors import PALETTE, Rgb
 _Parts = dict[type, Any]
 _PLAIN = Look()
 _HEADED = frozenset({Barrier, Force, ForceField, Piston, Ray, Rotator, Vision})
+STYLING_TYPES = _HEADED | {Look}
+"""The types whose values decide a style. Of a `Body`, it only matters whether it is static."""
 
 
 class Style(NamedTuple):

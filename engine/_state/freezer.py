@@ -1,0 +1,116 @@
+"""Keep a world's frozen pages up with its log."""
+
+from collections.abc import Collection
+
+from ...components import Position
+from .._entities.entities import Entities
+from .._entities.treatment import declared
+from .._kernels.layout import HAS_POSITION, Array
+from .._storage.log import MOVED
+from .._storage.pages import PAGE_BITS, page_numbers
+from .mending import Salvage
+from .pages import NO_LEAF, Books, Leaf, Roster, leaf_of, leaves_of, roster_of, with_leaves
+from .spelling import Texts
+
+_BYTES_PER_CELL = 8
+_UNREAD = -1
+
+
+class Pages:
+    """These are a world's books as of its last snapshot, hash or restore."""
+
+    def __init__(self, entities: Entities) -> None:
+        self.books: Books = {}
+        """It is never changed in place, since snapshots hold it."""
+        self.batches: tuple[bytes, ...] = ()
+        self.salvage = Salvage(entities)
+        self.texts = Texts()
+        self._entities = entities
+        self._cursor = _UNREAD
+        self._declarations = len(declared)
+        self._rows: tuple[object, Array] | None = None
+
+    def current(self) -> Books:
+        """Return the books as the world is now. It costs the pages that have changed."""
+        edited, moved = self.unread()
+        leaves = self._leaves_for(edited, moved) if edited or moved else None
+        # The cursor moves last, so after Ctrl-C the same work is done again.
+        self.agree(with_leaves(self.books, leaves) if leaves else self.books)
+        return self.books
+
+    def agree(self, books: Books) -> None:
+        """Note that the world is now just as these books say."""
+        self.books = books
+        self._cursor = self._entities.arrays.log.end
+
+    def unread(self) -> tuple[set[int], set[int]]:
+        """Return the pages that were edited since `books`, and those on which anything moved."""
+        store, edited, moved = self._entities.store, set[int](), set[int]()
+        if self._declarations != len(declared):
+            self.books, self._cursor, self.texts = {}, _UNREAD, Texts()
+            self._declarations = len(declared)
+        pages = store.tables.pages
+        if (entries := store.log.since(self._cursor)) is None:
+            edited = {*pages, *dict(leaves_of(self.books))}
+        for entry in entries or ():
+            who, _, how = entry
+            if type(who) is int:
+                (moved if how <= MOVED else edited).add(who >> PAGE_BITS)
+            elif how <= MOVED and (who is None or len(pages) == 1):
+                moved.update(pages)
+            else:
+                (moved if how <= MOVED else edited).update(page_numbers(entry.ids()))
+        if edited:
+            self._rows = None
+        return edited, moved
+
+    def rows_on(self, numbers: list[int]) -> Array:
+        """Return the rows of those on these pages that have a position, in id order.
+
+        A solver asks for the same ones again and again, so the last answer is kept.
+        """
+        store = self._entities.arrays
+        if self._rows is None or self._rows[0] != (numbers, store.rows.renumberings):
+            rows = store.rows.places.on_pages(numbers)
+            rows = rows[store.bundles.traits[rows] & HAS_POSITION != 0]
+            self._rows = (numbers, store.rows.renumberings), rows
+        return self._rows[1]
+
+    def forget_rows(self) -> None:
+        """Drop the kept rows, because entities are about to gain or lose theirs."""
+        self._rows = None
+
+    def _leaves_for(self, edited: set[int], moved: set[int]) -> dict[int, Leaf]:
+        """Return the leaves that differ from those in `books`."""
+        numbers, leaves, start = sorted(edited | moved), {}, 0
+        rosters = self._rosters_for(edited) if edited else {}
+        cells = self._entities.arrays.bundles.positions[self.rows_on(numbers)].tobytes()
+        for number in numbers:
+            old = leaf_of(self.books, number)
+            roster = rosters.get(number, old.roster)
+            size = roster.masks.get(Position, 0).bit_count() * _BYTES_PER_CELL
+            positions = cells[start : (start := start + size)]
+            if positions == old.positions:
+                positions = old.positions
+            if roster is not old.roster or positions is not old.positions:
+                leaves[number] = Leaf(roster, positions) if roster.alive else NO_LEAF
+        return leaves
+
+    def _rosters_for(self, edited: Collection[int]) -> dict[int, Roster]:
+        tables = self._entities.arrays.tables
+        pages = {number: tables.pages[number] for number in edited if number in tables.pages}
+        packed: dict[int, dict[type, bytes]] = {number: {} for number in pages}
+        for kind, table in tables.packed.items():
+            if numbers := [number for number, page in pages.items() if kind in page.masks]:
+                data, start = table.bytes_on(numbers), 0
+                for number in numbers:
+                    size = pages[number].masks[kind].bit_count() * table.layout.itemsize
+                    new, old = data[start : (start := start + size)], self._bytes_of(number, kind)
+                    packed[number][kind] = old if new == old else new
+        return dict.fromkeys(edited, NO_LEAF.roster) | {
+            number: roster_of(page, packed[number], leaf_of(self.books, number).roster)
+            for number, page in pages.items()
+        }
+
+    def _bytes_of(self, number: int, kind: type) -> bytes:
+        return leaf_of(self.books, number).roster.packed.get(kind, b"")
