@@ -1,5 +1,6 @@
 """From a path to text, however the file was saved."""
 
+import codecs
 import os
 import re
 import stat
@@ -30,7 +31,8 @@ def stem(path: str) -> str:
 
 def read_text(path: str, encoding: str | None = None, limit: int = limits.FILE_BYTES) -> str:
     """Return the file's text, with every line ending as a line feed."""
-    data = read_bytes(path, limit)
+    # The mark is no part of the text, even where a later editor has added bytes that are not UTF-8.
+    data = read_bytes(path, limit).removeprefix(codecs.BOM_UTF8)
     text = _detected(data) if encoding is None else _decoded(path, data, encoding)
     return checked_text(path, text, limit)
 

@@ -95,6 +95,14 @@ def test_a_stray_byte_or_a_false_declaration_costs_no_level(write, content):
     assert read_levels(write("a.sok", content)).levels[0].rows[1] == "#@$.#"
 
 
+@pytest.mark.parametrize("kind", READERS)
+@pytest.mark.parametrize("encoding", [None, "cp1252"])
+def test_a_utf_8_mark_before_western_text_is_dropped(write, kind, encoding):
+    text = (BOARD + "Title: {}\n" if kind == "sok" else TITLED[kind]).format("Café")
+    path = write(f"a.{kind}", b"\xef\xbb\xbf" + text.encode("cp1252"))
+    assert read_levels(path, encoding=encoding).levels[0].title == "Café"
+
+
 def test_the_only_accent_may_come_late_in_a_large_file(write):
     path = write("a.sok", ("; filler\n" * 50_000 + "\nCafé\n\n" + BOARD).encode("cp1252"))
     assert read_levels(path).levels[0].title == "Café"
