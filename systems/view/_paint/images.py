@@ -1,6 +1,7 @@
 """Open images, within limits, and bring them to one format and to any size."""
 
 import io
+import re
 import warnings
 
 import imagesize
@@ -10,6 +11,7 @@ from ....engine import FileError
 
 LONGEST_SIDE, MOST_PIXELS = 16_384, 8192 * 8192
 _LIMIT = f"{LONGEST_SIDE:,} pixels a side and {MOST_PIXELS:,} in all"
+_OS2_BITMAP = re.compile(rb"BM.{12}\x0c", re.DOTALL)
 
 
 def decoded(path: str, data: bytes) -> pygame.Surface:
@@ -45,17 +47,22 @@ def _check_size(path: str, size: tuple[int, int]) -> None:
 
 def _stated_size(path: str, data: bytes) -> tuple[int, int]:
     """Return the size in an image's header, or (-1, -1) if that cannot be read."""
-    size: tuple[int, int] = imagesize.get(io.BytesIO(data))
-    if min(size) >= 0:
+    if size := _size_by_pillow(path, data):
         return size
+    # imagesize reads the short header of an OS/2 bitmap as if it were the long one.
+    return (-1, -1) if _OS2_BITMAP.match(data) else imagesize.get(io.BytesIO(data))
+
+
+def _size_by_pillow(path: str, data: bytes) -> tuple[int, int] | None:
+    """Pillow knows more formats than imagesize and their variants, but it may not be installed."""
     try:
-        from PIL import Image  # it knows pygame's rarer formats, such as TGA and PCX
+        from PIL import Image
     except ImportError:
-        return size
+        return None
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
             return image.size
     except Image.DecompressionBombError:
         raise FileError(path, f"its size is over the limit of {_LIMIT}") from None
     except (OSError, ValueError):
-        return size
+        return None

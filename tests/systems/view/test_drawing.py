@@ -1,3 +1,6 @@
+import struct
+import sys
+
 import esper
 import numpy as np
 import pytest
@@ -193,6 +196,28 @@ def test_a_sprite_over_the_limit_is_never_decoded(pygame, world, draw, tmp_path,
         pytest.importorskip("PIL.Image").new("L", (17_000, 2)).save(path)
     world.spawn(Position(1, 1), Look(sprite=path))
     monkeypatch.delattr(pygame.image, "load")
+    with pytest.raises(FileError, match="17,000 x 2 is over the limit"):
+        draw()
+
+
+def os2_bitmap(width, height):
+    header = struct.pack("<IHHIIHHHH", 42, 0, 0, 26, 12, width, height, 1, 24)
+    return b"BM" + header + (bytes(RED[::-1]) * 2 + bytes(2)) * 2
+
+
+@pytest.mark.parametrize("has_pillow", [True, False])
+def test_an_os2_bitmap_is_not_taken_for_a_vast_one(world, draw, tmp_path, monkeypatch, has_pillow):
+    if not has_pillow:
+        monkeypatch.setitem(sys.modules, "PIL", None)
+    (tmp_path / "a.bmp").write_bytes(os2_bitmap(2, 2))
+    world.spawn(Position(1, 1), Look(sprite=tmp_path / "a.bmp"))
+    assert draw()(1.5, 1.5) == RED
+
+
+def test_a_vast_os2_bitmap_is_refused_by_its_true_size(world, draw, tmp_path):
+    pytest.importorskip("PIL")
+    (tmp_path / "a.bmp").write_bytes(os2_bitmap(17_000, 2))
+    world.spawn(Position(1, 1), Look(sprite=tmp_path / "a.bmp"))
     with pytest.raises(FileError, match="17,000 x 2 is over the limit"):
         draw()
 
