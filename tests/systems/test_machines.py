@@ -201,6 +201,41 @@ def test_a_wide_piston_loses_only_its_head():
         assert (world.cells(1), world.body_at((1, 0))) == ([(0, 0), (0, 1)], None)
 
 
+@pytest.mark.parametrize(
+    ("calls", "base"),
+    [
+        ([(0, 1)], [(0, 0)]),
+        ([(0, 1)], [(0, 0), (0, 1)]),
+        ([(0, 1)], [(0, 0), (0, -1)]),  # the old head's cell becomes one of the body
+        ([(0,), (1,)], [(0, 0)]),
+        ([(0,), (1,)], [(0, 0), (0, 1)]),
+    ],
+)
+def test_a_piston_that_the_game_has_turned_still_retracts(calls, base):
+    world = World(SYSTEMS)
+    world.spawn(Position(0, 0), Body(), Shape(base), Piston(RIGHT, active=True))
+    world.step()
+    changes = [
+        lambda: Shape([(-y, x) for x, y in world.get(1, Shape).cells]),
+        lambda: replace(world.get(1, Piston), direction=DOWN, active=False),
+    ]
+    for call in calls:
+        world.add(1, *(changes[at]() for at in call))
+    world.step()
+    assert set(world.cells(1)) == {(-y, x) for x, y in base}
+
+
+@pytest.mark.parametrize("piston", [Piston(RIGHT), Piston(DOWN), Piston(LEFT)])
+@pytest.mark.parametrize("base", [[(0, 0)], [(0, 0), (0, -1), (0, 1)]])
+def test_a_piston_that_is_replaced_as_it_grows_or_shrinks_loses_its_head(piston, base):
+    world = World(SYSTEMS)
+    world.spawn(Position(0, 0), Body(), Shape(base), Piston(RIGHT, active=True))
+    world.step()
+    world.add(1, piston, Shape([(0, 0), (0, 1), (1, 0)]))
+    world.step()
+    assert world.cells(1) == [(0, 0), (0, 1)]
+
+
 def test_a_game_may_retract_a_piston_itself_in_two_calls():
     world = scene_of("r.").world
     world.step()
