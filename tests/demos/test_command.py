@@ -107,6 +107,13 @@ def test_a_player_in_a_wall_starts_beside_it_and_that_is_said(jostle, write):
     assert "@" not in ran.out and "so it is left out" in ran.err
 
 
+@pytest.mark.filterwarnings("default")
+def test_a_layer_that_sounds_solid_and_is_left_out_is_named(jostle, write):
+    ran = jostle("run", write("a.tmx", YARD.replace("Grass", "Background walls")))
+    assert ran.out.startswith("@  #\n####\n")
+    assert "the layer 'Background walls' is not taken as solid" in ran.err
+
+
 def test_moves_on_a_map_without_a_player_are_not_ignored_in_silence(jostle, write):
     level = write("a.tmx", YARD.replace("Player", "Hero"))
     assert jostle("run", level, "--moves", "RR").err.count("the moves do nothing") == 1

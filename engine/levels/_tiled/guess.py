@@ -1,6 +1,7 @@
 """Guess what is solid in a map that was made for some other game."""
 
 import re
+import warnings
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import filterfalse
@@ -18,7 +19,10 @@ _SOLID = re.compile("wall|solid|colli|block|platform|obstacle", re.IGNORECASE)
 _ONLY_SOLID = re.compile(rf"({_SOLID.pattern})s?[\W\d_]*", re.IGNORECASE)
 _COLLISION = re.compile("solid|colli", re.IGNORECASE)
 _DENIAL = re.compile(r"(?<![a-z])(no|non|not)[ _-]?(solid|colli|block)", re.IGNORECASE)
-_BACKDROP = re.compile(r"back|behind|(?<![a-z])bg|paper|shadow|deco|detail", re.IGNORECASE)
+_BACKDROP = re.compile(
+    "back.?(ground|drop)|behind|(?<!su)bg|wall.?paper|shadow|deco(?!rated)|detail(?!ed)",
+    re.IGNORECASE,
+)
 _SOLID_FLAG = re.compile("(is.?)?(solid|colli|block)", re.IGNORECASE)
 _SCENERY = re.compile(
     r"over|above|\btop\b|fore|back|roof|deco|detail|sky|cloud|shadow"
@@ -26,6 +30,7 @@ _SCENERY = re.compile(
     re.IGNORECASE,
 )
 _GROUND_SHARE = 0.6  # a layer that covers this much of a map is what one walks on
+_FULL_SHARE = 0.99  # walls can cover most of a cave, but not so much that no room is left
 
 
 class SolidGuess(NamedTuple):
@@ -40,9 +45,26 @@ class SolidGuess(NamedTuple):
 
 
 def guess_solid(level: TiledMap) -> SolidGuess:
-    """Choose what is solid: by layers' names, else by marks on their contents, else by size."""
+    """Choose what is solid: by layers' names, else by marks on their contents, else by size.
+
+    It warns of each layer that it leaves out though its name sounds solid.
+    """
     if not isinstance(level, TiledMap):
         raise InvalidType(f"level must be a Tiled map, not a {type(level).__name__}")
+    guess = _guess(level)
+    for name in _left_out(level, guess):
+        cause = f"the layer {name[:40]!r} is not taken as solid, in spite of its name"
+        warnings.warn(f"{level.path}: {cause}", stacklevel=2)
+    return guess
+
+
+def _left_out(level: TiledMap, guess: SolidGuess) -> list[str]:
+    """A layer's own `solid` property is no guess, so it needs no warning."""
+    unstated = (x.name for x in level.layers if x.count and "solid" not in x.properties)
+    return [x for x in dict.fromkeys(unstated) if _SOLID.search(x) and x not in guess.layers]
+
+
+def _guess(level: TiledMap) -> SolidGuess:
     if named := _named_as_solid(level):
         why = f"the layers named as solid: {_listed(named)}"
         if more := _parts(level, _is_called_solid, f"{why}, and the objects so called in", named):
@@ -59,13 +81,11 @@ def guess_solid(level: TiledMap) -> SolidGuess:
 
 
 def _named_as_solid(level: TiledMap) -> list[str]:
-    """A name such as "background walls" counts only if the map has nothing better."""
+    """A backdrop, such as "background walls", counts only if the map has nothing better."""
     named = [x for x in level.layers if x.properties.get("solid", _suggests(_SOLID, x.name))]
-    if any(layer.count and _is_for_collisions(layer) for layer in named):
-        named = [x for x in named if _is_for_collisions(x) or not _is_scenery(level, x)]
-    elif any(layer.count and not _BACKDROP.search(layer.name) for layer in named):
-        named = [x for x in named if _is_for_collisions(x) or not _BACKDROP.search(x.name)]
-    return [layer.name for layer in named]
+    sure = [x for x in named if _is_for_collisions(x)]
+    kept = [x for x in named if _is_for_collisions(x) or not _is_backdrop(level, x, sure)]
+    return [x.name for x in (kept if any(x.count for x in kept) else named)]
 
 
 def _suggests(pattern: re.Pattern[str], name: str) -> bool:
@@ -76,10 +96,27 @@ def _is_for_collisions(layer: _Layer) -> bool:
     return bool(layer.properties.get("solid", _suggests(_COLLISION, layer.name)))
 
 
-def _is_scenery(level: TiledMap, layer: _Layer) -> bool:
-    if isinstance(layer, TileLayer) and layer.count and not _leaves_room(level, layer):
+def _is_backdrop(level: TiledMap, layer: _Layer, sure: list[_Layer]) -> bool:
+    """Its name says so, or it fills all the room that the layers for collisions leave."""
+    if _BACKDROP.search(layer.name):
         return True
-    return bool(_SCENERY.search(layer.name) or _BACKDROP.search(layer.name))
+    return _fill_map(level, [layer, *sure]) and not _fill_map(level, sure)
+
+
+def _fill_map(level: TiledMap, layers: list[_Layer]) -> bool:
+    tiled = [x for x in layers if isinstance(x, TileLayer) and x.count]
+    if sum(x.count for x in tiled) < _FULL_SHARE * _area(level):
+        return False
+    cells = np.concatenate([x.cells for x in tiled]).astype(np.int64)
+    return len(np.unique((cells[:, 0] << 32) + cells[:, 1])) >= _FULL_SHARE * _area(level)
+
+
+def _area(level: TiledMap) -> int:
+    """An infinite map's tiles may lie beyond its stated size."""
+    tiled = (x.cells for x in level.layers if isinstance(x, TileLayer))
+    cells = np.concatenate([[(0, 0), (level.width - 1, level.height - 1)], *tiled])
+    width, height = (np.ptp(cells.astype(np.int64), axis=0) + 1).tolist()
+    return int(width * height)
 
 
 def _listed(names: list[str]) -> str:
@@ -121,7 +158,7 @@ def _is_bare_shape(thing: Tile | TiledObject) -> bool:
 def _is_sparse(level: TiledMap, layer: TileLayer) -> bool:
     if not layer.count or layer.properties.get("solid") is False or _SCENERY.search(layer.name):
         return False
-    return _leaves_room(level, layer)
+    return not _DENIAL.search(layer.name) and _leaves_room(level, layer)
 
 
 def _leaves_room(level: TiledMap, layer: TileLayer) -> bool:

@@ -68,6 +68,7 @@ def objects(*options):
         ),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is not taken as solid")
 def test_the_guess(tile, layers, cells, lines, why, tmp_path):
     tileset = (
         f'<tileset firstgid="1" tilewidth="8" tileheight="8"><tile id="1">{tile}</tile></tileset>'
@@ -78,6 +79,43 @@ def test_the_guess(tile, layers, cells, lines, why, tmp_path):
     spawn_level(world, guess.level, solid=guess.layers)
     assert [cell for wall, _ in world.query(Body) for cell in world.cells(wall)] == cells
     assert len(world.query(LineCollider)) == lines and why in guess.why
+
+
+CAVE = [1] * 11 + [0] * 3 + [1]
+PROPS = objects("").replace("Things", "Solid props")
+STATED = '<properties><property name="solid" type="bool" value="false"/></properties><data'
+
+
+@pytest.mark.parametrize(
+    ("layers", "solid", "left_out"),
+    [
+        ([layer("Walls", *CAVE), PROPS], ["Walls", "Solid props"], []),
+        ([layer("Walls", *CAVE), layer("Collision", 1, 0)], ["Walls", "Collision"], []),
+        *(
+            ([layer(name, 1, 0), layer(other, 0, 1, 0)], [name, other], [])
+            for name, other in [
+                ("Back wall", "Side walls"),
+                ("Foreground walls", "Solids"),
+                ("Floor blocks", "Collision"),
+                ("Decorated walls", "Collision"),
+            ]
+        ),
+        ([layer("BackgroundWalls", 1, 0), PROPS], ["Solid props"], ["BackgroundWalls"]),
+        ([layer("wallsBG", 1, 0), layer("Walls", 0, 1, 0)], ["Walls"], ["wallsBG"]),
+        ([layer("Wall", 1), layer("Platforms", 1, 0)], ["Platforms"], ["Wall"]),
+        ([layer("Wall", 0, 1), layer("Collision", 1, 0)], ["Collision"], ["Wall"]),
+        ([layer("NoCollision", 1, 0), layer("Trees", 1, 0)], ["Trees"], ["NoCollision"]),
+        ([layer("Walls", 1, 0).replace("<data", STATED), PROPS], ["Solid props"], []),
+    ],
+)
+def test_only_a_backdrop_is_left_out_and_that_is_said(layers, solid, left_out, write, recwarn):
+    head = '<map orientation="orthogonal" width="5" height="5" tilewidth="8" tileheight="8">'
+    path = write("a.tmx", "".join([head, '<tileset firstgid="1"/>', *layers, "</map>"]))
+    assert list(guess_solid(read_tiled(path)).layers) == solid
+    assert [str(warning.message) for warning in recwarn] == [
+        f"{path}: the layer {name!r} is not taken as solid, in spite of its name"
+        for name in left_out
+    ]
 
 
 @pytest.mark.parametrize("keys", [("crate", "gate"), ("Props", "Things")])
