@@ -9,7 +9,7 @@ from ..components._grid import checked_direction
 from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
 from ..engine._kernels.packing import NO_WAY, opposite_of, span_of
-from ..engine._seams.for_systems import WAY_OF, without_esper, workbench_of
+from ..engine._seams.for_systems import WAY_OF, Schedule, Workbench, without_esper, workbench_of
 from ._kernels.work import ALTERNATE, FLOW, SUM
 from ._passes import Passes
 
@@ -43,20 +43,28 @@ class MovementClaim(System):
         if schedule is None:
             raise StateError("MovementClaim has no schedule: a ForceScheduler must run before it")
         try:
-            forces = bench.apply(schedule)
-            passes = Passes(bench, forces, self._uphill)
-            if self._down != NO_WAY:
-                passes.fall(self._down)
+            bench.ledger.rehearse = self._rehearse
             if not self._fair:
                 bench.drop_queue()
-            if self._scoring == FLOW and len(schedule):
-                passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), self._fair)
-            for name, way in _pushed_ways(tuple(schedule.order), forces.spans):
-                passes.push(name, self._scoring, way)
+            self._run_passes(bench, schedule, self._fair)
             bench.update_contacts()
         except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
             bench.tear()
             raise
+
+    def _rehearse(self, bench: Workbench, schedule: Schedule) -> None:
+        """The queue at merges is part of the state, so a rehearsal only reads it."""
+        self._run_passes(bench, schedule, renews_queue=False)
+
+    def _run_passes(self, bench: Workbench, schedule: Schedule, renews_queue: bool) -> None:
+        forces = bench.apply(schedule)
+        passes = Passes(bench, forces, self._uphill)
+        if self._down != NO_WAY:
+            passes.fall(self._down)
+        if self._scoring == FLOW and len(schedule):
+            passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), renews_queue)
+        for name, way in _pushed_ways(tuple(schedule.order), forces.spans):
+            passes.push(name, self._scoring, way)
 
 
 @lru_cache  # a small level has the same few schedules again and again

@@ -35,7 +35,6 @@ class Passes:
         """Run gravity's pass, for the bodies that are not asleep."""
         self._memory.fit_opposing()
         bench, work, setup = self._bench, self._memory.work, self._setup(GRAVITY, way)
-        bench.ledger.gravity = way
         awake = bench.memory(Sleepers).awake_rows(bench, self._bars, setup)
         if len(awake):
             bodies = bench.bundles.bodies

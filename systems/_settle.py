@@ -22,7 +22,8 @@ def settle(world: World, *, max_ticks: int = 1000) -> Settled:
 
     It is at rest after a tick in which no body moved and no system changed a body, a force or a
     line. Under `"flow"`, where a blocked body may try another way, that takes four such ticks.
-    A tick does not count if a one-tick push may be all that held a body still.
+    A tick does not count if the built-in mover would have moved a body but for one-tick pushes.
+    A system may push for ever, though, so 16 still ticks in a row are rest even then.
     A system can have its say through `report.rest_after` and `report.declare_rest`.
     """
     limit, watch = check.amount("max_ticks", max_ticks), watch_for_rest(world)

@@ -1,6 +1,7 @@
 """The arrays in which the built-in systems note what a tick did. The report reads them."""
 
 import itertools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from .._entities.entities import Entities
 from .._entities.state import NO_CONTACTS
 from .._errors import StateError
 from .._kernels.layout import Array, Forces
-from .._kernels.packing import NO_WAY, entity_of_move
+from .._kernels.packing import entity_of_move
 
 serials = itertools.count(1)
 """Numbers for ticks and passes that never repeat, not even after an undo."""
@@ -37,8 +38,8 @@ class Ledger:
     placements: list[Placement] | None = None
     contacts_before: Array | None = None
     contacts_after: Array = NO_CONTACTS
-    gravity = NO_WAY
-    """The way in which the mover let bodies fall."""
+    rehearse: Callable[..., None] | None = None
+    """It runs the mover's passes again, for a workbench and a schedule."""
     quiet_ticks_for_rest = 1
     """How many ticks in a row must move nothing before the world is known to be at rest."""
     declared_rest: bool | None = None

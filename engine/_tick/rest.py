@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from .._entities.pending import Pending, as_batch, has_new_pushes
 from .._entities.state import State
-from .._kernels.packing import NO_WAY, opposite_of
+from .._kernels.layout import Array
+from .ledger import Ledger
+from .schedule import Schedule, amended
 from .tick import Ticker
+from .workbench import Workbench
+
+PATIENCE = 16
+"""No test can tell whether a system will push for ever, so this many still ticks stand for that."""
 
 
 class RestWatch:
@@ -16,8 +20,8 @@ class RestWatch:
     def __init__(self, state: State, ticker: Ticker) -> None:
         self._state = state
         self._ticker = ticker
-        self._quiet = 0
-        self._last_spent: list[Pending] = []
+        self._still = 0  # ticks in a row in which nothing stirred
+        self._quiet = 0  # the last of those, in which no push held anything back
 
     def rests_after(self, step: Callable[[], object]) -> bool:
         """Run a tick with `step`, and tell whether the world is then at rest."""
@@ -26,13 +30,16 @@ class RestWatch:
         taken, pending = state.pushes, list(state.pushes)
         state.store.calm = True
         step()
-        spent = [] if taken is state.pushes else taken
-        is_quiet = not (self._was_stirred(pending) or self._may_have_been_held(spent, pending))
-        state.store.calm = False
-        self._last_spent = spent
         ledger = self._ticker.ledger
-        self._quiet = self._quiet + 1 if is_quiet and ledger.declared_rest is not False else 0
-        return ledger.declared_rest or self._quiet >= ledger.quiet_ticks_for_rest
+        is_still = not self._was_stirred(pending) and ledger.declared_rest is not False
+        state.store.calm = False
+        if ledger.declared_rest:
+            return True
+        spent = [] if taken is state.pushes else taken
+        self._still = self._still + 1 if is_still else 0
+        self._quiet = self._quiet + 1 if is_still and not self._was_held(spent, pending) else 0
+        needed = ledger.quiet_ticks_for_rest
+        return self._quiet >= needed or self._still >= max(needed, PATIENCE)
 
     def _was_stirred(self, pending: list[Pending]) -> bool:
         """Tell whether there was a move, a new push, or a change that can set a body moving."""
@@ -41,26 +48,44 @@ class RestWatch:
             return True
         return bool(state.pushes) and has_new_pushes(state.pushes, pending)
 
-    def _may_have_been_held(self, spent: list[Pending], pending: list[Pending]) -> bool:
-        """Tell whether a push that may not come again could have kept something from moving.
+    def _was_held(self, spent: list[Pending], pending: list[Pending]) -> bool:
+        """Tell whether a still tick would have moved a body, but for pushes that may not recur.
 
-        It can do so only against gravity or another force. A mere bump costs no further tick.
+        It asks once for the lasting forces alone, and once for those with the systems' pushes.
         """
-        if (
-            not spent
-            or _are_alike(spent, self._last_spent)
-            or _are_alike(spent, self._state.pushes)
-        ):
+        schedule, coming = self._ticker.report.schedule, self._state.pushes
+        if not spent or schedule is None:
             return False
-        down = self._ticker.ledger.gravity
-        if down != NO_WAY and opposite_of(down) in as_batch(spent)[:, 1]:
+        if self._would_move(amended(schedule, as_batch(spent), as_batch([]))):
             return True
-        forces = len(self._ticker.report.schedule or ())
-        has_other_forces = forces > max(int(np.count_nonzero(as_batch(pending)[:, 2])), 1)
-        return has_other_forces or bool(self._state.pushes)
+        systems_push = bool(coming) or len(spent) > len(pending)
+        if not (pending and systems_push):
+            return False
+        return self._would_move(amended(schedule, as_batch(pending), as_batch(coming)))
+
+    def _would_move(self, schedule: Schedule) -> bool:
+        ledger = self._ticker.ledger
+        if ledger.rehearse is None:  # the mover is a game's own, which cannot be asked
+            return False
+        bench = Workbench(self._state, self._ticker)
+        # With the tick's own serial, the bodies that a system has claimed stay claimed.
+        bench.ledger = _Rehearsal(None, ledger.serial)
+        try:
+            ledger.rehearse(bench, schedule)
+        except _WouldMove:
+            return True
+        except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
+            bench.tear()
+            raise
+        return False
 
 
-def _are_alike(some: list[Pending], others: list[Pending]) -> bool:
-    """Tell whether two lists have the same pushes, in any order."""
-    first, second = as_batch(some), as_batch(others)
-    return np.array_equal(first[np.lexsort(first.T)], second[np.lexsort(second.T)])
+class _WouldMove(Exception):
+    """A rehearsal ends with this at its first move."""
+
+
+class _Rehearsal(Ledger):
+    """This ledger lets passes decide, which changes no cell, and stops them before they move."""
+
+    def commit(self, name: str, rows: Array, count: int) -> None:
+        raise _WouldMove

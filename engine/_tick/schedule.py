@@ -165,6 +165,25 @@ def schedule_of(forces: Forces, order: tuple[Direction, ...], made_for: MadeFor)
     return schedule
 
 
+def amended(schedule: Schedule, gone: Array, added: Array) -> Schedule:
+    """Return a schedule without some pushes and with others, each as (entity, way, strength)."""
+    ways, pushes = flattened(schedule._forces)
+    table = np.stack([pushes["entity"], ways, pushes["effort"]], axis=1, dtype=np.int64)
+    is_touched = np.isin(table[:, 0], gone[:, 0])  # so that only these need sorting
+    parts = table[~is_touched], _without(table[is_touched], gone), added[added[:, 2] > 0]
+    entities, ways, efforts = np.concatenate(parts).T
+    return schedule_of(forces_by_way(entities, ways, effort=efforts), schedule.order, _NO_TICK)
+
+
+def _without(table: Array, gone: Array) -> Array:
+    """Return the table with one row taken out for each equal row of `gone`."""
+    kinds, kind_of = np.unique(np.concatenate([table, gone]), axis=0, return_inverse=True)
+    had, lost = (
+        np.bincount(x, minlength=len(kinds)) for x in np.split(kind_of.ravel(), [len(table)])
+    )
+    return np.repeat(kinds, np.maximum(had - lost, 0), axis=0)
+
+
 def forces_of(schedule: Schedule, now: MadeFor, rows: Rows) -> Forces:
     """Return a schedule's forces with the rows that their entities have now."""
     if schedule._made_for == now:

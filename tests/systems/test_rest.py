@@ -5,7 +5,7 @@ import random
 import pytest
 from models.scenes import WAYS, build, crowd_plan
 
-from jostle.components import Body, Direction, Position
+from jostle.components import Body, Direction, Force, Position
 from jostle.engine import System
 from jostle.systems import physics, settle
 from jostle.systems.testing import Scene
@@ -46,13 +46,34 @@ def test_a_turn_does_not_end_with_the_player_under_the_ceiling(rule):
     scene.expect("#/./o/#")
 
 
-def test_a_systems_own_push_counts_as_rest_only_once_it_has_come_again():
-    once = Scene("o.", [PushFirstBody(LEFT, 1), *physics("sum")], floor=">")
-    assert settle(once.world)
-    once.expect(".o")
-    always = Scene("o.", [PushFirstBody(LEFT, 99), *physics("sum")], floor=">")
-    assert settle(always.world) == (True, 2)
-    always.expect("o.")
+def with_pusher(pusher, systems, is_late):
+    return [*systems, pusher] if is_late else [pusher, *systems]
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("is_late", [False, True])
+@pytest.mark.parametrize("ticks", [1, 2, 3, 14])
+def test_a_jet_that_runs_out_lets_its_body_fall(rule, is_late, ticks):
+    jet = PushFirstBody(UP, ticks)
+    scene = Scene("./o/./#", with_pusher(jet, physics(rule, gravity=DOWN), is_late))
+    scene.world.spawn(Position(0, 0), Body(static=True))
+    if is_late:
+        scene.world.push(1, UP)
+    assert settle(scene.world)
+    scene.expect("#/./o/#")
+
+
+def test_a_systems_push_that_holds_a_body_for_ever_is_rest_in_the_end():
+    for ticks, result, drawing in [(15, (True, 17), ".o"), (99, (True, 16), "o.")]:
+        scene = Scene("o.", [PushFirstBody(LEFT, ticks), *physics("sum")], floor=">")
+        assert settle(scene.world) == result
+        scene.expect(drawing)
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_system_that_pushes_against_a_wall_for_ever_costs_no_wait(is_late):
+    systems = with_pusher(PushFirstBody(RIGHT, 99), physics(gravity=DOWN), is_late)
+    assert settle(Scene("o#>#/####", systems).world) == (True, 1 + is_late)
 
 
 @pytest.mark.parametrize("is_late", [False, True])
@@ -71,6 +92,67 @@ def test_a_mere_bump_takes_one_tick(gravity):
     scene = Scene("o#/##", physics(gravity=gravity))
     scene.world.push(1, RIGHT)
     assert settle(scene.world) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("drawing", "floor", "gravity", "way"),
+    [
+        ("o#.o#", "...>", None, RIGHT),
+        ("o#.>#", "", None, RIGHT),
+        (">#", "", None, RIGHT),
+        ("#o#", "", LEFT, RIGHT),
+    ],
+)
+def test_a_bump_takes_one_tick_beside_forces_that_are_stuck(drawing, floor, gravity, way):
+    scene = Scene(drawing, physics(gravity=gravity), floor=floor)
+    scene.world.push(2 if gravity else 1, way)
+    assert settle(scene.world, max_ticks=1) == (True, 1)
+
+
+def test_a_push_is_told_from_an_equal_force():
+    scene = Scene("<.", physics("sum"))
+    scene.world.spawn(Position(-1, 0), Body(), Force(RIGHT, 2))
+    scene.world.spawn(Position(2, 0), Body(static=True))
+    scene.world.push(1, LEFT)
+    assert settle(scene.world) == (True, 3)
+    assert scene.world.get(1, Position) == (1, 0)
+
+
+def test_a_body_that_a_system_claims_does_not_make_a_bump_longer():
+    class Freeze(System):
+        def update(self, world):
+            world.report.claims.hold(3)
+
+    scene = Scene("o#>.", [Freeze(), *physics()])
+    scene.world.push(1, RIGHT)
+    assert settle(scene.world) == (True, 1)
+
+
+def pushed_crowd(seed, rule):
+    rng = random.Random(seed)
+    world, _ = build(crowd_plan(rng), rule, rng.choice([None, DOWN]))
+    bodies = world.ids(Body, Position).tolist()
+    ring = [(x, y) for x in range(-4, 11) for y in range(-4, 11) if {x, y} & {-4, 10}]
+    world.spawn_many(ring, Body(static=True))
+    settle(world, max_ticks=rng.choice([0, 20]))
+    for body in rng.sample(bodies, min(len(bodies), 3)):
+        world.push(body, rng.choice(WAYS), rng.randint(1, 3))
+    return world
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_settling_is_plain_stepping_and_no_more_than_is_needed(rule):
+    for seed in range(80):
+        world = pushed_crowd(seed, rule)
+        plain = world.fork()
+        result = settle(world, max_ticks=30)
+        reports = [plain.step() for _ in range(result.ticks)]
+        assert world.report.blocked == reports[-1].blocked, seed
+        if rule != "flow" and not any(report.moved for report in reports):
+            assert result == (True, 1), seed
+        for _ in range(3):
+            assert world.state_hash() == plain.state_hash(), seed
+            world.step(), plain.step()
 
 
 @pytest.mark.parametrize("rule", RULES)
