@@ -60,6 +60,7 @@ MANUAL = {
     "tutorial.md#push-the-mirror": "World.push World.step",
     "tutorial.md#write-a-system": "System",
     "tutorial.md#test-a-system": "Scene",
+    "tutorial.md#entities-that-share-a-cell": "HiddenEntityWarning",
     "movement.md": "Body Force ForceField Position Shape Weld Sensor LineCollider World.add",
     "movement.md#which-rule": "Rule physics assert_steps",
     "movement.md#a-tick": "Direction",

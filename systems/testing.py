@@ -13,13 +13,14 @@ sensor; the floor is never drawn back or compared. A `legend` adds characters or
 and may be a level's. A scene has no walls but those that you draw.
 
 Where entities share a cell, it shows the legend's character for that pile, or else the top one. A
-body is on top, then the highest `Look.z`, then an entity that has moved.
+body is on top, then the highest `Look.z`, then the newest entity. What that hides gets a
+`HiddenEntityWarning`. Pass `under=` to draw it, or `under=""` to fail if anything is hidden.
 """
 
 import textwrap
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import esper
 
@@ -37,9 +38,10 @@ from ..engine._seams.for_drawings import (
 from ..engine.levels import Piece
 from ._physics import physics
 
-__all__ = ["Scene", "assert_steps"]
+__all__ = ["HiddenEntityWarning", "Scene", "assert_steps"]
 
 _Legend = Mapping[str, object]
+_Under = str | Iterable[str] | None
 _Board = dict[Cell, str]
 _Piles = dict[Cell, list[int]]
 """The entities on each cell, from the bottom up."""
@@ -50,6 +52,17 @@ _BODIES |= {arrow: Piece(Body(), Force(way)) for arrow, way in _ARROWS.items()}
 _FLOOR = {arrow: Piece(ForceField(way)) for arrow, way in _ARROWS.items()} | {"_": Piece(Sensor())}
 _ONE_BODY = Piece(Body(), join="all")
 _MOST_SHOWN = 60  # cells beyond the drawing
+
+
+class HiddenEntityWarning(UserWarning):
+    """A drawing has passed, but it would also pass if an entity that it hides were gone."""
+
+
+class _Hidden(NamedTuple):
+    """This is an entity that a drawing leaves out. It is `on_top` if the drawing should show it."""
+
+    message: str
+    on_top: bool
 
 
 class Scene:
@@ -88,8 +101,6 @@ class Scene:
         self._stacks = {
             _sorted(of): char for char, of in self._legend.items() if isinstance(of, str)
         }
-        self._first_seen: dict[int, Position] = {}
-        self._note_newcomers()
 
     def __getitem__(self, char: str) -> int:
         """The one entity that was drawn with this character."""
@@ -106,37 +117,55 @@ class Scene:
 
     def step(self, *args: Any) -> Report:
         """Step the world once. `args` go to plain esper processors."""
-        report = self.world.step(*args)
-        self._note_newcomers()
-        return report
+        return self.world.step(*args)
 
     def expect(self, drawing: str, *, under: str | Iterable[str] | None = None) -> None:
         """Raise `AssertionError`, showing both boards, unless the scene looks like this.
 
-        `under` draws all that this hides: as one drawing, or a list of them from the top down.
-        Without it, an entity that has moved in under one of another kind fails the check, and any
-        other hidden one gets a warning.
+        `under` draws all that this hides: as one drawing, or a list of them from the top down. So
+        with `under=""`, nothing may be hidden. Without it, a hidden entity gets a warning.
         """
         __tracebackhide__ = True
-        top, hidden = self._top_of(self._piles())
+        _answer_for(self._check(drawing, under, {}))
+
+    def _check(self, drawing: str, under: _Under, unseen: dict[int, _Hidden]) -> dict[int, _Hidden]:
+        """Check one drawing. Return the entities that no drawing has shown since one hid them."""
+        __tracebackhide__ = True
+        piles = self._piles() if under is not None else self._piles_as_drawn(drawing)
+        top, hidden = self._top_of(piles)
         self._compare("the board", drawing, top)
         for layer in [under] if isinstance(under, str) else under or ():
             below, hidden = self._top_of(hidden)
             self._compare("what lies under the board", layer, below)
-        for cell, pile in sorted(hidden.items()):
-            chars = "".join(map(self._char_of, pile))
-            fault = (
-                f"{chars!r} lies hidden under {top[cell]!r} at {cell}. If it should be there, draw "
-                "it with expect(..., under=), or give the legend a character for the pile"
-            )
-            shown = self._legend.get(top[cell])
-            in_sight = shown if isinstance(shown, str) else top[cell]
-            has_slipped_under = (
-                self._has_moved(e) and self._char_of(e) not in in_sight for e in pile
-            )
-            if under is not None or any(has_slipped_under):
-                raise AssertionError(fault)
-            warnings.warn(fault, stacklevel=2)
+        left_out = {
+            entity: self._hidden(entity, cell, top[cell], piles[cell][-1])
+            for cell, pile in sorted(hidden.items())
+            for entity in pile
+        }
+        if left_out and under is not None:
+            raise AssertionError(next(iter(left_out.values())).message)
+        shown = {e for cell, pile in piles.items() for e in pile if e not in hidden.get(cell, ())}
+        left_out |= {e: x for e, x in unseen.items() if x.on_top or e not in left_out}
+        return {entity: each for entity, each in left_out.items() if entity not in shown}
+
+    def _piles_as_drawn(self, drawing: str) -> _Piles:
+        """A drawing may ignore `Look.z`, as long as a later one shows the entity that it hides."""
+        piles, expected = self._piles(), self._board(drawing, self._legend)
+        by_age = {
+            c: sorted(x, key=lambda e: (self.world.has(e, Body), e)) for c, x in piles.items()
+        }
+        top, top_by_age = self._top_of(piles)[0], self._top_of(by_age)[0]
+        return piles | {
+            c: x for c, x in by_age.items() if top[c] != top_by_age[c] == expected.get(c)
+        }
+
+    def _hidden(self, entity: int, cell: Cell, shown: str, cover: int) -> _Hidden:
+        char, when = self._char_of(entity), f"at {cell} after {counted(self.world.tick, 'tick')}"
+        if char != self._char_of(cover) and self._height(entity) > self._height(cover):
+            return _Hidden(f"{char!r} is on top of {shown!r} {when}, but is not drawn", True)
+        advice = "draw it with under=, or give the legend a character for the pile"
+        fault = f"{char!r} lies hidden under {shown!r} {when}"
+        return _Hidden(f"{fault}. If it should be there, {advice}", False)
 
     def _compare(self, what: str, drawing: str, actual: _Board) -> None:
         __tracebackhide__ = True
@@ -183,19 +212,11 @@ class Scene:
             self._drawn_as[spawned[-1]] = char
         return spawned
 
-    def _note_newcomers(self) -> None:
-        for entity, (cell,) in self.world.query(Position):
-            self._first_seen.setdefault(entity, cell)
-
-    def _has_moved(self, entity: int) -> bool:
-        return self.world.get(entity, Position) != self._first_seen[entity]
-
-    def _height(self, entity: int) -> tuple[bool, int, bool]:
+    def _height(self, entity: int) -> tuple[bool, int]:
         z = self.world.get(entity, Look).z if self.world.has(entity, Look) else 0
-        return self.world.has(entity, Body), z, self._has_moved(entity)
+        return self.world.has(entity, Body), z
 
     def _piles(self) -> _Piles:
-        self._note_newcomers()
         placed = [entity for entity, _ in self.world.query(Position) if entity not in self._floor]
         piles: _Piles = {}
         for entity in sorted(filter(self._char_of, placed), key=self._height):
@@ -261,18 +282,39 @@ def assert_steps(
     legend: _Legend | None = None,
     floor: str = "",
     components: Iterable[type] = (),
+    under: str | Iterable[str | Iterable[str] | None] | None = None,
 ) -> Scene:
-    """Check a scene against one drawing for each tick, and return it."""
+    """Check a scene against one drawing for each tick, and return it.
+
+    `under` is as for `Scene.expect`: one drawing for all ticks, or a list with an entry for each.
+    Without it, a hidden entity gets a warning unless a later drawing shows it.
+    """
     __tracebackhide__ = True
     if not all(isinstance(drawing, str) for drawing in after):
         raise InvalidType("assert_steps takes only drawings by position: pass systems= by name")
     if not after:
         raise InvalidValue("assert_steps needs a drawing of the result, or it would check nothing")
+    unders = [under] * len(after) if isinstance(under, str | None) else list(under)
+    if len(unders) != len(after):
+        needed = f"an entry for each of the {counted(len(after), 'drawing')} of the result"
+        raise InvalidValue(f"a list for under needs {needed}, but has {len(unders)}")
     scene = Scene(before, systems, legend=legend, floor=floor, components=components)
-    for drawing in after:
+    unseen: dict[int, _Hidden] = {}
+    for drawing, below in zip(after, unders, strict=True):
         scene.step()
-        scene.expect(drawing)
+        unseen = scene._check(drawing, below, unseen)
+    _answer_for(unseen)
     return scene
+
+
+def _answer_for(unseen: dict[int, _Hidden]) -> None:
+    """A key that is left under a body looks just like a goal, so most can only get a warning."""
+    __tracebackhide__ = True
+    for hidden in unseen.values():
+        if hidden.on_top:
+            raise AssertionError(hidden.message)
+    for message in dict.fromkeys(hidden.message for hidden in unseen.values()):
+        warnings.warn(message, HiddenEntityWarning, stacklevel=3)
 
 
 def _sorted(chars: Iterable[str]) -> str:

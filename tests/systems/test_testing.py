@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import dataclass
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from jostle.components import Body, Direction, Force, Look, Position
 from jostle.engine import InvalidValue, NotFound, System
 from jostle.engine.levels import Piece
-from jostle.systems.testing import Scene, assert_steps
+from jostle.systems.testing import HiddenEntityWarning, Scene, assert_steps
 
 
 @dataclass
@@ -56,7 +57,7 @@ def test_a_levels_legend_means_the_same_in_a_scene():
         "*": "$.",
         "D": Body(weight=2),
     }
-    with pytest.warns(UserWarning, match=r"'.' lies hidden under '>' at \(1, 0\)"):
+    with warnings.catch_warnings(action="error"):  # the last drawing shows the goal again
         scene = assert_steps(">*  D D", " >$ D D", " .>$D D", legend=legend)
     assert len(scene.all("D")) == 2
     scene.world.add(scene[">"], Position(0, 0))
@@ -73,10 +74,60 @@ class Ghost:
 def test_an_entity_that_has_gone_under_another_is_not_taken_for_gone(cover, look):
     scene = Scene(f"g{cover}", legend={"g": [Ghost(), *look], "h": Health(1)})
     scene.world.add(scene["g"], Position(1, 0))
-    with pytest.raises(AssertionError, match=r"'g' lies hidden|\.g +<-- differs"):
+    fault = r"'g' lies hidden|'g' is on top|\.g +<-- differs"
+    with (
+        warnings.catch_warnings(action="error"),
+        pytest.raises((AssertionError, HiddenEntityWarning), match=fault),
+    ):
         scene.expect(f".{cover}")
+    with pytest.raises(AssertionError, match=fault):
+        scene.expect(f".{cover}", under="")
     scene.world.despawn(scene["g"])
     scene.expect(f".{cover}", under="")
+
+
+class Drift(System):
+    def update(self, world):
+        for ghost, (cell, _) in world.query(Position, Ghost):
+            world.report.claims.place([ghost], [cell + Direction.RIGHT])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("look", [[], [Look(z=1)]])
+@pytest.mark.parametrize("cover", "h#")
+def test_an_entity_may_pass_under_another_if_it_is_seen_again(cover, look):
+    legend = {"g": [Ghost(), *look], "h": Health(1)}
+    assert_steps(f"g{cover}.", f".{cover}.", f".{cover}g", systems=[Drift()], legend=legend)
+
+
+def test_a_ghost_in_a_wall_passes_with_a_warning_that_points_at_the_test():
+    scene = Scene("g#", [Drift()], legend={"g": Ghost()})
+    scene.step()
+    with pytest.warns(HiddenEntityWarning, match="'g' lies hidden under '#'") as warned:
+        scene.expect(".#")
+        assert_steps("g#", ".#", systems=[Drift()], legend={"g": Ghost()})
+    assert [warning.filename for warning in warned] == [__file__] * 2
+
+
+def test_an_entity_that_is_on_top_must_be_drawn():
+    legend = {"g": [Ghost(), Look(z=1)], "h": Health(1)}
+    with pytest.raises(AssertionError, match=r"'g' is on top of 'h' at \(1, 0\) after 1 tick,"):
+        assert_steps("gh", ".h", systems=[Drift()], legend=legend)
+    scene = assert_steps("gh", ".g", systems=[Drift()], legend=legend, under=".h")
+    with pytest.raises(AssertionError, match="'g' is on top"):
+        scene.expect(".h")
+
+
+def test_assert_steps_checks_what_is_hidden_in_each_tick():
+    key = {"k": Health(1)}
+    with pytest.warns(HiddenEntityWarning, match="'k' lies hidden under '>'"):
+        assert_steps(">k", ".>", legend=key)
+    with pytest.raises(AssertionError, match="what lies under the board differs after 1 tick"):
+        assert_steps(">k.", ".>.", ".k>", legend=key, under="")
+    assert_steps(">k.", ".>.", ".k>", legend=key, under=[".k", ""])
+    assert_steps(">k#", ".>#", ".>#", legend=key, under=".k")
+    with pytest.raises(InvalidValue, match="each of the 2 drawings of the result, but has 1"):
+        assert_steps(">k.", ".>.", ".k>", legend=key, under=[".k"])
 
 
 def test_what_a_body_covers_is_drawn_or_warned_of():
