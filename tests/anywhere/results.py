@@ -12,6 +12,7 @@ import numpy as np
 
 from jostle.demos.avalanche import Avalanche
 from jostle.demos.catalog import DEMOS, demo_levels
+from jostle.demos.colony import Colony
 from jostle.engine import FileError, History, saves, sight, spatial
 from jostle.engine.levels import read_tiled
 
@@ -48,9 +49,10 @@ def refusals(folder):
 
 
 def results():
-    games = [game for name in DEMOS if name != "avalanche" for game in demo_levels(name)]
+    heavy = ("avalanche", "colony")
+    games = [game for name in DEMOS if name not in heavy for game in demo_levels(name)]
     with tempfile.TemporaryDirectory() as folder:
-        for game in [*games, Avalanche(grains=100)]:
+        for game in [*games, Avalanche(grains=100), Colony(ants=40)]:
             yield f"{game.title}: {list(played(game, Path(folder)))}"
         yield f"deep files that were read: {list(refusals(Path(folder)))}"
 
