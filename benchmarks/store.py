@@ -221,6 +221,7 @@ def esper_touches(settings: Settings) -> Iterator[Row]:
 
     def first_touch() -> float:
         with _colony(cells):
+            gc.collect()  # of the world before
             return _seconds(read)
 
     first = statistics.median(first_touch() for _ in range(7)) / len(ids)

@@ -132,8 +132,8 @@ class World(StateOwner):
 
     def has(self, entity: int, type: type) -> bool:
         """Tell whether an entity has a component of this type. Use `in` to ask if it exists."""
-        entity = self._entities.checked(entity)
-        return self._entities.arrays.tables.has(entity, type)
+        entities = self._entities
+        return entities.arrays.tables.has(entities.checked(entity), type)
 
     def components(self, entity: int) -> list[Any]:
         """Return all of an entity's components, in order of their types' names."""

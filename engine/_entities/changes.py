@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 import numpy as np
 
 from ...components import Position
+from ...components._grid import trusted_position
 from .._errors import InvalidValue, StateError
 from .._kernels.layout import Array
 from .._storage.built_ins import Parts
@@ -45,9 +46,14 @@ class Changes(ABC):
 
     def position(self, entity: int) -> Position:
         """Return the cell of an entity that has one. Reading a live view must not sync."""
+        return trusted_position(*self.cell(entity))
+
+    def cell(self, entity: int) -> tuple[int, int]:
+        """Return it as a plain pair."""
         if self.torn:
             raise StateError(TORN)
-        return self.arrays.rows.position(entity)
+        bundles, row = self.arrays.bundles, self.arrays.rows.places.get(entity)
+        return bundles.x_of[row], bundles.y_of[row]
 
     @abstractmethod
     def sync_quietly(self) -> None:
@@ -55,7 +61,13 @@ class Changes(ABC):
 
     def move(self, entity: int, to: Position) -> None:
         """Teleport an entity, as its live view asks."""
-        self.write(entity, {Position: to})
+        try:
+            self.arrays.write(entity, {Position: to})  # esper has the view, and needs no telling
+        except InvalidValue:  # the store refused, and changed nothing
+            raise
+        except BaseException:
+            self.tear()
+            raise
 
     def view_for(self, entity: int, cell: Position) -> LivePosition:
         """Return an entity's live view or, if it has none, one at this cell for `attach`."""
@@ -117,8 +129,8 @@ class Changes(ABC):
         for entity, old, new in changes:
             if new is not None:
                 had = old or NOTHING
-                added = {k: v for k, v in new.items() if k not in had or had[k] is not v}
-                self.write(entity, added, [kind for kind in had if kind not in new])
+                added = {k: v for k, v in new.items() if had.get(k, NOTHING) is not v}
+                self.write(entity, added, had.keys() - new.keys())
             elif old is not None:
                 self.erase(entity)
 

@@ -190,8 +190,11 @@ class Entities(Changes):
     def _take_in(self, changes: list[Change], shown: dict[int, Parts | None]) -> None:
         """`shown` has each entity as esper shows it, which is None if esper has deleted it."""
         journal = self.journal
-        for entity, parts in shown.items():  # forget how esper listed it: each kind is written anew
-            journal.hide(entity, journal.kinds_added.union(parts or ()))
+        for entity, _, new in changes:
+            if new is None:
+                journal.hide(entity, journal.kinds_added.union(shown[entity] or ()))
+            else:
+                journal.settle(entity, shown[entity] or NOTHING, new)
         journal.kinds_added.clear()
         self.unsynced.clear()
         self.apply(changes)
@@ -201,11 +204,9 @@ class Entities(Changes):
             is_new_view = latest is not former and _awaits_world(latest, entity)
             if former is not None and (is_new_view or Position not in (new or NOTHING)):
                 former.follow(Adrift(former.now()))  # esper lets a game set what it has removed
-            if new is not None:
-                if is_new_view:
-                    self.attach(entity, latest)
-                journal.show(entity, new)
-            elif entity in journal.dead:
+            if is_new_view:
+                self.attach(entity, latest)
+            if new is None and entity in journal.dead:
                 journal.bury(entity, shown[entity] or {})
         if self.arrays.links.owners:
             deleted = {entity for entity, _, new in changes if new is None}

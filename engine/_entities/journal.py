@@ -43,17 +43,17 @@ class Journal:
         self.members = _MembersByType(self, on_clear)
         self.dead = _Dead(self)
         self.caches: tuple[dict[Any, Any], dict[Any, Any]] = {}, {}
-        self._store, self._views = store, views
+        self._store, self._view_of = store, views.of
 
     # What esper asks
 
     def fetch(self, entity: Any) -> Parts | None:
         """Make the dict of an entity that has none, if it is living."""
         tables, entity = self._store.tables, entity if type(entity) is int else as_id(entity)
-        if entity in self.before or not ((parts := tables.parts(entity)) or entity in tables):
+        if entity in self.before:
             return None
-        if Position in parts:
-            parts[Position] = self._views.of(entity)
+        if not ((parts := tables.parts(entity, None, self._view_of)) or entity in tables):
+            return None
         _set_item(self.entities, entity, parts)
         return parts
 
@@ -96,9 +96,9 @@ class Journal:
         if (parts := _get(self.entities, entity)) is not None:
             parts.update(added)
             if Position in added:
-                parts[Position] = self._views.of(entity)
+                parts[Position] = self._view_of(entity)
             for kind in removed:
-                del parts[kind]
+                parts.pop(kind, None)
         if self.members:
             self._relist(entity, added, removed)
 
@@ -113,10 +113,11 @@ class Journal:
                 members.update(ids[self._store.tables.have(Spread(ids), kind)].tolist())
         self.drop_caches()
 
-    def show(self, entity: int, parts: Parts) -> None:
-        """List an entity that is hidden, with these components."""
-        _set_item(self.entities, entity, {})
-        self.follow(entity, parts, ())
+    def settle(self, entity: int, shown: Parts, parts: Parts) -> None:
+        """Have these components for an entity that esper has `shown` with those."""
+        _set_item(self.entities, entity, parts)
+        if shown.keys() != parts.keys() or not self.kinds_added <= parts.keys():
+            self._relist(entity, parts, self.kinds_added.union(shown).difference(parts))
 
     def hide(self, entity: int, kinds: Collection[type]) -> None:
         """Drop an entity's dict, and take it out of the sets of these types."""
@@ -145,8 +146,8 @@ class Journal:
 
     def drop_caches(self) -> None:
         """Have esper work out its queries anew."""
-        for cache in self.caches:
-            cache.clear()
+        self.caches[0].clear()
+        self.caches[1].clear()
 
     def wipe(self) -> None:
         """Forget every entity, in whatever state they are."""
@@ -155,10 +156,13 @@ class Journal:
             container.clear()
 
     def _relist(self, entity: int, under: Collection[type], not_under: Collection[type]) -> None:
-        for kinds, change in (under, set.add), (not_under, set.discard):
-            for kind in kinds:
-                if (members := _get(self.members, kind)) is not None:
-                    change(members, entity)
+        by_type = self.members
+        for kind in under:
+            if kind in by_type:
+                set.add(by_type[kind], entity)
+        for kind in not_under:
+            if kind in by_type:
+                set.discard(by_type[kind], entity)
         self.drop_caches()
 
 

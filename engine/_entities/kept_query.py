@@ -13,7 +13,7 @@ from .._kernels.layout import Array
 from .._storage.built_ins import BUILT_IN_TYPES
 from .._storage.log import CAME_OR_WENT, MOVED, REGROUPED, REPLACED
 from .._storage.pages import Spread
-from .._storage.store import JUST_POSITION, Store
+from .._storage.store import Store
 
 Answer = list[tuple[int, tuple[Any, ...]]]
 
@@ -60,20 +60,28 @@ class _Reader:
         self.cursor = store.log.end
         self._store, self._types, self._excluded = store, types, excluded
         self._needed, self._watched = frozenset(types), frozenset(types + excluded)
+        self._has_moved = False  # whether anything did, in what was last read
 
     def _read_on(self, least: int, limit: int) -> list[int] | None:
         """Return the sorted entities whose change is `least` or more, or None if too many are."""
         log, cursor, touched = self._store.log, self.cursor, set[int]()
-        if cursor == _ENDED:
+        if cursor == _ENDED or (topics := log.topics_since(cursor)) is None:
             return None
-        self.cursor = log.end
-        if log.latest(self._watched) <= cursor:
+        self.cursor, self._has_moved, mine = log.end, False, set()
+        for kinds, how in topics:
+            if how == CAME_OR_WENT:
+                if self._needed.issubset(kinds):
+                    mine.add((kinds, how))
+            elif how <= MOVED:
+                self._has_moved = True
+            elif how >= least and not self._watched.isdisjoint(kinds):
+                mine.add((kinds, how))
+        if not mine:
             return []
         if log.end - cursor > _SHARE_TO_MEND * limit or (entries := log.since(cursor)) is None:
             return None
-        has_all, has_none = self._needed.issubset, self._watched.isdisjoint
-        for who, kinds, how in entries:
-            if has_all(kinds) if how == CAME_OR_WENT else how >= least and not has_none(kinds):
+        for who, topic in entries:
+            if topic in mine:
                 if who is None or (isinstance(who, np.ndarray) and len(who) > limit):
                     return None
                 touched.update(who.tolist() if isinstance(who, np.ndarray) else (who,))
@@ -126,16 +134,12 @@ class KeptQuery(_Reader):
 
     def catch_up(self) -> bool:
         """Take in what has changed. False says that starting afresh would be cheaper."""
-        log, cursor = self._store.log, self.cursor
         if (touched := self._read_on(REPLACED, self._limit)) is None:
             return False
         if touched:
             self._mend(self._splice_for(self._ids, touched))
-        if self._has_positions and log.latest(JUST_POSITION) > cursor:
-            if not self._has_arrays:
-                self._follow_few()
-            elif any(how <= MOVED for _, _, how in log.since(cursor) or ()):
-                self._follow_many()
+        if self._has_positions and self._has_moved:
+            (self._follow_many if self._has_arrays else self._follow_few)()
         return True
 
     def let_go_of(self, ids: Sequence[int] | Array) -> bool:

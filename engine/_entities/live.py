@@ -12,6 +12,9 @@ class Whereabouts(Protocol):
     def position(self, entity: int) -> Position:
         """Return the entity's cell."""
 
+    def cell(self, entity: int) -> tuple[int, int]:
+        """Return it as a plain pair, which is quicker to make."""
+
     def sync_quietly(self) -> None:
         """Take in pending changes, which may hand the view to another source."""
 
@@ -33,6 +36,10 @@ class Adrift:
     def position(self, entity: int) -> Position:
         """Return the cell that it holds."""
         return self._cell
+
+    def cell(self, entity: int) -> tuple[int, int]:
+        """Return it as a plain pair."""
+        return self._cell.x, self._cell.y
 
     def sync_quietly(self) -> None:
         """Do nothing, since no world has a say."""
@@ -85,18 +92,18 @@ class LivePosition(Position):
     @property
     def x(self) -> int:
         """The entity's present column."""
-        return self.now().x
+        return self._source.cell(self._entity)[0]
 
     @property
     def y(self) -> int:
         """The entity's present place from the top."""
-        return self.now().y
+        return self._source.cell(self._entity)[1]
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in ("x", "y"):
             raise AttributeError(f"a position has only x and y, not {name!r}")
         self._source.sync_quietly()
-        x, y = self.now()
+        x, y = self._source.cell(self._entity)
         self._source.move(self._entity, Position(value, y) if name == "x" else Position(x, value))
 
     def __repr__(self) -> str:
@@ -119,7 +126,9 @@ class Views(dict[int, LivePosition]):
     def of(self, entity: int) -> LivePosition:
         """Return the view of an entity that has a position."""
         if (view := self.get(entity)) is None:
-            view = self[entity] = LivePosition(self._source, entity)
+            view = self[entity] = object.__new__(LivePosition)  # this spares a call of `__init__`
+            _set_source(view, self._source)
+            _set_entity(view, entity)
         return view
 
     def detach(self, entity: int, last: Position) -> None:

@@ -80,7 +80,10 @@ def with_plain_position(parts: Parts, old: Parts | None = None) -> Parts:
 def differs_in_cells(old: Parts | None, new: Parts | None) -> bool:
     """Tell whether a change can alter which cells an entity fills."""
     had, has = old or NOTHING, new or NOTHING
-    return any(had.get(kind) is not has.get(kind) for kind in (Position, Shape, Body))
+    was, is_now = had.get, has.get
+    if was(Position) is not is_now(Position):
+        return True
+    return was(Shape) is not is_now(Shape) or was(Body) is not is_now(Body)
 
 
 def leaves_cells(old: Parts | None, new: Parts | None) -> bool:

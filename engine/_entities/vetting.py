@@ -8,7 +8,7 @@ from ...components._checks import MAX_CELL, Cell
 from ...components._links import despawns_with_target
 from ...components._packed import layout_of
 from .._errors import CellTaken, InvalidType, JostleError, NotFound
-from .._storage.built_ins import BUILT_IN_TYPES
+from .._storage.built_ins import BUILT_IN_TYPES, Parts
 from .._storage.links import Links, can_name
 from .._storage.occupancy import Occupancy
 from .._storage.store import Store
@@ -28,7 +28,7 @@ class Vetting:
         refused: dict[int, JostleError] = {}
         wanted: dict[int, list[Cell]] = {}
         for entity, old, new in changes:
-            if error := new and next(filter(None, map(self._fault, new, new.values())), None):
+            if error := new and self._first_fault(old or NOTHING, new):
                 refused[entity] = error
             elif differs_in_cells(old, new):
                 cells = cells_of(new or NOTHING)
@@ -46,6 +46,12 @@ class Vetting:
         kept = {kind: value for kind, value in has.items() if kind not in back}
         return entity, old, kept | {kind: value for kind, value in had.items() if kind in back}
 
+    def _first_fault(self, old: Parts, new: Parts) -> JostleError | None:
+        for kind, value in new.items():
+            if old.get(kind, old) is not value and (error := self._fault(kind, value)):
+                return error
+        return None
+
     def _fault(self, kind: type, value: Any) -> JostleError | None:
         if type(value) is not kind and (error := misfiled(kind, value)):
             return error
@@ -57,6 +63,8 @@ class Vetting:
 
 def going_along(links: Links, journal: Journal) -> set[int]:
     """Return those that go with the entities that esper has deleted, by the links that it shows."""
+    if not (links.owners or any(map(can_name, journal.kinds_added))):
+        return set()
     changed = {e: dict.get(journal.entities, e) for e in journal.before if e != NOBODY}
     pending = [e for e, parts in changed.items() if parts is None or e in journal.dead]
     holders: dict[int, list[int]] = {}

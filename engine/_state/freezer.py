@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
-from ...components import Position
+from ...components import LineCollider, Position
 from .._entities.entities import Entities
 from .._entities.treatment import declared
 from .._kernels.layout import HAS_POSITION, Array
-from .._storage.log import MOVED
+from .._storage.log import MOVED, ids_of
 from .._storage.pages import PAGE_BITS, page_numbers
+from .._storage.tables import NO_PAGE
 from .mending import Salvage
 from .pages import NO_LEAF, Books, Leaf, Roster, leaf_of, leaves_of, roster_of, with_leaves
 from .spelling import Texts
@@ -32,6 +33,8 @@ class Pages:
 
     def current(self) -> Books:
         """Return the books as the world is now. It costs the pages that have changed."""
+        if self._cursor == self._entities.store.log.end and self._declarations == len(declared):
+            return self.books
         edited, moved = self.unread()
         leaves = self._leaves_for(edited, moved) if edited or moved else None
         # The cursor moves last, so after Ctrl-C the same work is done again.
@@ -52,14 +55,14 @@ class Pages:
         pages = store.tables.pages
         if (entries := store.log.since(self._cursor)) is None:
             edited = {*pages, *dict(leaves_of(self.books))}
-        for entry in entries or ():
-            who, _, how = entry
-            if type(who) is int:
-                (moved if how <= MOVED else edited).add(who >> PAGE_BITS)
-            elif how <= MOVED and (who is None or len(pages) == 1):
-                moved.update(pages)
+        for who, (_, how) in entries or ():
+            changed = moved if how <= MOVED else edited
+            if isinstance(who, int):
+                changed.add(who >> PAGE_BITS)
+            elif who is None or (how <= MOVED and len(pages) == 1):
+                changed.update(pages)
             else:
-                (moved if how <= MOVED else edited).update(page_numbers(entry.ids()))
+                changed.update(page_numbers(ids_of(who, how)))
         if edited:
             self._rows = None
         return edited, moved
@@ -72,7 +75,9 @@ class Pages:
         store = self._entities.arrays
         if self._rows is None or self._rows[0] != (numbers, store.rows.renumberings):
             rows = store.rows.places.on_pages(numbers)
-            rows = rows[store.bundles.traits[rows] & HAS_POSITION != 0]
+            pages = store.tables.pages
+            if any(LineCollider in pages.get(number, NO_PAGE).masks for number in numbers):
+                rows = rows[store.bundles.traits[rows] & HAS_POSITION != 0]
             self._rows = (numbers, store.rows.renumberings), rows
         return self._rows[1]
 
@@ -80,14 +85,21 @@ class Pages:
         """Drop the kept rows, because entities are about to gain or lose theirs."""
         self._rows = None
 
+    def roster_now(self, number: int, earlier: Roster, packed: dict[type, bytes]) -> Roster:
+        """Return the roster of a page as it is now, but with these packed values."""
+        page = self._entities.arrays.tables.pages.get(number)
+        return roster_of(page, packed, earlier) if page else NO_LEAF.roster
+
     def _leaves_for(self, edited: set[int], moved: set[int]) -> dict[int, Leaf]:
         """Return the leaves that differ from those in `books`."""
         numbers, leaves, start = sorted(edited | moved), {}, 0
-        rosters = self._rosters_for(edited) if edited else {}
         cells = self._entities.arrays.bundles.positions[self.rows_on(numbers)].tobytes()
+        packed = self._packed_on(edited) if edited else {}
         for number in numbers:
             old = leaf_of(self.books, number)
-            roster = rosters.get(number, old.roster)
+            roster = old.roster
+            if number in edited:
+                roster = self.roster_now(number, roster, packed[number])
             size = roster.masks.get(Position, 0).bit_count() * _BYTES_PER_CELL
             positions = cells[start : (start := start + size)]
             if positions == old.positions:
@@ -96,21 +108,12 @@ class Pages:
                 leaves[number] = Leaf(roster, positions) if roster.alive else NO_LEAF
         return leaves
 
-    def _rosters_for(self, edited: Collection[int]) -> dict[int, Roster]:
+    def _packed_on(self, numbers: Collection[int]) -> dict[int, dict[type, bytes]]:
         tables = self._entities.arrays.tables
-        pages = {number: tables.pages[number] for number in edited if number in tables.pages}
-        packed: dict[int, dict[type, bytes]] = {number: {} for number in pages}
+        packed: dict[int, dict[type, bytes]] = {number: {} for number in numbers}
         for kind, table in tables.packed.items():
-            if numbers := [number for number, page in pages.items() if kind in page.masks]:
-                data, start = table.bytes_on(numbers), 0
-                for number in numbers:
-                    size = pages[number].masks[kind].bit_count() * table.layout.itemsize
-                    new, old = data[start : (start := start + size)], self._bytes_of(number, kind)
-                    packed[number][kind] = old if new == old else new
-        return dict.fromkeys(edited, NO_LEAF.roster) | {
-            number: roster_of(page, packed[number], leaf_of(self.books, number).roster)
-            for number, page in pages.items()
-        }
-
-    def _bytes_of(self, number: int, kind: type) -> bytes:
-        return leaf_of(self.books, number).roster.packed.get(kind, b"")
+            masks = {n: x for n in numbers if (x := tables.pages.get(n, NO_PAGE).masks.get(kind))}
+            data, start, size = table.bytes_on(masks) if masks else b"", 0, table.layout.itemsize
+            for number, mask in masks.items():
+                packed[number][kind] = data[start : (start := start + mask.bit_count() * size)]
+        return packed

@@ -82,10 +82,11 @@ def with_leaves(books: Books, leaves: dict[int, Leaf]) -> Books:
     changed: dict[int, dict[int, Leaf]] = {}
     for number, leaf in leaves.items():
         changed.setdefault(number >> BOOK_BITS, {})[number] = leaf
+    renewed = {}
     for at, new in changed.items():
-        book = Book(_merged(books.get(at, NO_BOOK).leaves, new, NO_LEAF))
-        books = _merged(books, {at: book if book.leaves else NO_BOOK}, NO_BOOK)
-    return books
+        kept = _merged(books.get(at, NO_BOOK).leaves, new, NO_LEAF)
+        renewed[at] = Book(kept) if kept else NO_BOOK
+    return _merged(books, renewed, NO_BOOK)
 
 
 def _merged(old: dict[int, Any], new: dict[int, Any], blank: object) -> dict[int, Any]:
@@ -124,7 +125,10 @@ def roster_of(
     is_loose: Callable[[object], bool] = needs_copy,
 ) -> Roster:
     """Freeze a page. What the `earlier` roster has found of its objects need not be asked again."""
-    masks, columns, all_loose = dict(page.masks), dict(page.columns), {}
+    masks, columns, all_loose = page.masks.copy(), page.columns.copy(), {}
+    for kind, data in packed.items():
+        if data == earlier.packed.get(kind):
+            packed[kind] = earlier.packed[kind]
     for kind, column in page.columns.items():
         if column is earlier.columns.get(kind) and kind not in earlier.loose:
             continue
@@ -173,11 +177,8 @@ _ALL_LOOSE = (None,)
 
 
 def _are_alike(new: Roster, old: Roster) -> bool:
-    if (new.alive, new.masks, new.packed, new.loose) != (
-        old.alive,
-        old.masks,
-        old.packed,
-        old.loose,
-    ):
+    if new.packed != old.packed or new.masks != old.masks:
+        return False
+    if new.alive != old.alive or new.loose != old.loose:
         return False
     return not any(differing(new.masks[k], x, old.columns[k]) for k, x in new.columns.items())

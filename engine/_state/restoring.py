@@ -32,13 +32,14 @@ def become(entities: Entities, pages: Pages, target: Books, loose: list[list[Any
     if entities.journal.buried:
         entities.journal.complete_deletions()  # their ids may come back
     edited, moved = pages.unread()
-    if edited:
-        pages.current()
-        moved.clear()
     rosters = _differing_rosters(pages.books, target, moved)
+    for number in edited:  # writing the packed values back costs less than comparing them
+        old = pages.roster_now(number, leaf_of(pages.books, number).roster, {})
+        rosters[number] = old, leaf_of(target, number).roster
+        moved.add(number)
     if rosters:
         pages.forget_rows()
-        _Difference(entities, rosters).carry_out(target, sorted(moved))
+        _Difference(entities, dict(sorted(rosters.items()))).carry_out(target, sorted(moved))
     elif moved:
         numbers = sorted(moved)
         entities.arrays.jump(None, pages.rows_on(numbers), _cells_on(target, numbers))
@@ -61,7 +62,7 @@ def _differing_rosters(
                 moved.add(number)
             elif old.positions != new.positions:
                 moved.add(number)
-    return dict(sorted(rosters.items())) if rosters else rosters
+    return rosters
 
 
 def _cells_on(books: Books, numbers: list[int]) -> Array:
@@ -169,7 +170,7 @@ def _thawed(live: Page, old: Roster, new: Roster) -> Page:
 def _take_out(store: Store, ids: Array) -> None:
     if len(ids) < FEW:
         for entity in ids.tolist():
-            store.follow(entity, NOTHING, PLACING_TYPES)
+            store.placer.place(entity, NOTHING, PLACING_TYPES)
     else:
         nothing = dict.fromkeys(PLACING_TYPES, one_for_all(None, len(ids)))
         store.follow_many(Spread(ids), nothing, None)
@@ -189,7 +190,7 @@ def _put_in(store: Store, ids: Array, placed: Array, cells: Array) -> None:
         parts = store.tables.parts(entity, PLACING_TYPES)
         if Position in parts:
             parts[Position] = trusted_position(*cell)
-        store.follow(entity, parts, PLACING_TYPES)
+        store.placer.place(entity, parts, PLACING_TYPES)
 
 
 def _write_records(store: Store, ids: Array, kind: type) -> None:

@@ -1,7 +1,6 @@
 """The one record of what has changed in a world. Each reader keeps a cursor into it."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,35 +8,32 @@ from .._kernels.layout import Array
 from .._kernels.packing import entity_of_move
 
 # How the entities of an entry have changed. Each may include those before it.
-STEPPED = 0  # they have moved, and `who` holds packed moves
+STEPPED = 0  # they have moved, and the entry holds packed moves
 MOVED = 1
 REPLACED = 2  # they have other values of types that they had
 REGROUPED = 3  # they may have gained or lost types
 CAME_OR_WENT = 4  # and the entry has all of their types
 
+Topic = tuple[tuple[type, ...], int]
+"""The types in which some entities have changed, and how."""
+Entry = tuple[int | Array | None, Topic]
+"""Who has changed in what. None says that anybody may have moved."""
+
 _ENTRY_WEIGHT = 32  # an entry itself takes about as much memory as this many ids
 _IDS_KEPT_FOR_EACH_ENTITY = 4
 _LEAST_LIMIT = 8192
-_new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
+_MOST_TOPICS = 1024
 
 
-class Entry(NamedTuple):
-    """An entry says that some entities have changed in some types. With no `who`, any may have."""
-
-    who: int | Array | None
-    kinds: tuple[type, ...]
-    how: int
-
-    def ids(self) -> Array:
-        """Return the entities of an entry that has an array of them."""
-        assert isinstance(self.who, np.ndarray)
-        return entity_of_move(self.who) if self.how == STEPPED else self.who
+def ids_of(who: Array, how: int) -> Array:
+    """Return the entities of an entry that has an array of them."""
+    return entity_of_move(who) if how == STEPPED else who
 
 
 class Log:
     """The log forgets its older half once reading it would cost more than starting afresh."""
 
-    __slots__ = ("_entity_count", "_entries", "_latest", "_room", "end", "last_stir")
+    __slots__ = ("_entity_count", "_entries", "_first", "_room", "_topics", "end", "last_stir")
 
     def __init__(self, entity_count: Callable[[], int]) -> None:
         self.end = 0
@@ -46,15 +42,16 @@ class Log:
         """Where the log ended after the last change that can set a body moving."""
         self._entity_count = entity_count
         self._entries: list[Entry] = []
-        self._latest: dict[type, int] = {}
         self._room = _LEAST_LIMIT
+        self._topics: dict[Topic, int] = {}  # where the log ended after each, the latest last
+        self._first = 0  # the earliest cursor for which the topics are all there
 
     def note(self, who: int | Array | None, kinds: tuple[type, ...], how: int, stirs: bool) -> None:
         """Add an entry. An array of ids must never be changed afterwards."""
-        self._entries.append(_new(Entry, (who, kinds, how)))
+        self._entries.append((who, topic := (kinds, how)))
         self.end = end = self.end + 1
-        for kind in kinds:
-            self._latest[kind] = end
+        self._topics.pop(topic, None)
+        self._topics[topic] = end
         if stirs:
             self.last_stir = end
         self._room -= _ENTRY_WEIGHT + len(who) if type(who) is np.ndarray else _ENTRY_WEIGHT
@@ -66,27 +63,36 @@ class Log:
         first = len(self._entries) - (self.end - cursor)
         return self._entries[first:] if first >= 0 else None
 
-    def latest(self, kinds: Iterable[type]) -> int:
-        """Return where the log ended after the last entry that names any of these types."""
-        latest = 0
-        for kind in kinds:
-            if (end := self._latest.get(kind, 0)) > latest:
-                latest = end
-        return latest
+    def topics_since(self, cursor: int) -> list[Topic] | None:
+        """Return the topics of those entries, each once. They are remembered for far longer."""
+        found = []
+        for topic, end in reversed(self._topics.items()):
+            if end <= cursor:
+                break
+            found.append(topic)
+        return found if cursor >= self._first else None
+
+    def latest(self, kinds: frozenset[type]) -> int:
+        """Return a number that changes with each entry that names any of these types."""
+        ends = (
+            end for (named, _), end in reversed(self._topics.items()) if kinds.intersection(named)
+        )
+        return next(ends, self._first)
 
     def forget_all(self) -> None:
         """Have every reader start afresh."""
-        self._entries = []
-        self.end = self.last_stir = self.end + 1
-        self._latest = dict.fromkeys(self._latest, self.end)
+        self._entries, self._topics = [], {}
+        self.end = self.last_stir = self._first = self.end + 1
 
     def _forget_older_half(self) -> None:
         limit = _LEAST_LIMIT + _IDS_KEPT_FOR_EACH_ENTITY * self._entity_count()
         weight = kept = 0
-        for who, _, _ in reversed(self._entries):
+        for who, _ in reversed(self._entries):
             more = _ENTRY_WEIGHT + len(who) if type(who) is np.ndarray else _ENTRY_WEIGHT
             if 2 * (weight + more) > limit:
                 break
             weight, kept = weight + more, kept + 1
         self._entries = self._entries[len(self._entries) - kept :]
         self._room = limit - weight
+        if len(self._topics) > _MOST_TOPICS:
+            self._first, self._topics = self.end, {}

@@ -94,7 +94,7 @@ class Occupancy:
         bundles, spare = self._bundles, 1
         done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, 0)
         while outcome == kernels.GRID_FULL:
-            self.repack(spare)
+            self.repack(spare + _chunks_among(batch[2][done:]))
             further, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, done)
             spare = spare * 4 if further == done else 1
             done = further
@@ -156,3 +156,10 @@ class Occupancy:
     def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
         dx, dy = self._bundles.offsets[offset].tolist()
         return self.refusal((x + dx, y + dy))
+
+
+def _chunks_among(cells: Array) -> int:
+    """Return how many chunks these cells lie in."""
+    x, y = (cells >> CHUNK_BITS).T
+    keys = np.sort((x << 32) + y)
+    return int(np.count_nonzero(keys[1:] != keys[:-1])) + 1

@@ -26,6 +26,7 @@ class PackedTable:
         self.places = Places()
         self._kind = kind
         self._columns: Fields = {name: np.zeros(1, layout[name]) for name in layout.names or ()}
+        self._readers = [(name, column.item) for name, column in self._columns.items()]
         self._used = 1
         self._free: list[int] = []
 
@@ -33,8 +34,8 @@ class PackedTable:
         """Return an entity's value as a new object. None of the game's code runs."""
         place = self.places.get(entity)
         value: Any = _new(self._kind)
-        for name, column in self._columns.items():
-            _set(value, name, column.item(place))
+        for name, number_in in self._readers:
+            _set(value, name, number_in(place))
         return value
 
     def put(self, entity: int, value: Any) -> None:
@@ -109,6 +110,7 @@ class PackedTable:
         first, self._used = self._used, self._used + count
         for name, column in self._columns.items():
             self._columns[name] = grown(column, self._used)
+        self._readers = [(name, column.item) for name, column in self._columns.items()]
         return first
 
 

@@ -1,13 +1,15 @@
 """Write where an entity is, and what it is there, into its row, its tiles and the line index."""
 
 from collections.abc import Collection
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from ...components import Barrier, Body, LineCollider, Position, Shape
 from .._errors import InvalidValue
-from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, STATIC, Array
+from .._kernels.bodies import STYLE
+from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, ROW, STATIC, Array
 from .._kernels.packing import Whole
 from .built_ins import InRow, Parts, homes
 from .bundles import Bundles
@@ -19,6 +21,8 @@ from .rows import Rows
 from .tile_map import Ground
 
 _TRAITS = [(kind, home.trait) for kind, home in homes(InRow).items() if home.trait]
+_OWN_TRAITS = sum(trait for _, trait in _TRAITS) | BODY | STATIC
+_BODY_FIELDS = itemgetter(*map((ROW.names or ()).index, ("x", "y", *STYLE)))
 _NO_ROW = (0, 0, 0, 0)
 
 
@@ -66,6 +70,20 @@ class Placer:
             if LineCollider in changed or Barrier in changed:
                 self.index.set_line(row, parts.get(LineCollider), parts.get(Barrier))
             self.index.note_fences((entity,), _is_fence(parts))
+
+    def move_body(self, entity: int, cell: Position) -> bool | None:
+        """Do `place` for a body with only a new position, and tell whether that is another cell.
+
+        It returns None for any other entity, and does nothing.
+        """
+        row = self._rows.places.get(entity)
+        if not self._bundles.traits_of[row] & BODY:
+            return None
+        x, y, start, size, traits, *body = _BODY_FIELDS(self._bundles.rows.item(row))
+        self._occupancy.write_row(
+            row, (cell.x, cell.y, start, size), (entity, traits & _OWN_TRAITS, *body)
+        )
+        return x != cell.x or y != cell.y  # type: ignore[no-any-return]
 
     def place_many(self, ids: Array, groups: Coded, cells: Array) -> None:
         """Do `place` for distinct entities at once, so that they can trade cells: for all, or none.

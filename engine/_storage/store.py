@@ -1,6 +1,7 @@
 """The one owner of a world's entities: the tables, the arrays that follow them, and the log."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ...components import Barrier, Force, ForceField, Position, Ray, ReportCross
 from .._kernels.bodies import jump_others
 from .._kernels.layout import LINES_LOG, Array, Bars, RayScene
 from .._kernels.steps import DOORS, FENCES
-from .built_ins import BUILT_IN_TYPES, PLACING_TYPES, RECORDED_TYPES, STIRRING_TYPES, Parts
+from .built_ins import PLACING_TYPES, RECORDED_TYPES, STIRRING_TYPES, Parts
 from .bundles import Bundles
 from .coded import Coded, one_for_all
 from .links import Links, can_name
@@ -23,6 +24,18 @@ from .tables import Tables, Values
 
 JUST_POSITION = (Position,)
 _NOTHING: Parts = {}
+_FOLLOWED_TYPES = PLACING_TYPES | STIRRING_TYPES
+
+
+@lru_cache(maxsize=1024)
+def _effects_of(kinds: tuple[type, ...]) -> tuple[bool, list[type], list[type], list[type]]:
+    """Tell whether these types reach a row, and list the recorded, naming and stirring ones."""
+    return (
+        not PLACING_TYPES.isdisjoint(kinds),
+        [kind for kind in kinds if kind in RECORDED_TYPES],
+        [kind for kind in kinds if can_name(kind)],
+        [kind for kind in kinds if kind in STIRRING_TYPES],
+    )
 
 
 class Store:
@@ -57,38 +70,45 @@ class Store:
 
     def write(self, entity: int, added: Parts, removed: Collection[type] = ()) -> None:
         """Give components to an entity, which may be new, and take away some that it has."""
-        tables, kinds, stirs = self.tables, (*added, *removed), False
-        is_new = entity not in tables
-        if not BUILT_IN_TYPES.isdisjoint(kinds):
-            old = _NOTHING if is_new else tables.parts(entity, BUILT_IN_TYPES)
-            new = old | added if old else added
-            if removed:
-                new = {kind: value for kind, value in new.items() if kind not in removed}
-            stirring = STIRRING_TYPES.intersection(kinds)
-            stirs = any(old.get(k) != new.get(k) for k in stirring) if old else bool(stirring)
-            self.follow(entity, new, kinds)
-        for kind in filter(can_name, kinds):
+        tables, kinds = self.tables, (*added, *removed)
+        cell = added.get(Position) if kinds == JUST_POSITION else None
+        if cell is not None and (has_moved := self.placer.move_body(entity, cell)) is not None:
+            self.log.note(entity, kinds, MOVED, has_moved)
+            return
+        places, recorded, naming, stirring = _effects_of(kinds)
+        count, stirs = tables.count, False
+        if places or stirring:
+            parts = tables.parts(entity, _FOLLOWED_TYPES)
+            for kind in stirring:
+                stirs = stirs or kind not in parts or parts[kind] != added.get(kind)
+            parts |= added
+            for kind in removed:
+                parts.pop(kind, None)
+            if places:
+                self.placer.place(entity, parts, kinds)
+        for kind in recorded:
+            self.records.write(entity, kind, added.get(kind))
+        for kind in naming:
             self.links.replace(entity, kind, tables.get(entity, kind), added.get(kind))
-        has_grown = tables.put(entity, added)
+        if tables.put(entity, added) or removed:
+            how = REGROUPED if tables.count == count else CAME_OR_WENT
+        else:
+            how = MOVED if kinds == JUST_POSITION else REPLACED
         if removed:
             tables.drop(entity, removed, for_good=False)
-        how = REGROUPED if has_grown or removed else MOVED if kinds == JUST_POSITION else REPLACED
-        self.log.note(entity, kinds, CAME_OR_WENT if is_new else how, stirs)
+        self.log.note(entity, kinds, how, stirs)
 
     def erase(self, entity: int, kinds: tuple[type, ...]) -> None:
         """Delete an entity, whose components are of these types."""
-        self.follow(entity, _NOTHING, kinds)
-        for kind in filter(can_name, kinds):
+        places, recorded, naming, stirring = _effects_of(kinds)
+        if places:
+            self.placer.place(entity, _NOTHING, kinds)
+        for kind in recorded:
+            self.records.write(entity, kind, None)
+        for kind in naming:
             self.links.replace(entity, kind, self.tables.get(entity, kind), None)
         self.tables.drop(entity, kinds, for_good=True)
-        self.log.note(entity, kinds, CAME_OR_WENT, not STIRRING_TYPES.isdisjoint(kinds))
-
-    def follow(self, entity: int, parts: Parts, kinds: Collection[type]) -> None:
-        """Have the kernels' arrays show an entity with these parts, of which `kinds` are new."""
-        if not PLACING_TYPES.isdisjoint(kinds):
-            self.placer.place(entity, parts, kinds)
-        for kind in RECORDED_TYPES.intersection(kinds):
-            self.records.write(entity, kind, parts.get(kind))
+        self.log.note(entity, kinds, CAME_OR_WENT, bool(stirring))
 
     # Many entities, which must be sorted and distinct
 
@@ -120,7 +140,7 @@ class Store:
         self.log.note(spread.ids, tuple(kinds), how, not STIRRING_TYPES.isdisjoint(kinds))
 
     def follow_many(self, spread: Spread, changes: dict[type, Any], cells: Array | None) -> None:
-        """Do `follow` for many, whose components are those in the tables but for these changes."""
+        """Have the kernels' arrays show these entities as the tables do, after these changes."""
         if not PLACING_TYPES.isdisjoint(changes):
             if Position not in changes:
                 has_position = self.tables.have(spread, Position).astype(np.intp)

@@ -69,16 +69,22 @@ class Tables:
         masks, bit = self.pages.get(entity >> PAGE_BITS, NO_PAGE).masks, BITS[entity & WITHIN_PAGE]
         return [kind for kind, mask in masks.items() if mask & bit]
 
-    def parts(self, entity: int, among: Collection[type] | None = None) -> Parts:
+    def parts(
+        self,
+        entity: int,
+        among: Collection[type] | None = None,
+        position_of: Callable[[int], Position] | None = None,
+    ) -> Parts:
         """Return all of an entity's components, or those of some types, in a new dict."""
         page, at = self.pages.get(entity >> PAGE_BITS, NO_PAGE), entity & WITHIN_PAGE
-        bit, parts = BITS[at], {}
-        for kind, mask in page.masks.items():
-            if mask & bit and (among is None or kind in among):
-                if (column := page.columns.get(kind)) is None:
-                    parts[kind] = self.readers[kind](entity)
+        bit, parts, columns = BITS[at], {}, page.columns
+        for kind, mask in page.masks.items() if page.alive & bit else ():
+            if (among is None or kind in among) and mask & bit:
+                if kind in columns:
+                    parts[kind] = columns[kind][at % len(columns[kind])]
                 else:
-                    parts[kind] = column[at] if len(column) > 1 else column[0]
+                    given = kind is Position and position_of
+                    parts[kind] = (given or self.readers[kind])(entity)
         return parts
 
     def matches(self, entity: int, types: Iterable[type], excluded: Iterable[type]) -> bool:
@@ -98,9 +104,10 @@ class Tables:
             mask, column = masks.get(kind, 0), columns.get(kind)
             if type(column) is list:
                 column[at] = value
-            elif column is None and (kind is Position or (table := self.table_for(kind))):
-                if kind is not Position:
-                    table.put(entity, value)  # type: ignore[union-attr]
+            elif kind is Position:
+                pass  # it is in the entity's row
+            elif column is None and (table := self.table_for(kind)):
+                table.put(entity, value)
             elif column is None or mask == bit:
                 columns[kind] = (value,)
             elif len(column) > 1 or column[0] is not value:
@@ -114,12 +121,19 @@ class Tables:
     def drop(self, entity: int, kinds: Iterable[type], *, for_good: bool) -> None:
         """Take away components that an entity has. `for_good`, they are all, and it goes too."""
         page, at = self.pages[entity >> PAGE_BITS], entity & WITHIN_PAGE
+        masks, columns, bit = page.masks, page.columns, BITS[at]
         for kind in kinds:
             if kind in self.packed:
                 self.packed[kind].drop(entity)
-            _vacate(page, kind, BITS[at], (at,))
+            column = columns.get(kind, ())
+            if masks[kind] == bit or (len(column) > 1 and type(column) is not list):
+                _vacate(page, kind, bit, (at,))
+                continue
+            masks[kind] ^= bit
+            if type(column) is list:
+                column[at] = None
         if for_good:
-            self._end(entity >> PAGE_BITS, BITS[at])
+            self._end(entity >> PAGE_BITS, bit)
 
     # Many entities
 
