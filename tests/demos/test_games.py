@@ -1,5 +1,6 @@
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from jostle.components import Body, Direction, LineCollider, Look, Position, Vis
 from jostle.demos.avalanche import Avalanche
 from jostle.demos.base import Player
 from jostle.demos.catalog import demo_levels, game_for
+from jostle.demos.colony import Ant, Colony
 from jostle.demos.crossing import Crossing, meetings
 from jostle.demos.dungeon import Dungeon, Monster
 from jostle.demos.factory import Part
@@ -185,6 +187,24 @@ def test_the_avalanche_has_50_000_falling_bodies():
     world = game.start()
     assert len(world.step().moved) == 50_000
     assert game.status(world).startswith("50,000 bodies    tick ")
+
+
+def test_ants_are_born_and_die_and_the_colony_survives_a_save(tmp_path):
+    game = Colony(ants=200)
+    first = set(game.start().ids(Ant))
+    world = after(game, "." * 130)
+    assert 100 < len(ants := world.ids(Ant)) <= 202 and first.isdisjoint(ants)
+    saves.save(world, tmp_path / "colony.json", components=game.components)
+    loaded = saves.load(tmp_path / "colony.json", world.systems, game.components)
+    assert loaded.step().moves == world.step().moves and loaded.state_hash() == world.state_hash()
+
+
+def test_a_chase_that_was_saved_before_links_goes_on():
+    (game,) = demo_levels("stealth")
+    path = Path(__file__).parents[1] / "engine" / "stored" / "save_v1_stealth.json"
+    world = saves.load(path, game.systems(), game.components)
+    assert world.linked(Chasing, game.player(world)) == world.ids(Chasing).tolist() != []
+    assert world.state_hash() == after(game, "R" * 8).state_hash()
 
 
 def test_grains_slide_off_the_rocks_and_reach_the_bottom():
