@@ -341,6 +341,8 @@ def _arguments(value: Any, types: dict[str, Source | None]) -> list[str]:
             written.append("*")
         bare = str(parameter.replace(default=parameter.empty))
         written.append(_annotated(bare, types.get(parameter.name)) + _default(parameter))
+        if parameter.kind is parameter.POSITIONAL_ONLY:
+            written = [text for text in written if text != "/"] + ["/"]
     return written
 
 

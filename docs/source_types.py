@@ -22,7 +22,7 @@ SHORT_NAMES = {
 }
 """The private aliases that say more than their definitions do. All others are written out."""
 
-TYPE_VARIABLES = {"A": "T", "L_co": "T", "_Class": "type[T]"}
+TYPE_VARIABLES = {"A": "T", "L_co": "T", "_Class": "type[T]", "_Kind": "T"}
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 

@@ -295,7 +295,7 @@ def test_the_reports_arrays_agree_with_its_lists():
     ] * 6
     for _ in range(5):
         for _ in range(2):
-            world.push_many(ids, rng.choice(np.array(list(Direction)), len(ids)))
+            world.push_many(ids, rng.choice(np.array(list(Direction)), len(ids)), 2)
         report = world.step()
         blocked = zip(*(x.tolist() for x in report.blocked_arrays()), strict=True)
         assert list(blocked) == [
