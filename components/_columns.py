@@ -1,14 +1,15 @@
 """Many values of a packed type, as an array for each field."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import InvalidType, InvalidValue
-from ._packed import checked_numbers, layout_of
+from ._errors import InvalidType, InvalidValue, JostleError
+from ._packed import check_numbers, checked_number, checked_numbers, layout_of
 from ._words import counted
 
 _Kind = TypeVar("_Kind")
@@ -65,7 +66,11 @@ class Columns(Generic[_Kind]):
     def __getitem__(self, index: Any) -> Any:
         chosen = {name: x[index] if x.ndim else x for name, x in vars(self).items()}
         if isinstance(index, int | np.integer):
-            return self._kind(**{name: np.asarray(x).item() for name, x in chosen.items()})
+            value = object.__new__(self._kind)  # as a world makes one, with no `__post_init__`
+            for name, number in chosen.items():
+                object.__setattr__(value, name, np.asarray(number).item())
+            check_numbers(value, self._kind)
+            return value
         return Columns(self._kind, **chosen)
 
     def __iter__(self) -> Iterator[_Kind]:
@@ -108,14 +113,31 @@ def kind_in(columns: Columns[_Kind]) -> type[_Kind]:
 
 def checked_arrays(columns: Columns[Any], count: int) -> dict[str, NDArray[Any]]:
     """Return each field as `count` numbers of its own type, or raise and name the first bad row."""
-    kind, arrays = columns._kind, {}
-    for field, (dtype, *_) in (checked_layout(kind).fields or {}).items():
-        name, array = f"{kind.__name__}.{field}", getattr(columns, field)
+    kind, layout, arrays = columns._kind, checked_layout(columns._kind), {}
+    for field, array in vars(columns).items():
         if array.ndim and array.shape != (count,):
-            raise InvalidValue(f"{name} needs {counted(count, 'row')}, but has {len(array)}")
-        numbers = checked_numbers(name, array.reshape(-1), dtype)
-        arrays[field] = numbers if array.ndim else np.broadcast_to(numbers, count)
+            needs = f"needs {counted(count, 'row')}"
+            raise InvalidValue(f"{kind.__name__}.{field} {needs}, but has {len(array)}")
+    try:
+        for field in layout.names or ():
+            array = getattr(columns, field)
+            numbers = checked_numbers(f"{kind.__name__}.{field}", array.reshape(-1), layout[field])
+            arrays[field] = numbers if array.ndim else np.broadcast_to(numbers, count)
+    except JostleError as error:
+        raise _earliest_error(columns, count) or error from None
     return arrays
+
+
+def _earliest_error(columns: Columns[Any], count: int) -> JostleError | None:
+    """Go through the rows in order, since a later field may have an earlier bad one."""
+    kind, layout = columns._kind, checked_layout(columns._kind)
+    lists = {field: np.broadcast_to(x, count).tolist() for field, x in vars(columns).items()}
+    try:
+        for row, field in product(range(count), lists):
+            checked_number(f"{kind.__name__}.{field}[{row}]", lists[field][row], layout[field])
+    except JostleError as error:
+        return error
+    return None
 
 
 def _length_of(columns: Columns[Any]) -> int | None:
@@ -140,10 +162,19 @@ def _defaults(kind: Any, given: dict[str, Any]) -> dict[str, Any]:
 def _widened(name: str, values: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Return a new array, of the field's wide type if nothing is lost by that."""
     try:
-        array = np.array(list(values) if isinstance(values, Iterator) else values)
+        array = np.array(values := list(values) if isinstance(values, Iterator) else values)
     except ValueError:
         raise InvalidValue(f"{name} must be one number or n, but its rows differ") from None
     if array.ndim > 1:
         raise InvalidValue(f"{name} must have the shape (n,), not {array.shape}")
+    if isinstance(values, Sequence) and not _is_faithful(array, dtype):
+        return np.array(values, object)
     wide = wide_type(dtype)
     return array.astype(wide, copy=False) if np.can_cast(array.dtype, wide) else array
+
+
+def _is_faithful(array: NDArray[Any], dtype: np.dtype[Any]) -> bool:
+    """Tell whether numpy has kept each item of a list as it was, as far as this field cares."""
+    if array.dtype.kind == "f" and dtype.kind in "iu":
+        return bool(np.abs(array).max(initial=0) < 2**53)
+    return array.dtype.kind in "biuf" or array.dtype.kind == dtype.kind

@@ -23,6 +23,8 @@ class Link:
         super().__init_subclass__(**options)
         if despawns is not None:
             setattr(cls, _DESPAWNS, check.flag("despawns", despawns))
+        if (own := cls.__post_init__) is not Link.__post_init__:
+            cls.__post_init__ = _after_the_check(own)  # type: ignore[method-assign]
         if "__dataclass_fields__" not in vars(cls):
             dataclass(frozen=True)(cls)
             # A game's own @dataclass(frozen=True) would refuse to replace these two.
@@ -30,6 +32,16 @@ class Link:
 
     def __post_init__(self) -> None:
         check.set_fields(self, target=check.entity_id("target", self.target))
+
+
+def _after_the_check(own: Any) -> Any:
+    """A subclass's `__post_init__` need not call the one that it replaces."""
+
+    def __post_init__(link: Link, *more: Any) -> None:
+        Link.__post_init__(link)
+        own(link, *more)
+
+    return __post_init__
 
 
 def _refuse_change(link: Link, name: str, *_: object) -> None:

@@ -37,7 +37,7 @@ def packed(kind: type[_Kind]) -> type[_Kind]:
     setattr(made, _LAYOUT, layout := _layout_for(made))
     for field in dataclasses.fields(made):
         if field.default is not dataclasses.MISSING:
-            _number(
+            checked_number(
                 f"the default of {kind.__name__}.{field.name}", field.default, layout[field.name]
             )
     unchecked = made.__init__
@@ -46,6 +46,8 @@ def packed(kind: type[_Kind]) -> type[_Kind]:
     def __init__(self: Any, /, *args: Any, **fields: Any) -> None:
         unchecked(self, *args, **fields)
         check_numbers(self, made)
+        if type(self) is made and len(getattr(self, "__dict__", ())) > len(layout.names or ()):
+            raise InvalidType(f"a world keeps only the fields of a {made.__name__}: use a property")
 
     made.__init__ = __init__
     return kind
@@ -60,7 +62,7 @@ def check_numbers(value: Any, kind: Any) -> None:
     """Give a packed value the numbers that its arrays would give back, or raise if one cannot."""
     layout = getattr(kind, _LAYOUT)
     for name in layout.names:
-        number = _number(f"{kind.__name__}.{name}", getattr(value, name), layout[name])
+        number = checked_number(f"{kind.__name__}.{name}", getattr(value, name), layout[name])
         object.__setattr__(value, name, number)
 
 
@@ -72,7 +74,7 @@ def checked_numbers(name: str, values: Any, dtype: np.dtype[Any]) -> Any:
         if not _has_lost_any(values, cast):
             return cast
     return np.array(
-        [_number(f"{name}[{i}]", x, dtype) for i, x in enumerate(values.tolist())], dtype
+        [checked_number(f"{name}[{i}]", x, dtype) for i, x in enumerate(values.tolist())], dtype
     )
 
 
@@ -86,7 +88,8 @@ def _has_lost_any(values: Any, cast: Any) -> bool:
     return bool(is_vast or (cast != values).any())
 
 
-def _number(name: str, value: Any, dtype: np.dtype[Any]) -> Any:
+def checked_number(name: str, value: Any, dtype: np.dtype[Any]) -> Any:
+    """Return a number as an array of this type would give it back, or raise."""
     value = value.item() if isinstance(value, np.generic) else value
     if dtype.kind == "b":
         return check.flag(name, value)
@@ -110,7 +113,7 @@ def _bounds_of(dtype: np.dtype[Any]) -> tuple[int, int]:
 
 def _layout_for(kind: Any) -> np.dtype[Any]:
     try:
-        hints = typing.get_type_hints(kind)
+        hints = typing.get_type_hints(kind, localns={kind.__name__: kind})
     except NameError as error:
         raise InvalidType(f"a field of {kind.__name__} has an unknown type: {error}") from None
     names = [field.name for field in dataclasses.fields(kind)]
@@ -118,6 +121,12 @@ def _layout_for(kind: Any) -> np.dtype[Any]:
 
 
 def _dtype_for(name: str, hint: Any) -> np.dtype[Any]:
+    if name.endswith("._kind"):
+        raise InvalidType(f"{name} needs another name, since Columns has an attribute of that one")
+    if typing.get_origin(hint) is typing.Final:
+        (hint,) = typing.get_args(hint)
+    while isinstance(hint, typing.NewType):
+        hint = hint.__supertype__
     scalar = _PYTHONS.get(hint, hint)
     if scalar not in np.sctypeDict.values():
         advice = "keep other data in an ordinary component, and name an entity with a Link"

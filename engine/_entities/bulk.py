@@ -1,7 +1,8 @@
 """Create, read, change and delete many entities in one call: all of them, or none."""
 
 import copy
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 
@@ -69,15 +70,7 @@ def add_many(entities: Entities, whom: Any, components: tuple[object, ...]) -> N
     heads = _head_changes(entities, spread, added)
     if cells is not None:
         added[Position] = None
-    try:
-        entities.write_many(spread, added, cells, are_new=False)
-        for entity, also in heads.items():
-            entities.write(entity, also)
-    except InvalidValue:  # the store refused, and changed nothing
-        raise
-    except BaseException:
-        entities.tear()
-        raise
+    _with_heads(entities, heads, lambda: entities.write_many(spread, added, cells, are_new=False))
 
 
 def has_many(entities: Entities, whom: Any, kind: type) -> Array:
@@ -96,13 +89,7 @@ def remove_many(entities: Entities, whom: Any, kind: type) -> None:
     if len(ids):
         spread = Spread(_without_repeats(ids))
         heads = _head_changes(entities, spread, {kind: one_for_all(None, len(ids))})
-        try:
-            entities.erase_many(spread, (kind,), for_good=False)
-            for entity, also in heads.items():
-                entities.write(entity, also)
-        except BaseException:
-            entities.tear()
-            raise
+        _with_heads(entities, heads, lambda: entities.erase_many(spread, (kind,), for_good=False))
 
 
 def despawn_many(entities: Entities, whom: Any) -> None:
@@ -189,15 +176,46 @@ def _some_of(values: Coded | Fields, chosen: Array) -> Coded | Fields:
 
 
 def _head_changes(entities: Entities, spread: Spread, new: dict[type, Values]) -> dict[int, Parts]:
-    """Return what must change too on those that are pistons. A value of None is to be removed."""
-    columns = {kind: x for kind in (Piston, Shape) if isinstance(x := new.get(kind), Coded)}
+    """Correct the `new` values of those that are pistons, and return what else must change on them.
+
+    A value of None is to be removed.
+    """
+    columns: dict[type, Coded] = {
+        kind: Coded(list(x.palette), x.codes.copy())
+        for kind in (Piston, Shape)
+        if isinstance(x := new.get(kind), Coded)
+    }
     changes = {}
     for at in entities.tables.have(spread, Piston).nonzero()[0].tolist() if columns else ():
         old = entities.of(entity := spread.ids.item(at))
         parts = old | {kind: x.palette[x.codes[at]] for kind, x in columns.items()}
-        if also := head_changes(old, {k: v for k, v in parts.items() if v is not None}):
+        also = head_changes(old, {k: v for k, v in parts.items() if v is not None})
+        for kind in columns.keys() & also.keys():
+            columns[kind].codes[at] = len(columns[kind].palette)
+            cast(list[Any], columns[kind].palette).append(also.pop(kind))
+        if also:
             changes[entity] = also
+    new.update(columns)
     return changes
+
+
+def _with_heads(entities: Entities, heads: dict[int, Parts], change: Callable[[], None]) -> None:
+    """Make a change after those to the pistons' heads, and take those back if it is refused."""
+    before = {entity: entities.tables.parts(entity, also) for entity, also in heads.items()}
+    try:
+        try:
+            for entity, also in heads.items():
+                entities.write(entity, also)
+            change()
+        except InvalidValue:
+            for entity, parts in before.items():
+                entities.write(entity, parts)
+            raise
+    except InvalidValue:
+        raise
+    except BaseException:
+        entities.tear()
+        raise
 
 
 def _have(entities: Entities, ids: Array, kind: type | None) -> Array:

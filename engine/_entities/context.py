@@ -110,8 +110,8 @@ class Context:
             _lock.release()
 
     @staticmethod
-    def read(name: str) -> tuple[dict[int, Parts], int]:
-        """Return the living entities of one of esper's contexts, and its next id."""
+    def read(name: str) -> tuple[dict[int, Parts], set[int], int]:
+        """Return a context's living entities, those that await deletion, and its next id."""
         with _lock:
             active = esper.current_world
             esper.switch_world(name)
@@ -120,10 +120,10 @@ class Context:
                 state = _EsperState(*_contexts()[name])
                 living = {e: dict(state.entities[e]) for e in state.entities if e not in state.dead}
                 if isinstance(state.ids, Context):
-                    return living, state.ids.next_id
+                    return living, set(state.dead), state.ids.next_id
                 next_id = next(state.ids)
                 _private._entity_count = itertools.count(next_id)
-                return living, next_id
+                return living, set(state.dead), next_id
             finally:
                 esper.switch_world(active)
 

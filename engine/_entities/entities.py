@@ -83,12 +83,15 @@ class Entities(Changes):
 
     def adopt(self, name: str) -> None:
         """Take over one of esper's contexts, with its entities. A failure leaves it as it was."""
-        living, next_id = Context.read(name)
+        living, dead, next_id = Context.read(name)
         for entity, parts in living.items():
             parts = with_plain_position(parts)
             if error := next(filter(None, map(misfiled, parts, parts.values())), None):
                 raise error
+            self.journal.settle(entity, parts, dict(parts))  # esper's order of types stays
             self.write(entity, parts)
+        for entity in self.unlink(dead) - dead:
+            self.erase(entity)
         self.check_all_links()
         self.context.next_id = next_id
         self.context.adopt(name)

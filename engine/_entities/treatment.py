@@ -58,12 +58,16 @@ def skipped(kind: _Class) -> _Class:
     return _declare(kind, Treatment.SKIPPED)
 
 
+def _is_always_state(kind: type) -> bool:
+    return layout_of(kind) is not None or issubclass(kind, Link)
+
+
 def _declare(kind: _Class, how: Treatment) -> _Class:
     if not isinstance(kind, type):
         raise InvalidType(f"only a class can be declared {how.value}, not {kind!r}")
     if kind in BUILT_IN_TYPES or kind.__module__ == "builtins":
         raise InvalidValue(f"{kind.__name__} is built in, and cannot be declared {how.value}")
-    if layout_of(kind) is not None or issubclass(kind, Link):
+    if _is_always_state(kind):
         raise InvalidValue(
             f"{kind.__name__} is packed or a link, and cannot be declared {how.value}"
         )
@@ -77,6 +81,8 @@ def _declare(kind: _Class, how: Treatment) -> _Class:
 @cache
 def treatment(kind: type) -> Treatment:
     """Return how a type is treated: as the nearest of its bases is declared, or else copied."""
+    if _is_always_state(kind):
+        return Treatment.COPIED
     return next((declared[base] for base in kind.__mro__ if base in declared), Treatment.COPIED)
 
 

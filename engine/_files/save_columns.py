@@ -4,6 +4,7 @@ Numbers are little-endian bytes in base64. Each column says which of the entitie
 """
 
 import base64
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...components import _checks as check
 from ...components._packed import NUMBER_TYPES, checked_numbers, layout_of
 from .._arrays import cell_array
 from .._entities.entities import Entities
-from .._entities.treatment import is_skipped
+from .._entities.treatment import is_skipped, needs_copy
 from .._entities.vetting import misfiled
 from .._errors import InvalidValue, JostleError
 from .._kernels.layout import Array
@@ -62,13 +63,27 @@ def _encode_fields(fields: Fields) -> Any:
 def _encode_objects(
     encoder: Encoder, kind: type, ids: Array, values: Coded, is_kept: Array
 ) -> dict[str, Any]:
+    """A mutable object is written for each of its entities, so the encoder marks it as repeated."""
     owners = ids[np.unique(values.codes, return_index=True)[1]].tolist()
+    objects, codes = list(values.palette), values.codes.copy()
+    for at in _repeats(values, needs_copy):
+        objects.append(objects[codes[at]])
+        owners.append(ids.item(at))
+        codes[at] = len(objects) - 1
     palette = [
         encoded(encoder, value, f"the {kind.__name__} of entity {owner}")
-        for value, owner in zip(values.palette, owners, strict=True)
+        for value, owner in zip(objects, owners, strict=True)
     ]
-    codes = {"codes": _text(values.codes[is_kept], _CODE)} if len(palette) > 1 else {}
-    return {"values": palette, **codes}
+    return {"values": palette} | (
+        {"codes": _text(codes[is_kept], _CODE)} if len(palette) > 1 else {}
+    )
+
+
+def _repeats(values: Coded, matters: Callable[[Any], bool]) -> list[int]:
+    """Return the index of each entity that is not the first to have a value that matters."""
+    repeats = np.array(list(map(matters, values.palette))).take(values.codes)
+    repeats[np.unique(values.codes, return_index=True)[1]] = False
+    return repeats.nonzero()[0].tolist()
 
 
 def decode_columns(body: dict[str, Any], entities: Entities, decoder: Decoder) -> None:
@@ -128,8 +143,13 @@ def _decode_objects(
     codes = _numbers(column["codes"], _CODE, count) if len(palette) != 1 else np.zeros(count)
     if codes.max() >= len(palette):
         raise InvalidValue(f"it has no value number {codes.max()}")
+    codes = codes.astype(np.intp)
+    # Entities that shared a value get their own, if its type has become mutable or is upgraded.
+    for at in _repeats(Coded(palette, codes), lambda x: needs_copy(x) or decoder.upgrades(type(x))):
+        palette.append(decoder.decode(column["values"][codes[at]]))
+        codes[at] = len(palette) - 1
     used, codes = np.unique(codes, return_inverse=True)
-    values = Coded([palette[int(at)] for at in used], codes)
+    values = Coded([palette[at] for at in used], codes)
     for value in values.palette:
         if error := misfiled(kind, value):
             raise error

@@ -89,9 +89,18 @@ def _add_loose(
     for page in pages:
         speller = speller or Speller(literal)
         owned = zip(loose_owners(*page), loose_values(state.entities.tables, *page), strict=True)
-        for (entity, _), value in sorted(owned, key=lambda x: (x[0][0], x[0][1].__name__)):
+        has_namesakes = len({kind.__name__ for kind in page[1].loose}) < len(page[1].loose)
+        for (entity, _), value in sorted(owned, key=partial(_order_of_loose, has_namesakes)):
             digest.update(f"{entity}:{speller.describe(value, f'of entity {entity}')}".encode())
     return speller
+
+
+def _order_of_loose(
+    has_namesakes: bool, owned: tuple[tuple[int, type], Any]
+) -> tuple[int, str, str]:
+    (entity, kind), value = owned
+    tie = Speller(False).describe(value, f"of entity {entity}") if has_namesakes else ""
+    return entity, kind.__name__, tie
 
 
 def _finished(

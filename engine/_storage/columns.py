@@ -5,7 +5,7 @@ offset and None at the rest. Snapshots share the tuples, so a column becomes a l
 """
 
 from collections.abc import Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from itertools import compress
 from operator import is_not
 from typing import Any
@@ -54,5 +54,7 @@ def can_stand_for(kept: Any, value: Any) -> bool:
     kind = type(value)
     if kept is value or type(kept) is not kind:
         return kept is value
-    is_tag = is_dataclass(kind) and not (fields(kind) or getattr(value, "__dict__", None))
+    options = vars(kind).get("__dataclass_params__")
+    is_frozen = options is not None and options.frozen and kind.__bases__ == (object,)
+    is_tag = is_frozen and not (fields(kind) or getattr(value, "__dict__", None))
     return (kind in _INTERCHANGEABLE or is_tag) and kept == value

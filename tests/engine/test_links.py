@@ -102,3 +102,29 @@ def test_welds_and_forces_stay_when_what_they_name_goes():
     both = world.spawn(Weld(a, b), Force(Way.UP, on=a))
     world.despawn(a)
     assert world.components(both) == [Force(Way.UP, on=a), Weld(a, b)]
+
+
+def test_a_links_own_post_init_does_not_turn_off_the_check():
+    class Careless(Link):
+        def __post_init__(self):
+            pass
+
+    assert type(Careless(1.0).target) is int
+    with pytest.raises(InvalidType, match="target"):
+        Careless(None)
+
+
+def test_adopting_follows_links_to_entities_that_await_deletion_and_keeps_espers_order():
+    esper.switch_world("linked")
+    try:
+        hero = esper.create_entity(Body(), Position(0, 0))
+        esper.create_entity(HeldBy(hero))
+        wolf = esper.create_entity(Position(1, 0), Chasing(hero), Body())
+        first = esper.create_entity(Body(), Position(2, 0))
+        esper.delete_entity(hero)
+        assert World(context="linked").ids().tolist() == [wolf, first]
+        assert esper.components_for_entity(wolf) == (Position(1, 0), Body())
+        assert esper.components_for_entity(first) == (Body(), Position(2, 0))
+    finally:
+        esper.switch_world("default")
+        esper.delete_world("linked")

@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from dataclasses import FrozenInstanceError, dataclass, replace
+from dataclasses import FrozenInstanceError, dataclass, make_dataclass, replace
 
 import esper
 import numpy as np
@@ -116,6 +116,41 @@ def test_columns_take_defaults_and_one_number_for_all():
         ants.enrgy = 0
 
 
+def test_columns_give_back_what_the_world_holds():
+    @packed
+    class Doubled:
+        n: int = 1
+
+        def __post_init__(self):
+            object.__setattr__(self, "n" if self.n else "other", 2 * self.n)
+
+    world, _ = nest(2)
+    world.add(1, Doubled(4))
+    assert world.get_many([1], Doubled)[0].n == world.get(1, Doubled).n == 8
+    with pytest.raises(InvalidType, match="only the fields"):
+        Doubled(0)
+    world.add_many([1, 2], Columns(Ant, energy=[2**53 + 1, 2.0]))
+    assert world.get(1, Ant).energy == 2**53 + 1
+
+
+def test_separate_mutable_tags_stay_separate():
+    world, kind = World(), make_dataclass("Seen", [])
+    for x in range(2):
+        world.spawn_many([(x, 0)], kind())
+    assert world.get(1, kind) is not world.get(2, kind)
+
+
+def test_the_order_of_namesakes_on_a_page_does_not_change_the_hash():
+    first, second = (make_dataclass("State", [name]) for name in "ab")
+    hashes = set()
+    for earlier in (first, second):
+        world = World()
+        world.spawn(earlier(0)), world.spawn(second(2), first(1))
+        world.despawn(1)
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
+
+
 def test_get_many_gives_wide_copies():
     world, ids = nest()
     before, ants = world.state_hash(), world.get_many(ids[::-1], Ant)
@@ -136,6 +171,10 @@ REFUSED = {
     r"entities\[1\]": lambda world: world.get_many([1, 1.5], Ant),
     r"Ant.caste\[1\]": lambda world: world.add_many([1, 2], Tag(), Columns(Ant, caste=[1, 256])),
     r"Ant.energy\[0\]": lambda world: world.add_many([1, 2], Columns(Ant, energy=[0.5, np.nan])),
+    r"Ant.speed\[0\]": lambda world: world.add_many(
+        [1, 2], Columns(Ant, energy=[1, "a"], speed=[1j, 2])
+    ),
+    r"Ant.energy\[1\]": lambda world: world.add_many([1, 2], Columns(Ant, energy=[1, "a"])),
     "needs 2 rows": lambda world: world.add_many([1, 2], Columns(Ant, energy=[1])),
     "row 1 differs": lambda world: world.add_many([1, 2], [Ant(), Tag()]),
     r"\(2, 0\)": lambda world: world.add_many([1, 2], Tag(), [Position(5, 5), Position(2, 0)]),
@@ -186,6 +225,12 @@ def test_a_mutable_value_for_all_is_copied_for_each():
 def test_calls_on_many_pistons_see_to_their_heads():
     world, out = World(), (Body(), Shape.rectangle(2, 1), Piston(RIGHT, extended=True))
     first, second = world.spawn_many([(0, 0), (0, 5)], *out)
+    world.spawn(Position(5, 0), Body())
+    moved, before = world.fork(), world.state_hash()
+    moved.add_many([first], Piston(Direction.UP), Position(4, 0))
+    with pytest.raises(CellTaken):
+        world.add_many([first], Piston(Direction.UP), Position(5, 0))
+    assert moved.cells(first) == [(4, 0)] and world.state_hash() == before
     world.add_many([first], Piston(RIGHT))
     world.remove_many([second], Piston)
     assert world.get(first, Piston).extended and world.cells(second) == [(0, 5)]

@@ -2,7 +2,7 @@
 
 import json
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -136,3 +136,18 @@ def test_a_small_file_cannot_ask_for_endless_cells(tmp_path):
     path.write_text(path.read_text().replace("[[0, 0]]", cells))
     with pytest.raises(FileError, match="40,000,000 cells or points, over the limit"):
         saves.load(path, [], TYPES, verify=False)
+
+
+def test_entities_share_a_mutable_value_after_a_load_only_if_they_did_before(tmp_path):
+    @dataclass(frozen=True)
+    class Wallet:
+        coins: int
+
+    world = World()
+    world.spawn_many([(0, 0), (1, 0)], Wallet(5), Ant())
+    world.spawn_many([(0, 0), (1, 0)], [Purse([1])] * 2)
+    saves.save(world, path := tmp_path / "save.json")
+    mutable = make_dataclass("Wallet", ["coins"])
+    loaded = saves.load(path, [], [Ant, Purse, mutable])
+    assert loaded.get(1, mutable) is not loaded.get(2, mutable) == mutable(5)
+    assert loaded.get(3, Purse) is loaded.get(4, Purse)
