@@ -20,7 +20,7 @@ from jostle.demos.colony import Colony
 from jostle.engine import World, saves
 from jostle.systems import physics
 
-from .measure import Row, Settings, against, duration, require, side_by_side
+from .measure import Row, Settings, against, duration, require
 
 _BODY, _LOOK = Body(resistance=1), Look("green", figure="disc")
 _CHURN = 0.009  # the share that dies and is born in each tick
@@ -213,19 +213,24 @@ def colony_ticks(settings: Settings) -> Iterator[Row]:
 def esper_touches(settings: Settings) -> Iterator[Row]:
     """`component_for_entity` on entities that esper has never seen, and then again."""
     cells = _cells(settings.size(50_000))
-    ids = range(1, len(cells) + 1)
 
     def read() -> None:
-        for entity in ids:
-            esper.component_for_entity(entity, Agent)
+        for entity in range(1, len(cells) + 1):
+            esper.component_for_entity(entity, Body)
 
-    def first_touch() -> float:
-        with _colony(cells):
-            gc.collect()  # of the world before
-            return _seconds(read)
+    def touches(parts: list[object], collects: bool) -> list[float]:
+        world = World()
+        world.spawn_many(cells, *parts)
+        gc.collect()  # of the world before
+        if not collects:
+            gc.disable()
+        with world:
+            taken = [_seconds(read) / len(cells) for _ in range(2)]
+        gc.enable()
+        return taken
 
-    first = statistics.median(first_touch() for _ in range(7)) / len(ids)
-    with _colony(cells):
-        (again,) = side_by_side(read)
-    detail = f"later ones {duration(again / len(ids))}"
-    yield Row("esper's first touch of an entity", first * 1e6, detail, at_most=3, unit="µs")
+    for what, parts in ("a body", [_BODY, _LOOK]), ("a packed body", [_BODY, _LOOK, Agent()]):
+        rounds = [touches(parts, True) + touches(parts, False) for _ in range(7)]
+        first, later, uncollected, _ = np.median(rounds, axis=0)
+        detail = f"{duration(uncollected)} with no garbage collector; later {duration(later)}"
+        yield Row(f"esper's first touch of {what}", first * 1e6, detail, at_most=3, unit="µs")

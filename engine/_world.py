@@ -166,7 +166,9 @@ class World(StateOwner):
 
         The list is in id order, and is yours: the world may change while you go through it.
         """
-        return self._entities.answer(KeptQuery, types, without)  # type: ignore[no-any-return]
+        if (entities := self._entities).unsynced:
+            entities.sync()
+        return entities.queries.answer(KeptQuery, types, without)  # type: ignore[no-any-return]
 
     def linked(self, kind: type[Link], target: int) -> list[int]:
         """Return the entities whose link of this type names the target, in id order."""
@@ -192,7 +194,9 @@ class World(StateOwner):
 
     def ids(self, *types: type, without: _Without = ()) -> NDArray[np.int64]:
         """Return the ids that `query` would give, as a new sorted array."""
-        return self._entities.answer(KeptIds, types, without)  # type: ignore[no-any-return]
+        if (entities := self._entities).unsynced:
+            entities.sync()
+        return entities.queries.answer(KeptIds, types, without)  # type: ignore[no-any-return]
 
     def positions(self, entities: ArrayLike | Iterable[int]) -> NDArray[np.int64]:
         """Return these entities' cells, as a new (n, 2) array. Each must have a `Position`."""

@@ -18,7 +18,6 @@ from .context import Context
 from .heads import head_changes
 from .live import Adrift, LivePosition
 from .parts import NOBODY, NOTHING, Change, as_id, by_type, with_plain_position
-from .queries import Kept, Without
 from .vetting import Vetting, going_along, misfiled, missing_target
 
 _get = dict.get  # the journal's own `get` also fetches entities, and finds buried ones
@@ -63,12 +62,6 @@ class Entities(Changes):
         if not isinstance(kind, type):
             raise InvalidType(f"pass the class of a component, not {kind!r}")
         raise NotFound(f"entity {entity} has no {kind.__name__}")
-
-    def answer(self, keeper: type[Kept], types: tuple[type, ...], without: Without) -> Any:
-        """Answer a query."""
-        if self.unsynced:
-            self.sync()
-        return self.queries.answer(keeper, types, without)
 
     def linked(self, kind: type, target: int) -> list[int]:
         """Return the sorted entities whose component of this type names the target."""

@@ -11,7 +11,7 @@ from ...components._grid import trusted_position, trusted_positions
 from ...components._packed import layout_of
 from .._kernels.layout import Array
 from .._storage.built_ins import BUILT_IN_TYPES
-from .._storage.log import CAME_OR_WENT, MOVED, REGROUPED, REPLACED
+from .._storage.log import CAME_OR_WENT, REGROUPED, REPLACED
 from .._storage.pages import Spread
 from .._storage.store import Store
 
@@ -60,20 +60,17 @@ class _Reader:
         self.cursor = store.log.end
         self._store, self._types, self._excluded = store, types, excluded
         self._needed, self._watched = frozenset(types), frozenset(types + excluded)
-        self._has_moved = False  # whether anything did, in what was last read
 
     def _read_on(self, least: int, limit: int) -> list[int] | None:
         """Return the sorted entities whose change is `least` or more, or None if too many are."""
         log, cursor, touched = self._store.log, self.cursor, set[int]()
         if cursor == _ENDED or (topics := log.topics_since(cursor)) is None:
             return None
-        self.cursor, self._has_moved, mine = log.end, False, set()
+        self.cursor, mine = log.end, set()
         for kinds, how in topics:
             if how == CAME_OR_WENT:
                 if self._needed.issubset(kinds):
                     mine.add((kinds, how))
-            elif how <= MOVED:
-                self._has_moved = True
             elif how >= least and not self._watched.isdisjoint(kinds):
                 mine.add((kinds, how))
         if not mine:
@@ -106,6 +103,8 @@ class KeptIds(_Reader):
 
     def catch_up(self) -> bool:
         """Take in what has changed. False says that starting afresh would be cheaper."""
+        if self._store.log.last_edit <= self.cursor:
+            return True
         if touched := self._read_on(REGROUPED, _FEW):
             splice = self._splice_for(self.found.data, touched)
             self.found = splice.of_array(self.found, np.array(splice.coming, np.int64))
@@ -124,6 +123,7 @@ class KeptQuery(_Reader):
         array = store.tables.ids(types, excluded)
         self._ids: list[int] = array.tolist()
         self._blanked = 0
+        self._rows: tuple[int, list[int]] | None = None  # with the count of renumberings
         self._has_positions = Position in types
         # For a long answer with positions: the ids, and the cell that the answer has for each.
         self._has_arrays = self._has_positions and len(array) >= _FEW
@@ -134,11 +134,15 @@ class KeptQuery(_Reader):
 
     def catch_up(self) -> bool:
         """Take in what has changed. False says that starting afresh would be cheaper."""
-        if (touched := self._read_on(REPLACED, self._limit)) is None:
-            return False
-        if touched:
-            self._mend(self._splice_for(self._ids, touched))
-        if self._has_positions and self._has_moved:
+        log, cursor = self._store.log, self.cursor
+        if log.last_edit > cursor:
+            if (touched := self._read_on(REPLACED, self._limit)) is None:
+                return False
+            self._rows = None
+            if touched:
+                self._mend(self._splice_for(self._ids, touched))
+        self.cursor = log.end
+        if self._has_positions and log.last_move > cursor:
             (self._follow_many if self._has_arrays else self._follow_few)()
         return True
 
@@ -194,16 +198,18 @@ class KeptQuery(_Reader):
 
     def _follow_few(self) -> None:
         """Comparing cells costs less than finding these entities among a tick's moves."""
-        bundles, row_of = self._store.bundles, self._store.rows.places.get
-        x_of, y_of, columns = bundles.x_of, bundles.y_of, self._columns
+        bundles, rows = self._store.bundles, self._store.rows
+        if self._rows is None or self._rows[0] != rows.renumberings:
+            self._rows = rows.renumberings, list(map(rows.places.get, self._ids))
+        x_of, y_of, columns, row_of = bundles.x_of, bundles.y_of, self._columns, self._rows[1]
         for at, old in enumerate(columns[self._types.index(Position)]):
-            row = row_of(entity := self._ids[at])
+            row = row_of[at]
             if x_of[row] != old.x or y_of[row] != old.y:
                 new = trusted_position(x_of[row], y_of[row])
                 for kind, column in zip(self._types, columns, strict=True):
                     if kind is Position:
                         column[at] = new
-                self.found[at] = entity, tuple([column[at] for column in columns])
+                self.found[at] = self._ids[at], tuple([column[at] for column in columns])
 
     def _follow_many(self) -> None:
         """Do as `_follow_few`, on arrays."""

@@ -53,13 +53,15 @@ class Pages:
             self.books, self._cursor, self.texts = {}, _UNREAD, Texts()
             self._declarations = len(declared)
         pages = store.tables.pages
+        if len(pages) == 1 and store.log.last_edit <= self._cursor:  # as in a solver
+            return edited, set(pages) if store.log.last_move > self._cursor else moved
         if (entries := store.log.since(self._cursor)) is None:
             edited = {*pages, *dict(leaves_of(self.books))}
         for who, (_, how) in entries or ():
             changed = moved if how <= MOVED else edited
             if isinstance(who, int):
                 changed.add(who >> PAGE_BITS)
-            elif who is None or (how <= MOVED and len(pages) == 1):
+            elif who is None:
                 changed.update(pages)
             else:
                 changed.update(page_numbers(ids_of(who, how)))

@@ -79,6 +79,10 @@ def leaves_of(books: Books) -> Iterator[tuple[int, Leaf]]:
 
 def with_leaves(books: Books, leaves: dict[int, Leaf]) -> Books:
     """Return books that have these leaves instead. `NO_LEAF` takes one out."""
+    if len(books) == 1 and NO_LEAF not in leaves.values():  # as in a solver
+        ((at, book),) = books.items()
+        if len(merged := book.leaves | leaves) == len(book.leaves):
+            return {at: Book(merged)}
     changed: dict[int, dict[int, Leaf]] = {}
     for number, leaf in leaves.items():
         changed.setdefault(number >> BOOK_BITS, {})[number] = leaf

@@ -53,9 +53,9 @@ def _differing_rosters(
 ) -> dict[int, tuple[Roster, Roster]]:
     """Return the old and the new, by page. Add to `moved` the pages whose positions may differ."""
     rosters = {}
-    for at in () if now is target else now.keys() | target.keys():
+    for at in () if now is target else now | target:
         were, are = now.get(at, NO_BOOK).leaves, target.get(at, NO_BOOK).leaves
-        for number in () if were is are else were.keys() | are.keys():
+        for number in () if were is are else were | are:
             old, new = were.get(number, NO_LEAF), are.get(number, NO_LEAF)
             if old.roster is not new.roster:
                 rosters[number] = old.roster, new.roster

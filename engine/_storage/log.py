@@ -33,11 +33,11 @@ def ids_of(who: Array, how: int) -> Array:
 class Log:
     """The log forgets its older half once reading it would cost more than starting afresh."""
 
-    __slots__ = ("_entity_count", "_entries", "_first", "_room", "_topics", "end", "last_stir")
-
     def __init__(self, entity_count: Callable[[], int]) -> None:
         self.end = 0
         """The cursor of a reader that has seen everything."""
+        self.last_edit = self.last_move = 0
+        """Where the log ended after the last change that was no move, and after the last move."""
         self.last_stir = 0
         """Where the log ended after the last change that can set a body moving."""
         self._entity_count = entity_count
@@ -47,11 +47,14 @@ class Log:
         self._first = 0  # the earliest cursor for which the topics are all there
 
     def note(self, who: int | Array | None, kinds: tuple[type, ...], how: int, stirs: bool) -> None:
-        """Add an entry. An array of ids must never be changed afterwards."""
+        """Add an entry. Its array must never be changed afterwards."""
         self._entries.append((who, topic := (kinds, how)))
         self.end = end = self.end + 1
-        self._topics.pop(topic, None)
-        self._topics[topic] = end
+        if how <= MOVED:
+            self.last_move = end
+        else:
+            self._topics.pop(topic, None)
+            self._topics[topic] = self.last_edit = end
         if stirs:
             self.last_stir = end
         self._room -= _ENTRY_WEIGHT + len(who) if type(who) is np.ndarray else _ENTRY_WEIGHT
@@ -64,7 +67,7 @@ class Log:
         return self._entries[first:] if first >= 0 else None
 
     def topics_since(self, cursor: int) -> list[Topic] | None:
-        """Return the topics of those entries, each once. They are remembered for far longer."""
+        """Return the topics of those entries but the moves, each once. They are kept far longer."""
         found = []
         for topic, end in reversed(self._topics.items()):
             if end <= cursor:
@@ -73,16 +76,16 @@ class Log:
         return found if cursor >= self._first else None
 
     def latest(self, kinds: frozenset[type]) -> int:
-        """Return a number that changes with each entry that names any of these types."""
+        """Return a number that changes with each move, and each entry with any of these types."""
         ends = (
             end for (named, _), end in reversed(self._topics.items()) if kinds.intersection(named)
         )
-        return next(ends, self._first)
+        return max(next(ends, self._first), self.last_move)
 
     def forget_all(self) -> None:
         """Have every reader start afresh."""
         self._entries, self._topics = [], {}
-        self.end = self.last_stir = self._first = self.end + 1
+        self.end = self.last_edit = self.last_stir = self._first = self.end + 1
 
     def _forget_older_half(self) -> None:
         limit = _LEAST_LIMIT + _IDS_KEPT_FOR_EACH_ENTITY * self._entity_count()
