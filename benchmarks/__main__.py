@@ -9,6 +9,12 @@ from .measure import Settings
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
+        # These come first: after the others, esper's loop takes twice as long.
+        store.colony_state,
+        store.colony_creation,
+        store.one_change,
+        store.colony_ticks,
+        store.esper_touches,
         rays.many_rays,
         rays.threads_and_outliers,
         rays.one_ray,
@@ -32,11 +38,6 @@ BENCHMARKS = {
         own_systems.array_system,
         own_systems.array_scheduler,
         own_systems.sight_by_id,
-        store.colony_state,
-        store.colony_creation,
-        store.one_change,
-        store.colony_ticks,
-        store.esper_touches,
         drawing.scrolling_map,
         costs.creation,
         costs.undo,

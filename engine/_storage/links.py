@@ -37,8 +37,10 @@ class Links:
 
     def replace(self, owner: int, kind: type, old: Any, new: Any) -> None:
         """Follow a change to one of an entity's components. Either value may be None."""
-        self._leave(kind, named_by(kind, old), (owner,))
-        self._enter(kind, named_by(kind, new), (owner,))
+        if old is not None and (targets := named_by(kind, old)):
+            self._leave(kind, targets, (owner,))
+        if new is not None and (targets := named_by(kind, new)):
+            self._enter(kind, targets, (owner,))
 
     def replace_many(self, ids: Array, kind: type, old: Coded | None, new: Coded | None) -> None:
         """Do `replace` for many entities, with work for each value rather than for each entity."""
