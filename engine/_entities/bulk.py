@@ -11,7 +11,7 @@ from ...components._columns import checked_arrays, checked_layout, columns_of, k
 from ...components._packed import layout_of
 from ...components._words import counted
 from .._arrays import cell_array
-from .._errors import InvalidType, InvalidValue, NotFound
+from .._errors import InvalidValue, NotFound
 from .._kernels.layout import Array
 from .._storage.built_ins import Parts
 from .._storage.coded import Coded, coded, one_for_all
@@ -21,7 +21,7 @@ from .._storage.tables import Values
 from .entities import Entities
 from .heads import head_changes
 from .many import id_array, not_found
-from .parts import by_type
+from .parts import by_type, check_class
 from .treatment import needs_copy
 
 _Given = dict[type, Coded | Fields]
@@ -76,7 +76,7 @@ def add_many(entities: Entities, whom: Any, components: tuple[object, ...]) -> N
 def has_many(entities: Entities, whom: Any, kind: type) -> Array:
     """Tell for each entity whether it has a component of this type."""
     ids = id_array("entities", whom)
-    _check_class(kind)
+    check_class(kind)
     _check_have(entities, ids, None)
     return _have(entities, ids, kind)
 
@@ -84,7 +84,7 @@ def has_many(entities: Entities, whom: Any, kind: type) -> Array:
 def remove_many(entities: Entities, whom: Any, kind: type) -> None:
     """Take a component off entities that all have one."""
     ids = id_array("entities", whom)
-    _check_class(kind)
+    check_class(kind)
     _check_have(entities, ids, kind)
     if len(ids):
         spread = Spread(_without_repeats(ids))
@@ -97,12 +97,6 @@ def despawn_many(entities: Entities, whom: Any) -> None:
     ids = id_array("entities", whom)
     _check_have(entities, ids, None)
     entities.despawn_all(_without_repeats(ids))
-
-
-def values_of(kind: type, objects: list[Any]) -> Coded | Fields:
-    """Return a list of components of one type in the form that the store takes."""
-    layout = layout_of(kind)
-    return coded(objects) if layout is None else fields_of(layout, objects)
 
 
 def _by_type(entities: Entities, components: tuple[object, ...], count: int) -> _Given:
@@ -129,7 +123,8 @@ def _as_values(entities: Entities, component: object, count: int) -> tuple[type,
         (kind,) = by_type(objects[:1])
         if issubclass(kind, Link):
             _check_links(entities, objects)
-        return kind, values_of(kind, objects)
+        layout = layout_of(kind)
+        return kind, coded(objects) if layout is None else fields_of(layout, objects)
     ((kind, value),) = by_type([component]).items()
     entities.check_links([value])
     if (layout := layout_of(kind)) is not None:
@@ -229,11 +224,6 @@ def _have(entities: Entities, ids: Array, kind: type | None) -> Array:
 def _check_have(entities: Entities, ids: Array, kind: type | None) -> None:
     if not (have := _have(entities, ids, kind)).all():
         raise not_found(entities, "entities", ids, have, (kind,) if kind else ())
-
-
-def _check_class(kind: object) -> None:
-    if not isinstance(kind, type):
-        raise InvalidType(f"pass the class of a component, not {kind!r}")
 
 
 def _without_repeats(ids: Array) -> Array:

@@ -17,7 +17,7 @@ from .changes import TORN, Changes
 from .context import Context
 from .heads import head_changes
 from .live import Adrift, LivePosition
-from .parts import NOBODY, NOTHING, Change, as_id, by_type, with_plain_position
+from .parts import NOBODY, NOTHING, Change, as_id, by_type, check_class, with_plain_position
 from .vetting import Vetting, going_along, misfiled, missing_target
 
 _get = dict.get  # the journal's own `get` also fetches entities, and finds buried ones
@@ -59,8 +59,7 @@ class Entities(Changes):
         entity, tables = self.checked(entity), self.arrays.tables
         if tables.has(entity, kind):
             return tables.get(entity, kind)
-        if not isinstance(kind, type):
-            raise InvalidType(f"pass the class of a component, not {kind!r}")
+        check_class(kind)
         raise NotFound(f"entity {entity} has no {kind.__name__}")
 
     def linked(self, kind: type, target: int) -> list[int]:

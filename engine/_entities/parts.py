@@ -24,6 +24,12 @@ def as_id(entity: Any) -> int:
     return int(entity) if is_number and entity % 1 == 0 else NOBODY
 
 
+def check_class(kind: object) -> None:
+    """Raise if what was given as a component's type is no class."""
+    if not isinstance(kind, type):
+        raise InvalidType(f"pass the class of a component, not {kind!r}")
+
+
 def by_type(components: Iterable[object]) -> Parts:
     """File components by type, or raise if one is not a component or two have one type."""
     parts: Parts = {}

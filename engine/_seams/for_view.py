@@ -94,7 +94,7 @@ def parts(world: World, entity: int) -> dict[type, Any]:
 
 
 def have(world: World, entities: Array, kind: type) -> Array:
-    """Do `World.has_many`, which a game's subclass may have replaced."""
+    """Do `World.has_many`, even if a game's subclass uses that name for something else."""
     return World.has_many(world, entities, kind)
 
 
