@@ -31,7 +31,9 @@ def spawn_many(entities: Entities, cells: Any, components: tuple[object, ...]) -
     """Create an entity at each cell."""
     entities.sync()
     at = cell_array("cells", cells)
-    given = _by_type(entities, components, len(at))
+    # Shared values come first in an entity's order of types, which esper shows.
+    ordered = sorted(components, key=lambda each: isinstance(each, list) or needs_copy(each))
+    given = _by_type(entities, tuple(ordered), len(at))
     if not len(at):
         return []
     if Position in given:

@@ -80,7 +80,6 @@ class Entities(Changes):
             parts = with_plain_position(parts)
             if error := next(filter(None, map(misfiled, parts, parts.values())), None):
                 raise error
-            self.journal.settle(entity, parts, dict(parts))  # esper's order of types stays
             self.write(entity, parts)
         for entity in self.unlink(dead) - dead:
             self.erase(entity)

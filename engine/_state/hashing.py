@@ -14,6 +14,7 @@ from .._entities.state import FACTS, State
 from .._entities.treatment import is_few_atoms, needs_copy
 from .._storage.columns import values_at
 from .._storage.pages import BITS, PAGE_BITS, offsets_in
+from .._storage.tables import Tables
 from .freezer import Pages
 from .pages import NO_LEAF, Book, Leaf, Roster, loose_owners, loose_values, roster_of, with_loose
 from .spelling import Speller, name_of, spelt_atoms
@@ -88,19 +89,21 @@ def _add_loose(
     """Digest these pages' loose components, and return the speller that has numbered them."""
     for page in pages:
         speller = speller or Speller(literal)
-        owned = zip(loose_owners(*page), loose_values(state.entities.tables, *page), strict=True)
+        tables = state.entities.tables
+        owned = zip(loose_owners(*page), loose_values(tables, *page), strict=True)
         has_namesakes = len({kind.__name__ for kind in page[1].loose}) < len(page[1].loose)
-        for (entity, _), value in sorted(owned, key=partial(_order_of_loose, has_namesakes)):
+        order = partial(_order_of_loose, tables if has_namesakes else None)
+        for (entity, _), value in sorted(owned, key=order):
             digest.update(f"{entity}:{speller.describe(value, f'of entity {entity}')}".encode())
     return speller
 
 
 def _order_of_loose(
-    has_namesakes: bool, owned: tuple[tuple[int, type], Any]
-) -> tuple[int, str, str]:
-    (entity, kind), value = owned
-    tie = Speller(False).describe(value, f"of entity {entity}") if has_namesakes else ""
-    return entity, kind.__name__, tie
+    tables: Tables | None, owned: tuple[tuple[int, type], Any]
+) -> tuple[int, str, int]:
+    """With `tables`, types of one name go in the order of adding, as released hashes have them."""
+    (entity, kind), _ = owned
+    return entity, kind.__name__, list(tables.parts(entity)).index(kind) if tables else 0
 
 
 def _finished(

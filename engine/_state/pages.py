@@ -12,7 +12,7 @@ from .._entities.treatment import is_changeable, is_skipped, needs_copy
 from .._storage.built_ins import BUILT_IN_TYPES
 from .._storage.columns import Column, as_list, differing, values_at
 from .._storage.pages import BITS, PAGE_BITS, offsets_in
-from .._storage.tables import Page, Tables
+from .._storage.tables import NO_ORDERS, Page, Tables
 
 BOOK_BITS = 5
 
@@ -29,6 +29,7 @@ class Roster:
     columns: dict[type, Column]
     packed: dict[type, bytes]
     loose: dict[type, int]
+    orders: Column
     spelt_digest: bytes = b""
     digest: bytes = b""
 
@@ -62,7 +63,7 @@ class Book:
 Books = dict[int, Book]
 """All of a world's books, in order."""
 
-NO_LEAF = Leaf(Roster(0, {}, {}, {}, {}), b"")
+NO_LEAF = Leaf(Roster(0, {}, {}, {}, {}, NO_ORDERS), b"")
 NO_BOOK = Book({})
 
 
@@ -146,7 +147,8 @@ def roster_of(
             masks[kind] ^= skipped
         if loose:
             all_loose[kind] = loose
-    roster = Roster(page.alive, masks, columns, packed, all_loose)
+    page.orders = tuple(page.orders)
+    roster = Roster(page.alive, masks, columns, packed, all_loose, page.orders)
     return earlier if _are_alike(roster, earlier) else roster
 
 
@@ -183,6 +185,6 @@ _ALL_LOOSE = (None,)
 def _are_alike(new: Roster, old: Roster) -> bool:
     if new.packed != old.packed or new.masks != old.masks:
         return False
-    if new.alive != old.alive or new.loose != old.loose:
+    if new.alive != old.alive or new.loose != old.loose or new.orders != old.orders:
         return False
     return not any(differing(new.masks[k], x, old.columns[k]) for k, x in new.columns.items())

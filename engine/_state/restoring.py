@@ -81,6 +81,7 @@ class _Difference:
         self._coming: Masks = {}  # those that then get new ones
         for number, (old, new) in rosters.items():
             touched, placing = old.alive ^ new.alive, 0
+            touched |= differing(old.alive & new.alive, old.orders, new.orders)
             for kind in old.masks.keys() | new.masks.keys():
                 if mask := _changed(kind, old, new):
                     self._by_kind.setdefault(kind, {})[number] = mask
@@ -156,7 +157,7 @@ def _changed(kind: type, old: Roster, new: Roster) -> int:
 
 def _thawed(live: Page, old: Roster, new: Roster) -> Page:
     """Return a page as the new roster has it, with the skipped components of those that remain."""
-    page = Page(new.alive, dict(new.masks), dict(new.columns))
+    page = Page(new.alive, dict(new.masks), dict(new.columns), new.orders)
     for kind, column in live.columns.items():
         has = new.masks.get(kind, 0)
         if kept := live.masks[kind] & ~old.masks.get(kind, 0) & new.alive & ~has:
@@ -164,6 +165,7 @@ def _thawed(live: Page, old: Roster, new: Roster) -> Page:
             for at in offsets_in(kept):
                 values[at] = column[at % len(column)]
             page.masks[kind] = has | kept
+            page.note_gains(kept, (kind,), are_new=False)
     return page
 
 

@@ -121,8 +121,10 @@ class Store:
         changes = added if cells is None else added | {Position: one_for_all(True, len(ids))}
         self.follow_many(spread, changes, cells)
         if are_new:
-            tables.begin_many(spread)
+            tables.begin_many(spread, tuple(added))
         for kind, values in added.items():
+            if not are_new:
+                tables.note_gains(spread, kind)
             if can_name(kind) and isinstance(values, Coded):
                 old = None if are_new else tables.coded(spread, kind)
                 self.links.replace_many(ids, kind, old, values)

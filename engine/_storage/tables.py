@@ -5,6 +5,7 @@ packed type's numbers are in a `PackedTable`, and any other object is in a colum
 """
 
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
@@ -15,24 +16,62 @@ from .built_ins import Parts
 from .coded import Coded, coded, grouped
 from .columns import Column, as_list, can_stand_for, values_at
 from .packed_table import Fields, PackedTable
-from .pages import BITS, PAGE_BITS, WITHIN_PAGE, Spread, ids_in
+from .pages import BITS, PAGE_BITS, WITHIN_PAGE, Spread, ids_in, offsets_in
 
 Values = Coded | Fields | None
 """One type's values for many entities. Positions go to the rows instead, so they are None."""
+Order = tuple[type, ...]
 
 
 class Page:
     """A page has the entities of 256 neighbouring ids. It has no mask of 0 and no unused column."""
 
-    __slots__ = ("alive", "columns", "masks")
+    __slots__ = ("alive", "columns", "masks", "orders")
 
-    def __init__(self, alive: int, masks: dict[type, int], columns: dict[type, Column]) -> None:
+    def __init__(
+        self, alive: int, masks: dict[type, int], columns: dict[type, Column], orders: Column
+    ) -> None:
         self.alive = alive
         self.masks = masks
         self.columns = columns
+        self.orders = orders
+        """Each entity's types in the order that it got them. Some may since have been removed."""
+
+    def order_at(self, offset: int) -> Order:
+        """Return one entity's order."""
+        return self.orders[offset % len(self.orders)]  # type: ignore[no-any-return]
+
+    def note_gain(self, offset: int, gained: Order, is_new: bool) -> None:
+        """Put these types last in one entity's order."""
+        order = _followed_by(() if is_new else self.order_at(offset), gained)
+        if order != self.order_at(offset):
+            is_alone = self.alive == BITS[offset]
+            self.orders = orders = (order,) if is_alone else as_list(self.alive, self.orders)
+            if type(orders) is list:
+                orders[offset] = order
+
+    def note_gains(self, gainers: int, gained: Order, are_new: bool) -> None:
+        """Do `note_gain` for the entities of a mask."""
+        offsets = offsets_in(gainers)
+        if are_new or len(self.orders) == 1:
+            order = _followed_by(() if are_new else self.orders[0], gained)
+            if gainers == self.alive or self.orders == (order,):
+                self.orders = (order,)
+                return
+            orders: Iterable[Order] = repeat(order)
+        else:
+            orders = map(_followed_by, values_at(self.orders, offsets), repeat(gained))
+        self.orders = listed = as_list(self.alive, self.orders)
+        any(map(listed.__setitem__, offsets, orders))
 
 
-NO_PAGE = Page(0, {}, {})
+@lru_cache(maxsize=4096)
+def _followed_by(order: Order, gained: Order) -> Order:
+    return (*[kind for kind in order if kind not in gained], *gained)
+
+
+NO_ORDERS: Column = ((),)
+NO_PAGE = Page(0, {}, {}, NO_ORDERS)
 
 
 class Tables:
@@ -75,11 +114,11 @@ class Tables:
         among: Collection[type] | None = None,
         position_of: Callable[[int], Position] | None = None,
     ) -> Parts:
-        """Return all of an entity's components, or those of some types, in a new dict."""
+        """Return all of an entity's components, or those of some types, in the order of adding."""
         page, at = self.pages.get(entity >> PAGE_BITS, NO_PAGE), entity & WITHIN_PAGE
-        bit, parts, columns = BITS[at], {}, page.columns
-        for kind, mask in page.masks.items() if page.alive & bit else ():
-            if (among is None or kind in among) and mask & bit:
+        bit, parts, masks, columns = BITS[at], {}, page.masks, page.columns
+        for kind in page.orders[at % len(page.orders)] if page.alive & bit else ():
+            if (among is None or kind in among) and masks.get(kind, 0) & bit:
                 if kind in columns:
                     parts[kind] = columns[kind][at % len(columns[kind])]
                 else:
@@ -96,10 +135,11 @@ class Tables:
         """Give components to an entity, which may be new. Tell whether it or any type is new."""
         at = entity & WITHIN_PAGE
         page, bit = self.pages.get(entity >> PAGE_BITS) or self._page(entity >> PAGE_BITS), BITS[at]
-        if has_grown := not page.alive & bit:
+        if is_new := not page.alive & bit:
             page.alive |= bit
             self.count += 1
         masks, columns = page.masks, page.columns
+        gained: Order = ()
         for kind, value in parts.items():
             mask, column = masks.get(kind, 0), columns.get(kind)
             if type(column) is list:
@@ -115,7 +155,9 @@ class Tables:
                 values[at] = value
             if not mask & bit:
                 masks[kind] = mask | bit
-                has_grown = True
+                gained += (kind,)
+        if has_grown := is_new or bool(gained):
+            page.note_gain(at, gained, is_new)
         return has_grown
 
     def drop(self, entity: int, kinds: Iterable[type], *, for_good: bool) -> None:
@@ -193,11 +235,20 @@ class Tables:
         columns |= {kind: column for kind, column in changes.items() if kind in among}
         return grouped(columns, len(spread.ids))
 
-    def begin_many(self, spread: Spread) -> None:
-        """Make new entities, with no components."""
+    def begin_many(self, spread: Spread, kinds: Order) -> None:
+        """Make new entities, which are about to be given these types."""
         for number, chosen in spread.masks.items():
-            self._page(number).alive |= chosen
+            page = self._page(number)
+            page.alive |= chosen
+            page.note_gains(chosen, kinds, are_new=True)
         self.count += len(spread.ids)
+
+    def note_gains(self, spread: Spread, kind: type) -> None:
+        """Put a type last in the order of each of these entities that is about to gain it."""
+        for number, chosen in spread.masks.items():
+            page = self.pages[number]
+            if gainers := chosen & ~page.masks.get(kind, 0):
+                page.note_gains(gainers, (kind,), are_new=False)
 
     def put_many(self, spread: Spread, kind: type, values: Values) -> None:
         """Give each of these entities a component of one type."""
@@ -251,7 +302,7 @@ class Tables:
                 any(map(listed.__setitem__, offsets, values.of(run).spelt_out()))
 
     def _page(self, number: int) -> Page:
-        return self.pages.get(number) or self.pages.setdefault(number, Page(0, {}, {}))
+        return self.pages.get(number) or self.pages.setdefault(number, Page(0, {}, {}, NO_ORDERS))
 
     def _end(self, number: int, going: int) -> None:
         page = self.pages[number]

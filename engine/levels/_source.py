@@ -13,6 +13,8 @@ FilePath = str | os.PathLike[str]
 # Given more to choose from, chardet misreads Western titles.
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _WESTERN = ["cp1252", "latin-1"]
+# chardet takes a file for binary if it has many of these, such as the padding of one from DOS.
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(14, 32)), b" " * 18)
 _DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*?encoding\s*=\s*["']([\w-]+)""")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -86,8 +88,9 @@ def _detected(data: bytes) -> str:
 
     declared = filter(None, (lookup_encoding(x.decode()) for x in _DECLARED.findall(data[:200])))
     among = [*_UNICODE, *_WESTERN, *declared]
+    sample = data.translate(_CONTROLS_AS_SPACES)
     found = chardet.detect(
-        data, include_encodings=among, prefer_superset=True, max_bytes=limits.FILE_BYTES
+        sample, include_encodings=among, prefer_superset=True, max_bytes=limits.FILE_BYTES
     )
     return data.decode(found["encoding"] or "cp1252", "replace")
 

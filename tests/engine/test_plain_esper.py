@@ -1,7 +1,8 @@
 """Code that was written for plain esper does the same in a world's context."""
 
+import random
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 
 import esper
 import pytest
@@ -224,3 +225,49 @@ def test_a_position_that_is_removed_and_added_again_can_be_set():
     for x in (6, 7):
         view.x += 1
         assert world.body_at((x, 0)) == entity
+
+
+def types_shown(world, entity):
+    with world:
+        shown = esper.components_for_entity(entity)
+    return [Position if isinstance(each, Position) else type(each) for each in shown]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_components_come_in_the_order_in_which_they_were_added(seed):
+    rng, world, kept = random.Random(seed), World(), []
+    kinds = [make_dataclass(name, [], frozen=name < "C") for name in "ABCD"]
+    model = {world.spawn(): [] for _ in range(4)}
+    for _ in range(60):
+        some, chosen = rng.sample(sorted(model), 2), rng.sample(kinds, 2)
+        action = rng.choice(["spawn", "many", "add", "add_many", "remove", "keep", "restore"])
+        if action == "spawn":
+            model[world.spawn(*[kind() for kind in chosen])] = chosen
+        elif action == "many":
+            ids = world.spawn_many([(0, 0)] * 3, kinds[1](), kinds[0]())
+            model |= {entity: [Position, kinds[1], kinds[0]] for entity in ids}
+        elif action in ("add", "add_many"):
+            some = some if action == "add_many" else some[:1]
+            getattr(world, action)(some if some[1:] else some[0], *[kind() for kind in chosen])
+            model |= {entity: list(dict.fromkeys(model[entity] + chosen)) for entity in some}
+        elif action == "remove" and model[some[0]]:
+            world.remove(some[0], model[some[0]][0])
+            model[some[0]] = model[some[0]][1:]
+        elif action == "keep":
+            kept.append((world.snapshot(), dict(model)))
+        elif kept:
+            snapshot, model = rng.choice(kept)
+            world.restore(snapshot)
+            model = dict(model)
+        assert {entity: types_shown(world, entity) for entity in model} == model
+
+
+def test_mutable_types_of_one_name_are_hashed_in_the_order_of_adding():
+    """The digests are those of commit e7c1071."""
+    first, second = (make_dataclass("State", [name]) for name in "ab")
+    hashes = []
+    for parts in ([first(1), second(2)], [second(2), first(1)]):
+        world = World()
+        world.spawn(*parts)
+        hashes.append(world.state_hash())
+    assert hashes == ["baf8ac780ed98e3a4266c69c431dabca", "062bdb84beb26bc007d1537c0facb396"]
