@@ -8,12 +8,13 @@ from ..components import _checks as check
 from ..components._grid import checked_direction
 from ..components._movement import Rule
 from ..engine import InvalidValue, StateError, System, World
-from ..engine._kernels.packing import NO_WAY, opposite_of, span_of
+from ..engine._kernels.packing import NO_WAY, opposite_of
 from ..engine._seams.for_systems import WAY_OF, Schedule, Workbench, without_esper, workbench_of
-from ._kernels.work import ALTERNATE, FLOW, SUM
+from ._kernels.rules import ALTERNATE, FLOW, SUM
 from ._passes import Passes
 
-_SCORING = {"alternate": ALTERNATE, "sum": SUM, "flow": FLOW}
+_RULES = ALTERNATE, SUM, FLOW
+_SCORING = {"alternate": 0, "sum": 1, "flow": 2}  # pickled systems hold these numbers
 
 
 @without_esper
@@ -34,7 +35,8 @@ class MovementClaim(System):
         self._scoring = _SCORING[rule]
         self._fair = check.flag("fair", fair)
         self._down = NO_WAY if gravity is None else WAY_OF[checked_direction("gravity", gravity)]
-        self._uphill = NO_WAY if gravity is None or rule == "alternate" else opposite_of(self._down)
+        lifts_weight = gravity is not None and _RULES[self._scoring].adds
+        self._uphill = opposite_of(self._down) if lifts_weight else NO_WAY
 
     def update(self, world: World) -> None:
         """Make this tick's moves."""
@@ -57,18 +59,18 @@ class MovementClaim(System):
         self._run_passes(bench, schedule, renews_queue=False)
 
     def _run_passes(self, bench: Workbench, schedule: Schedule, renews_queue: bool) -> None:
-        forces = bench.apply(schedule)
-        passes = Passes(bench, forces, self._uphill)
+        rule = _RULES[self._scoring]
+        passes = Passes(bench, bench.pushes_of(schedule), rule, self._uphill)
         if self._down != NO_WAY:
             passes.fall(self._down)
-        if self._scoring == FLOW and len(schedule):
+        if rule.flows and len(schedule):
             passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), renews_queue)
-        for name, way in _pushed_ways(tuple(schedule.order), forces.spans):
-            passes.push(name, self._scoring, way)
+        for name, way in _pushed_ways(tuple(schedule.order), passes.forced_ways):
+            passes.push(name, way)
 
 
 @lru_cache  # a small level has the same few schedules again and again
-def _pushed_ways(order: tuple[Direction, ...], spans: tuple[int, ...]) -> list[tuple[str, int]]:
+def _pushed_ways(order: tuple[Direction, ...], forced_ways: int) -> list[tuple[str, int]]:
     """Return the name and the way of each direction that has any forces, in order."""
     named = [(direction.name.lower(), WAY_OF[direction]) for direction in order]
-    return [(name, way) for name, way in named if range(*span_of(spans, way))]
+    return [(name, way) for name, way in named if forced_ways >> way & 1]

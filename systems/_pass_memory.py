@@ -2,57 +2,64 @@
 
 import numpy as np
 
-from ..engine._kernels.layout import Array
+from ..engine._kernels.bits import PLANE_LINES
+from ..engine._kernels.grid import CHUNK_AREA
+from ..engine._kernels.layout import Array, Bodies
+from ..engine._seams.for_systems import grown
 from ._kernels.graph import ARC, GRAPH_NODE, LOAD, Graph
-from ._kernels.shoves import BATCH, SHOVE_LISTS
-from ._kernels.units import SUMS, UNIT, Units
-from ._kernels.work import MARK, MOVING, SHOVE, TOTAL, Work
+from ._kernels.units import MEMBER, Units
+from ._kernels.work import CHUNK_LISTS, COUNTS, WORK_PLANES, Work
+
+_new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
 
 
 class PassMemory:
     """This makes each array when it is first needed, and again when the world outgrows it."""
 
-    work: Work
-
     def __init__(self) -> None:
-        self._size = 0
+        self._planes: Array = np.zeros((0, WORK_PLANES * PLANE_LINES), np.uint16)
+        self._chunks: Array = np.zeros((CHUNK_LISTS, 0), np.uint32)
+        self._counts, self._cells = np.zeros(COUNTS, np.int64), np.zeros(CHUNK_AREA, np.uint32)
+        self._rows = self._notes = self._earlier = np.zeros(0, np.uint32)
+        self._bodies: Bodies | None = None
+        self._arrays: tuple[Array, ...] = ()
         self._units: Units | None = None
         self._graph: Graph | None = None
 
-    def fit(self, rows: Array, forces: int) -> None:
-        """Make `work` large enough for a tick of these rows and this many forces."""
-        if len(rows) != self._size:
-            marks = np.zeros(len(rows), MARK)
-            marks["state"][0] = MOVING
-            issued = np.full(2, rows["mark"].max())
-            sources, waiting, stack, movers = np.zeros((4, len(rows) + 1), np.uint32)
-            pending = np.zeros(0, np.uint32)
-            shoves = np.zeros(SHOVE_LISTS * BATCH, SHOVE)
-            lists = sources, waiting, stack, movers, shoves, pending
-            self.work = Work(marks, np.zeros(0, TOTAL), issued, *lists)
-            self._units = self._graph = None
-            self._size = len(rows)
-        if len(self.work.pending) < forces:
-            self.work = self.work._replace(pending=np.empty(forces * 9 // 8, np.uint32))
+    def work(self, bodies: Bodies, pushes: Array) -> Work:
+        """Return the memory for a tick of these pushes. It keeps what the tick has done so far."""
+        if bodies is not self._bodies or len(pushes) > len(self._earlier):
+            self._fit(bodies, len(pushes))
+        return _new(Work, (*self._arrays, pushes))
 
-    def fit_opposing(self) -> None:
-        """Give `work` its totals of opposing forces, which "alternate" can do without."""
-        if not len(self.work.opposing):
-            self.work = self.work._replace(opposing=np.zeros(self._size, TOTAL))
+    def _fit(self, bodies: Bodies, pushes: int) -> None:
+        if len(self._planes) < len(bodies.planes):
+            self._planes = grown(self._planes, len(bodies.planes))
+            more = len(self._planes) - self._chunks.shape[1]
+            self._chunks = np.pad(self._chunks, ((0, 0), (0, more)))
+        if len(self._rows) != len(bodies.rows):
+            self._rows = np.empty(len(bodies.rows), np.uint32)
+            self._notes = np.empty((len(bodies.rows), 2), np.int64)
+            self._units = self._graph = None
+        if len(self._earlier) < pushes:
+            self._earlier = np.empty(pushes * 9 // 8, np.uint32)
+        lists = self._counts, self._rows, self._cells, self._notes, self._earlier
+        self._bodies, self._arrays = bodies, (self._planes, self._chunks, *lists)
 
     def units(self) -> Units:
         """Return the arrays for the first pass of "flow"."""
         if self._units is None:
-            of_row, next_member, doubtful = np.zeros((3, self._size), np.uint32)
-            headings, joined = np.zeros(self._size, np.uint8), np.empty(self._size, np.int64)
-            sums, each = np.empty(self._size, SUMS), np.zeros(self._size, UNIT)
-            self._units = Units(of_row, headings, next_member, sums, each, doubtful, joined)
+            size = len(self._rows)
+            self._units = Units(
+                np.zeros(size, MEMBER), np.empty(size, np.uint32), np.zeros(1, np.int64)
+            )
         return self._units
 
     def graph(self, most_arcs: int) -> Graph:
         """Return a graph with room for every row, and for at least this many arcs."""
         if self._graph is None or most_arcs > len(self._graph.arcs):
-            nodes, loads = np.empty(self._size, GRAPH_NODE), np.empty(self._size, LOAD)
+            size = len(self._rows)
+            nodes, loads = np.empty(size, GRAPH_NODE), np.empty(size, LOAD)
             arcs = np.empty(2 * most_arcs, ARC)
-            self._graph = Graph(nodes, loads, arcs, *np.empty((3, self._size), np.uint32))
+            self._graph = Graph(nodes, loads, arcs, *np.empty((3, size), np.uint32))
         return self._graph

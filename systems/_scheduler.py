@@ -6,9 +6,10 @@ import numpy as np
 
 from ..components import Direction
 from ..engine import InvalidType, System, World
-from ..engine._kernels.layout import PUSH, Forces
+from ..engine._kernels.grid import CHUNK_AREA
+from ..engine._kernels.layout import PUSH, Array
 from ..engine._seams.for_systems import Workbench, checked_order, without_esper, workbench_of
-from ._kernels.schedule import PUSH_WIDTH, collect
+from ._kernels.schedule import PUSH_WIDTH, collect_fields, collect_pushes
 
 Order = Callable[[int], Iterable[Direction]]
 
@@ -51,10 +52,17 @@ class ForceScheduler(System):
             order = flow_order(tick)
         else:
             order = checked_order(self._order(tick))
-        bench.schedule(bench.lone_push() or _collected(bench), order)
+        lone = bench.lone_push()
+        bench.schedule(_collected(bench) if lone is None else lone, order)
 
 
-def _collected(bench: Workbench) -> Forces:
-    rows, forces, singles, batch, fields = bench.force_sources()
-    out = np.empty(len(forces) + len(singles) // PUSH_WIDTH + len(batch[0]) + len(fields[1]), PUSH)
-    return Forces(out, collect(rows, forces, singles, batch, fields, out))
+def _collected(bench: Workbench) -> Array:
+    forces, singles, batch = bench.force_sources()
+    fields, used, tiles = bench.fields()
+    out = np.empty(len(forces) + len(singles) // PUSH_WIDTH + len(batch[0]) + tiles, PUSH)
+    count = collect_pushes(bench.bundles.rows, forces, singles, batch, out)
+    if tiles:
+        cells = np.empty(CHUNK_AREA, np.uint32)
+        count = collect_fields(bench.bundles.bodies, fields, used, cells, out, count)
+    # A report that is kept should not keep much room that it has no use for.
+    return out[:count] if 2 * count >= len(out) else out[:count].copy()

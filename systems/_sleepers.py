@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..engine._kernels.layout import ASLEEP, AWAKE_LOG, IN_AWAKE_LOG, Array, Bars
+from ..engine._kernels.packing import NO_WAY
 from ..engine._seams.for_systems import Workbench, grown
+from ._kernels.rules import PassSetup
 from ._kernels.sleep import BED, Beds, rest_on, sort_out_sleepers
-from ._kernels.work import PassSetup
 
 
 class Sleepers:
@@ -13,15 +14,15 @@ class Sleepers:
 
     def __init__(self) -> None:
         self._beds = _beds_for(np.zeros(0, BED))
-        self._made_for: tuple[int, int] | None = None
+        self._down = NO_WAY
         self._last_serial = 0
 
     def awake_rows(self, bench: Workbench, bars: Bars, setup: PassSetup) -> Array:
         """Bring the sleepers up to date, and return the rows of the bodies that may fall."""
         bundles = bench.bundles
-        if (made_for := (setup.way, bench.renumberings)) != self._made_for:
+        if setup.way != self._down:
             self._wake_all(bench)
-            self._made_for = made_for
+            self._down = setup.way
             self._last_serial = setup.serial
         if len(self._beds.of_row) < len(bundles.rows):
             self._beds = _beds_for(grown(self._beds.of_row, len(bundles.rows)))
@@ -35,7 +36,7 @@ class Sleepers:
         return logs.rows[AWAKE_LOG, :awake]
 
     def _wake_all(self, bench: Workbench) -> None:
-        """Forget the forest, which holds only for one direction and one numbering of the rows."""
+        """Forget the forest, which holds only for one direction."""
         self._beds.of_row[:] = 0
         traits, logs = bench.bundles.traits, bench.bundles.logs
         in_use = np.flatnonzero(traits)

@@ -18,7 +18,7 @@ from ..components import (
 from ..components._movement import Rule
 from ..engine import InvalidValue, World, geometry, paths, sight, spatial
 from ..engine._kernels.jit import can_compile, compiling_at_once
-from ..engine._seams.for_systems import repack_grid
+from ..engine._seams.for_systems import grow_grid
 from ._physics import physics
 from ._scheduler import ForceScheduler
 
@@ -32,6 +32,7 @@ def _scene(rule: Rule = "alternate") -> World:
     world.despawn(world.spawn(Position(0, 0), Sensor()))
     world.despawn_many(world.spawn_many([(0, 0)] * 30, Sensor()))
     belt = world.spawn(Position(0, 0), ForceField(_RIGHT))
+    world.spawn(Position(0, 1), Sensor())
     world.spawn(LineCollider([(9, y) for y in range(100)]))
     world.despawn(world.spawn(Weld(1, belt)))
     start = world.snapshot()
@@ -39,11 +40,11 @@ def _scene(rule: Rule = "alternate") -> World:
     world.body_at_many(world.positions(world.ids(Body)))
     world.push_many([1], [(0, 0)])
     world.place([1, belt], [(0, 1), (0, 1)])
-    world.step()
+    world.step().blocked_arrays()
     world.restore(start)
     world.spawn(Position(5, 0), Body())
     world.restore(start)
-    repack_grid(world)
+    grow_grid(world)
     ForceScheduler().update(world)  # which opens a report
     world.report.claims.move([1], Direction.UP)
     world.restore(start)
@@ -54,6 +55,13 @@ def _scene(rule: Rule = "alternate") -> World:
 def _movement(rule: Rule) -> None:
     world = _scene(rule)
     world.spawn(Position(1, 0), Shape.rectangle(1, 2), Body(resistance=9))
+    world.step()
+
+
+def _flow() -> None:
+    _movement("flow")
+    world = World(physics("flow"))
+    world.spawn_many([(0, 0), (1, 1)], Body(), [Force(_RIGHT), Force(Direction.UP)])  # they merge
     world.step()
 
 
@@ -107,7 +115,7 @@ def _spatial() -> None:
 _FEATURES: dict[str, Callable[[], object]] = {
     "alternate": lambda: _movement("alternate"),
     "sum": lambda: _movement("sum"),
-    "flow": lambda: _movement("flow"),
+    "flow": _flow,
     "gravity": _gravity,
     "rays": _rays,
     "beams": _beams,

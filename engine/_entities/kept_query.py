@@ -123,7 +123,7 @@ class KeptQuery(_Reader):
         array = store.tables.ids(types, excluded)
         self._ids: list[int] = array.tolist()
         self._blanked = 0
-        self._rows: tuple[int, list[int]] | None = None  # with the count of renumberings
+        self._rows: list[int] | None = None
         self._has_positions = Position in types
         # For a long answer with positions: the ids, and the cell that the answer has for each.
         self._has_arrays = self._has_positions and len(array) >= _FEW
@@ -199,9 +199,9 @@ class KeptQuery(_Reader):
     def _follow_few(self) -> None:
         """Comparing cells costs less than finding these entities among a tick's moves."""
         bundles, rows = self._store.bundles, self._store.rows
-        if self._rows is None or self._rows[0] != rows.renumberings:
-            self._rows = rows.renumberings, list(map(rows.places.get, self._ids))
-        x_of, y_of, columns, row_of = bundles.x_of, bundles.y_of, self._columns, self._rows[1]
+        if self._rows is None:
+            self._rows = list(map(rows.places.get, self._ids))
+        x_of, y_of, columns, row_of = bundles.x_of, bundles.y_of, self._columns, self._rows
         for at, old in enumerate(columns[self._types.index(Position)]):
             row = row_of[at]
             if x_of[row] != old.x or y_of[row] != old.y:

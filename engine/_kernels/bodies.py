@@ -21,7 +21,8 @@ from .layout import (
     Logs,
     Record,
 )
-from .packing import STEP_X, STEP_Y, move_of, way_of_claim
+from .packing import STEP_X, STEP_Y, key_of, move_of, way_of_claim
+from .planes import FILLED, NOT_PLAIN, RESISTING, put_bit
 
 PLACED = -1
 GRID_FULL = -2
@@ -40,10 +41,35 @@ def is_movable(body: Record) -> bool:
 
 
 @kernel
+def is_plain(body: Record) -> bool:
+    """Tell whether a row is a movable body of one cell, with no weld and no lines."""
+    is_bare = body.traits & (BODY | STATIC | HAS_LINES) == BODY
+    return bool(is_bare & (body.shape_start | body.weld == 0))
+
+
+@kernel
 def cell_of(bodies: Bodies, body: Record, k: int) -> tuple[int, int]:
     """Return the body's cell number k."""
     at = (int(body.shape_start) + k) & 0x7FFFFFFF  # the mask tells numba that it is not negative
     return int(body.x) + int(bodies.offsets[at, 0]), int(body.y) + int(bodies.offsets[at, 1])
+
+
+@kernel
+def index_of_cell(bodies: Bodies, body: Record, k: int) -> int:
+    """Return where the body's cell number k is in the grid's cells."""
+    if not body.shape_start:
+        return signed(body.cell)
+    x, y = cell_of(bodies, body, k)
+    return cell_index(bodies.grid, x, y)
+
+
+@kernel
+def key_of_body(bodies: Bodies, body: Record) -> int:
+    """Return the key of the body's last cell, which no other body has."""
+    if not body.shape_start:
+        return key_of(body.x, body.y)
+    x, y = cell_of(bodies, body, body.shape_size - 1)
+    return key_of(x, y)
 
 
 @kernel
@@ -81,9 +107,23 @@ def _lift(bodies: Bodies, row: int) -> None:
     body = bodies.rows[row]
     for k in range(body.shape_size):
         x, y = cell_of(bodies, body, k)
-        index = cell_index(bodies.grid, x, y)
-        if bodies.grid.cells[index] == row:
-            bodies.grid.cells[index] = 0
+        _vacate(bodies, cell_index(bodies.grid, x, y), row)
+
+
+@kernel
+def _vacate(bodies: Bodies, index: int, row: int) -> None:
+    if bodies.grid.cells[index] == row:
+        _fill(bodies, index, 0)
+
+
+@kernel
+def _fill(bodies: Bodies, index: int, row: int) -> None:
+    """Have the grid and its planes show a body in a cell or, for row 0, none."""
+    body = bodies.rows[row]
+    bodies.grid.cells[index] = row
+    put_bit(bodies.planes, FILLED, index, row != 0)
+    put_bit(bodies.planes, NOT_PLAIN, index, (row != 0) & (not is_plain(body)))
+    put_bit(bodies.planes, RESISTING, index, body.resistance != 0)
 
 
 @kernel
@@ -93,7 +133,7 @@ def _set_down(bodies: Bodies, row: int, x: int, y: int) -> None:
     for k in range(body.shape_size):
         x, y = cell_of(bodies, body, k)
         body.cell = cell_index(bodies.grid, x, y)
-        bodies.grid.cells[body.cell] = row
+        _fill(bodies, body.cell, row)
 
 
 @kernel
@@ -112,9 +152,12 @@ def log_awake(logs: Logs, body: Record, row: int) -> None:
 
 
 @entry()
-def note_awake(rows: Array, logs: Logs, row: int) -> None:
-    """Do `log_awake` for Python."""
-    log_awake(logs, rows[row], row)
+def note_welding(bodies: Bodies, logs: Logs, row: int) -> None:
+    """Follow a change to a row's welds, by which it may have hung."""
+    body = bodies.rows[row]
+    log_awake(logs, body, row)
+    if bodies.grid.cells[body.cell] == row:
+        _fill(bodies, body.cell, row)
 
 
 @entry(seconds=lambda bodies, logs, row, where, what: 8e-6 * where[3])
@@ -210,7 +253,9 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
         _lift(bodies, row)
         _set_down(bodies, row, int(body.x) + dx, int(body.y) + dy)
     else:
-        _slide(bodies.grid.cells, body, row, index)
+        _vacate(bodies, body.cell, row)
+        _fill(bodies, index, row)
+        body.cell = index
         body.x, body.y = int(body.x) + dx, int(body.y) + dy
     _log_move(logs, body, row)
     return True
@@ -221,15 +266,6 @@ def _log_move(logs: Logs, body: Record, row: int) -> None:
     log_awake(logs, body, row)
     if body.traits & HAS_LINES:
         _log(logs, LINES_LOG, IN_LINES_LOG, body, row)
-
-
-@kernel
-def _slide(cells: Array, body: Record, row: int, index: int) -> None:
-    old = int(body.cell)
-    body.cell = index
-    # A follower may have the old cell already. Writing in either case spares a branch.
-    cells[old] = cells[old] if cells[old] != row else 0
-    cells[body.cell] = row
 
 
 @entry(seconds=lambda bodies, logs, rows, moves, start: 8e-6 * len(moves))

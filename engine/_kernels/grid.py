@@ -1,13 +1,14 @@
 """The unbounded occupancy grid: chunks of 16 by 16 cells, found through a hash table.
 
 The table also notes every larger block that holds a chunk, so that rays can skip empty space.
-Nothing is ever deleted from it: when the chunks run out, the grid is repacked without the empty
-ones. Chunk 0 stays empty, and stands in for each chunk that is missing.
+When the chunks run out, a few empty ones are freed. The others keep their numbers, even when the
+grid grows. Chunk 0 stays empty, and stands in for each chunk that is missing.
 """
 
 from .hints import seldom
-from .jit import as_index, entry, kernel, outlined, signed
+from .jit import Constants, as_index, entry, kernel, outlined, signed
 from .layout import MAX_CELL, Array, Grid
+from .packing import STEP_X, STEP_Y
 
 CHUNK_BITS = 4
 CHUNK_SIDE = 1 << CHUNK_BITS
@@ -16,6 +17,9 @@ BLOCK_BITS = 6  # each level of blocks is 64 times as wide as the one below
 TOP_BITS = CHUNK_BITS + 4 * BLOCK_BITS
 AROUND = 9  # a chunk and its eight neighbours
 SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
+_MIDDLE = AROUND // 2  # of a chunk's own place in `Grid.around`, which holds 0 while it is free
+_NEXT_FREE = 0  # a free chunk has the next one in this place
+PLACE_AHEAD = Constants([1, 7, 3, 5])  # the neighbour's place there, for each way
 
 
 @kernel
@@ -31,16 +35,30 @@ def _slot_of(slots: Array, x: int, y: int, bits: int) -> tuple[int, int]:
     """Where the block around a cell is, or would go, and its key."""
     column, band = (int(x) + 2 * MAX_CELL) >> bits, (int(y) + 2 * MAX_CELL) >> bits
     key = column << 34 | band << 5 | bits  # never 0, which marks a free slot
-    slot = scatter(column, band, len(slots))
+    return _search_from(slots, scatter(column, band, len(slots)), key), key
+
+
+@kernel
+def _search_from(slots: Array, slot: int, key: int) -> int:
     while slots[slot].key != key and slots[slot].key != 0:
-        # The mask tells numba that the slot is not negative.
-        slot = (slot + 1) & 0x7FFFFFFF if slot + 1 < len(slots) else 0
-    return slot, key
+        slot = _slot_after(slots, slot)
+    return slot
+
+
+@kernel
+def _slot_after(slots: Array, slot: int) -> int:
+    # The mask tells numba that the slot is not negative.
+    return (slot + 1) & 0x7FFFFFFF if slot + 1 < len(slots) else 0
+
+
+@kernel
+def _first_slot_for(slots: Array, key: int) -> int:
+    return scatter(key >> 34, key >> 5 & 0x1FFFFFFF, len(slots))
 
 
 @kernel
 def block_at(grid: Grid, x: int, y: int, bits: int) -> int:
-    """Return a chunk within the block of side 2^bits around the cell, or 0."""
+    """Return the chunk around a cell or, for a larger block, how many it holds. It may be 0."""
     return signed(grid.slots[_slot_of(grid.slots, x, y, bits)[0]].chunk)
 
 
@@ -68,9 +86,37 @@ def index_near(grid: Grid, index: int, dx: int, dy: int) -> int:
     y = (index >> CHUNK_BITS & (CHUNK_SIDE - 1)) + dy
     if (x | y) >> CHUNK_BITS == 0:
         return as_index(index + dy * CHUNK_SIDE + dx)
-    neighbour = 3 * (y >> CHUNK_BITS) + (x >> CHUNK_BITS) + AROUND // 2
+    neighbour = 3 * (y >> CHUNK_BITS) + (x >> CHUNK_BITS) + _MIDDLE
     chunk = signed(grid.around[as_index(index >> 2 * CHUNK_BITS), as_index(neighbour)])
     return as_index(chunk * CHUNK_AREA + _within_chunk(x, y))
+
+
+@kernel
+def index_ahead(grid: Grid, index: int, way: int) -> int:
+    """Do `index_near` for one step."""
+    return index_near(grid, index, STEP_X[way], STEP_Y[way])
+
+
+@kernel
+def chunk_near(grid: Grid, chunk: int, dx: int, dy: int) -> int:
+    """Return the chunk at this offset in chunks, or 0 if it is missing or is no neighbour."""
+    if max(abs(dx), abs(dy)) > 1:
+        return 0
+    return signed(grid.around[as_index(chunk), as_index(_MIDDLE + 3 * dy + dx)])
+
+
+@kernel
+def next_chunk(grid: Grid, chunk: int, way: int) -> int:
+    """Return the chunk that lies next to this one, or 0."""
+    return signed(grid.around[as_index(chunk), as_index(PLACE_AHEAD[way])])
+
+
+@kernel
+def cell_at(grid: Grid, index: int) -> tuple[int, int]:
+    """Return the x and the y of the cell with this index."""
+    chunk = as_index(index >> 2 * CHUNK_BITS)
+    x, y = index & (CHUNK_SIDE - 1), index >> CHUNK_BITS & (CHUNK_SIDE - 1)
+    return int(grid.corners[chunk, 0]) + x, int(grid.corners[chunk, 1]) + y
 
 
 @kernel
@@ -90,10 +136,14 @@ def reserve(grid: Grid, x: int, y: int) -> int:
 def _add_chunk(grid: Grid, x: int, y: int) -> int:
     seldom()
     state = grid.state[0]
-    chunk = int(state.used)
-    if chunk == len(grid.corners):
+    chunk = int(state.free)
+    if chunk:
+        state.free = grid.around[chunk, _NEXT_FREE]
+    elif state.used < len(grid.corners):
+        chunk = int(state.used)
+        state.used += 1
+    else:
         return 0
-    state.used += 1
     left, top = x & -CHUNK_SIDE, y & -CHUNK_SIDE  # rounded down to the chunk's corner
     grid.corners[chunk, 0], grid.corners[chunk, 1] = left, top
     state.left, state.right = min(state.left, left), max(state.right, left + CHUNK_SIDE - 1)
@@ -101,7 +151,7 @@ def _add_chunk(grid: Grid, x: int, y: int) -> int:
     for bits in range(CHUNK_BITS, TOP_BITS + 1, BLOCK_BITS):
         slot, key = _slot_of(grid.slots, x, y, bits)
         grid.slots[slot].key = key
-        grid.slots[slot].chunk = chunk
+        grid.slots[slot].chunk += chunk if bits == CHUNK_BITS else 1
     _link_neighbours(grid, chunk, left, top)
     return chunk * CHUNK_AREA + _within_chunk(x, y)
 
@@ -116,11 +166,47 @@ def _link_neighbours(grid: Grid, chunk: int, left: int, top: int) -> None:
             grid.around[other, AROUND - 1 - k] = chunk
 
 
-@entry(seconds=lambda grid, corners: 30e-6 * len(corners))
-def add_chunks(grid: Grid, corners: Array) -> None:
-    """Add an empty chunk at each of these corners, in order."""
-    for i in range(len(corners)):
-        _add_chunk(grid, corners[i, 0], corners[i, 1])
+@kernel
+def remove_chunk(grid: Grid, chunk: int) -> bool:
+    """Free an empty chunk, and return True, unless it is free already."""
+    if not grid.around[chunk, _MIDDLE]:
+        return False
+    for bits in range(CHUNK_BITS, TOP_BITS + 1, BLOCK_BITS):
+        slot, _ = _slot_of(grid.slots, grid.corners[chunk, 0], grid.corners[chunk, 1], bits)
+        grid.slots[slot].chunk -= chunk if bits == CHUNK_BITS else 1
+        if not grid.slots[slot].chunk:
+            _close_gap(grid.slots, slot)
+    for k in range(AROUND):
+        grid.around[grid.around[chunk, k], AROUND - 1 - k] = 0
+    grid.around[chunk, _NEXT_FREE] = grid.state[0].free
+    grid.state[0].free = chunk
+    return True
+
+
+@kernel
+def _close_gap(slots: Array, gap: int) -> None:
+    """Empty a slot. Those after it are entered again, since a search would stop at the gap."""
+    slots[gap].key = 0
+    slot = _slot_after(slots, gap)
+    while slots[slot].key:
+        key, chunk = int(slots[slot].key), signed(slots[slot].chunk)
+        slots[slot].key = slots[slot].chunk = 0
+        _enter(slots, key, chunk)
+        slot = _slot_after(slots, slot)
+
+
+@kernel
+def _enter(slots: Array, key: int, chunk: int) -> None:
+    slot = slots[_search_from(slots, _first_slot_for(slots, key), key)]
+    slot.key, slot.chunk = key, chunk
+
+
+@entry(seconds=lambda old, new: 0.5e-6 * len(old))
+def copy_slots(old: Array, new: Array) -> None:
+    """Enter all that one hash table holds in a blank one."""
+    for i in range(len(old)):
+        if old[i].key:
+            _enter(new, old[i].key, old[i].chunk)
 
 
 @entry()

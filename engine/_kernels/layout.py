@@ -26,7 +26,8 @@ MAX_CELL = 1 << 30
 ROW = record(
     entity="i8",
     claim="i8",  # see packing.py
-    mark="i8",  # for the systems: the number of the last mark that a pass gave this row
+    node="u4",  # for the mover: its node in a pass's graph, if that node names this row
+    pull="u4",  # for the mover: the number of its last force in the tick, if it has any
     x="i4",
     y="i4",
     traits="i4",
@@ -36,7 +37,7 @@ ROW = record(
     weld="u4",  # the first of its weld ends
     weight="i4",
     layer="u4",
-    cell="u4",  # for a plain body: where it is in `Grid.cells`
+    cell="u4",  # for a body: where its last cell is in `Grid.cells`
 )
 """There is one row for each entity that has a position or a line."""
 
@@ -60,16 +61,8 @@ LOG_COUNT = 2
 WELD_END = record(other="u4", next="u4", previous="u4")
 """Each weld has two ends, and each end is in the list of one of its bodies' rows."""
 
-PUSH = record(entity="i8", blame="i8", row="u4", effort="i4")
-"""One force in a tick's schedule. `blame` says what stopped it, or is 0. See packing.py."""
-
-
-class Forces(NamedTuple):
-    """`Forces` holds a tick's scheduled pushes, grouped by way."""
-
-    pushes: Array
-    spans: tuple[int, ...]  # see `span_of`
-
+PUSH = record(move="i8", row="u4", effort="i4")
+"""One force in a tick's schedule. See packing.py."""
 
 BEAM = record(
     entity="i8", start="i8", stop="i8",  # its corners in the path
@@ -78,7 +71,13 @@ BEAM = record(
 BEAM_CORNER = record(x="f8", y="f8", entity="i8")
 
 SLOT = record(key="i8", chunk="u4")
-GRID_STATE = record(used="i8", left="i8", top="i8", right="i8", bottom="i8")
+"""For a block that is larger than a chunk, `chunk` says how many chunks it holds."""
+GRID_STATE = record(
+    used="i8",  # how many chunks have ever been handed out, with chunk 0
+    left="i8", top="i8", right="i8", bottom="i8",  # the box around those
+    free="i8",  # the first of those that have been freed again
+    hand="i8",  # the last chunk that was looked at for freeing
+)  # fmt: skip
 
 
 class Grid(NamedTuple):
@@ -91,7 +90,7 @@ class Grid(NamedTuple):
     cells: Array
     corners: Array  # the top-left cell of each chunk
     around: Array  # for each chunk, the three by three chunks that it is the middle of
-    state: Array  # one record: chunks in use, and the box around them
+    state: Array  # one record
 
 
 class Bodies(NamedTuple):
@@ -101,6 +100,7 @@ class Bodies(NamedTuple):
     offsets: Array  # the cells of every shape
     welds: Array
     grid: Grid
+    planes: Array  # of each chunk of the grid: see planes.py
 
 
 class Logs(NamedTuple):

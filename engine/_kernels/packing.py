@@ -6,7 +6,7 @@ Kernels and Python both call these, on single numbers or on whole arrays.
 from typing import TypeVar
 
 from .jit import Constants, kernel
-from .layout import Array
+from .layout import MAX_CELL, Array
 from .vectors import PIECE_MASK, PIECE_SHIFT
 
 Whole = TypeVar("Whole", int, Array)
@@ -37,30 +37,23 @@ def other_way(way: int, which: int) -> int:
     return way ^ which
 
 
-@kernel
-def span_of(spans: tuple[int, ...], way: int) -> tuple[int, int]:
-    """Return where one way's forces start and stop, from a schedule's eight bounds."""
-    # With a start that cannot be negative, numba drops its care for negative indexes.
-    return max(spans[2 * way], 0), spans[2 * way + 1]
-
-
-# A claim is the serial of a tick or the stamp of a pass, above the way that the body went. Serials
-# and stamps come from one rising count, so an old claim is simply too low, and is never cleared.
+# A claim is the serial of a tick, above the way that the body went. Serials come from one rising
+# count, so an old claim is simply too low, and is never cleared.
 
 HELD = 4  # in place of a way: the body is claimed without having moved
 _CLAIM_BITS = 3
 
 
 @kernel
-def claim_of(number: int, way: int) -> int:
-    """Pack a claim that is made in the tick or the pass with this number."""
-    return (number << _CLAIM_BITS) + way
+def claim_of(serial: int, way: int) -> int:
+    """Pack a claim that is made in the tick with this serial."""
+    return (serial << _CLAIM_BITS) + way
 
 
 @kernel
-def is_claimed_since(claim: int, number: int) -> bool:
-    """Tell whether a claim was made in the tick or the pass with this number, or later."""
-    return claim >= number << _CLAIM_BITS
+def is_claimed_since(claim: int, serial: int) -> bool:
+    """Tell whether a claim was made in the tick with this serial, or later."""
+    return claim >= serial << _CLAIM_BITS
 
 
 @kernel
@@ -81,15 +74,15 @@ def stops_step(ways: int, mask: int, way: int, layer: int) -> bool:
     return ways >> way & 1 != 0 and (ways & ANY_LAYER != 0 or mask & layer != 0)
 
 
-# A move is an entity above the way that it went, so sorted moves are in id order.
+# A move is an entity above the way that it went or is pushed, so sorted moves are in id order.
 
 _MOVE_BITS = 2
 
 
 @kernel
-def move_of(entity: int, way: int) -> int:
+def move_of(entity: Whole, way: Whole) -> Whole:
     """Pack a move."""
-    return (entity << _MOVE_BITS) + way
+    return (entity << _MOVE_BITS) + way  # type: ignore[no-any-return]
 
 
 @kernel
@@ -102,6 +95,23 @@ def entity_of_move(move: Whole) -> Whole:
 def way_of_move(move: Whole) -> Whole:
     """Return the way that it went."""
     return move & ((1 << _MOVE_BITS) - 1)
+
+
+# A cell's key is its two coordinates as one number. It is never below LEAST_KEY.
+
+LEAST_KEY = 3 << 30
+
+
+@kernel
+def key_of(x: int, y: int) -> int:
+    """Pack a cell that is on the grid or beside it."""
+    return (x + MAX_CELL + 2) * LEAST_KEY + y + MAX_CELL + 2
+
+
+@kernel
+def key_ahead(key: int, way: int) -> int:
+    """Return the key of the next cell."""
+    return key + STEP_X[way] * LEAST_KEY + STEP_Y[way]
 
 
 # A blame is a cause above the entity at fault. A group takes the least blame of its members, which
@@ -120,13 +130,13 @@ def blame_of(cause: int, culprit: int) -> int:
 
 
 @kernel
-def cause_of(blame: int) -> int:
+def cause_of(blame: Whole) -> Whole:
     """Return the number of a blame's cause."""
     return blame >> _CULPRIT_BITS
 
 
 @kernel
-def culprit_of(blame: int) -> int:
+def culprit_of(blame: Whole) -> Whole:
     """Return the entity at fault, or NO_CULPRIT."""
     return blame & ((1 << _CULPRIT_BITS) - 1)
 

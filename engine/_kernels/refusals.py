@@ -3,8 +3,8 @@
 from .bodies import LOOK_AHEAD, fetch_early, holder_near, off_grid
 from .grid import holder, scatter
 from .jit import entry, kernel, signed
-from .layout import BODY, MAX_CELL, STATIC, Array, Bodies, Record, record
-from .packing import STEP_X, STEP_Y, is_claimed_since
+from .layout import BODY, STATIC, Array, Bodies, Record, record
+from .packing import STEP_X, STEP_Y, is_claimed_since, key_of
 
 ALLOWED, IS_REPEATED, IS_STATIC, IS_CLAIMED, IS_OFF_GRID, IS_TAKEN = range(6)
 NOT_A_TICK = 0  # in place of a serial: static and claimed bodies may go too
@@ -101,7 +101,7 @@ def first_refused_jump(
 @kernel
 def _promise(promises: Array, x: int, y: int, row: int) -> int:
     """Promise a cell to a row and return 0, or return the row that it is promised to already."""
-    key = (x + MAX_CELL) * (2 * MAX_CELL + 1) + y + MAX_CELL
+    key = key_of(x, y)
     slot = scatter(x, y, len(promises))
     while promises[slot].row:
         if promises[slot].key == key:

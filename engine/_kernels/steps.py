@@ -5,7 +5,7 @@ from .exact import side
 from .hints import pick, seldom
 from .intersect import shared_box
 from .jit import entry, kernel, outlined, signed
-from .layout import MAX_CELL, STATIC, Arrow, Bars, Bodies, Record
+from .layout import STATIC, Arrow, Bars, Bodies, Record
 from .line_frame import ends_of
 from .line_search import bands_near, entries_near, next_grid
 from .packing import (
@@ -40,15 +40,6 @@ def barred_from(bars: Bars, present: int, x: int, y: int, way: int, layer: int) 
     """Return the blame for stopping a step from this cell on this layer, or BLAMELESS."""
     blame = blame_of(EDGE, NO_CULPRIT) if off_grid(x + STEP_X[way], y + STEP_Y[way]) else BLAMELESS
     return min(blame, _first_bar(bars, present, x, y, way, layer)) if present else blame
-
-
-@kernel
-def is_barred(bars: Bars, present: int, body: Record, way: int) -> bool:
-    """Tell whether `barred_from` stops a plain body. With no bars it tests only the edge ahead."""
-    along = body.x * STEP_X[way] + body.y * STEP_Y[way]
-    if present or along >= MAX_CELL:
-        return barred_from(bars, present, body.x, body.y, way, body.layer) != BLAMELESS
-    return False
 
 
 @kernel

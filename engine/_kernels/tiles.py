@@ -1,9 +1,10 @@
 """Look up what lies under bodies, and pair it with the bodies that cover it."""
 
 from .bodies import cell_of
-from .grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, holder, scatter
+from .grid import CHUNK_AREA, cell_at, cell_index, holder, scatter
 from .jit import entry, kernel, signed
 from .layout import Array, Bodies, Grid, Tiles
+from .planes import FIELDS_KNOWN, put_bit
 
 
 @kernel
@@ -85,6 +86,15 @@ def unchain_runs(tiles: Tiles, starts: Array) -> int:
     return count
 
 
+@entry(seconds=lambda tiles, starts, bodies: 4e-6 * len(starts))
+def forget_surveys(tiles: Tiles, starts: Array, bodies: Bodies) -> None:
+    """Have the fields under these runs of tiles be looked up again."""
+    for start in starts:
+        for i in range(signed(start), _stop_of_run(tiles, start)):
+            index = cell_index(bodies.grid, tiles.tiles[i].x, tiles.tiles[i].y)
+            put_bit(bodies.planes, FIELDS_KNOWN, index, False)
+
+
 @entry(seconds=lambda tiles, starts, shifts: 5e-6 * len(shifts))
 def shift_tiles(tiles: Tiles, starts: Array, shifts: Array) -> None:
     """Move each run of tiles by its own (entity, dx, dy)."""
@@ -140,8 +150,7 @@ def covered_tiles(tiles: Tiles, used: int, grid: Grid, out: Array) -> int:
         return count
     for index in range(CHUNK_AREA, cells):
         if grid.cells[index]:
-            x = grid.corners[index // CHUNK_AREA, 0] + index % CHUNK_SIDE
-            y = grid.corners[index // CHUNK_AREA, 1] + (index % CHUNK_AREA >> CHUNK_BITS)
+            x, y = cell_at(grid, index)
             i = first_tile(tiles, x, y)
             while i:
                 if tiles.tiles[i].x == x and tiles.tiles[i].y == y:

@@ -7,7 +7,6 @@ from .._space.beams import Traces
 from .._storage.built_ins import WAY_OF
 from .._storage.growing import grown
 from .._tick.claims import Claims
-from .._tick.ledger import serials
 from .._tick.rest import RestWatch
 from .._tick.schedule import Schedule, checked_order
 from .._tick.systems import INDIVISIBLE, without_esper
@@ -21,19 +20,18 @@ __all__ = [
     "Traces",
     "Workbench",
     "checked_order",
+    "grow_grid",
     "grown",
     "make_indivisible",
-    "repack_grid",
-    "serials",
     "watch_for_rest",
     "without_esper",
     "workbench_of",
 ]
 
 
-def repack_grid(world: World) -> None:
-    """Repack the occupancy grid now, which `warm_up` does in order to compile that too."""
-    internals_of(world).state.store.occupancy.repack(0)
+def grow_grid(world: World) -> None:
+    """Enlarge the occupancy grid now, which `warm_up` does in order to compile that too."""
+    internals_of(world).state.store.occupancy.make_room(64)
 
 
 def watch_for_rest(world: World) -> RestWatch:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...components._checks import MAX_CELL, Cell
 from .._errors import InvalidValue
-from .._kernels.grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, add_chunks
+from .._kernels.grid import CHUNK_BITS, CHUNK_SIDE
 from .._kernels.layout import Array
 from .._kernels.ways import (
     LEAD,
@@ -19,7 +19,7 @@ from .._kernels.ways import (
     seed_field,
     spread_field,
 )
-from .._storage.bundles import LEAST_CHUNKS, empty_grid
+from .._storage.bundles import LEAST_CHUNKS, empty_grid, larger_grid
 from .._storage.growing import grown
 from .._storage.store import Store
 
@@ -91,9 +91,7 @@ class Search:
         grid, notes, leads, tally = self.field
         (first, stop, reached), used = tally.item(0), grid.state["used"].item()
         if used + 2 > len(grid.corners):
-            old, grid = grid, empty_grid(_GROWTH * used)
-            add_chunks(grid, old.corners[1:used])
-            grid.cells[: used * CHUNK_AREA] = old.cells[: used * CHUNK_AREA]
+            grid = larger_grid(grid, _GROWTH * used)
             notes = grown(notes, len(grid.cells))
         waiting = leads[first:stop]
         leads = np.empty(_GROWTH * len(waiting) + _SPARE_LEADS, LEAD)
@@ -128,7 +126,7 @@ def search_between(terrain: Terrain, errand: Errand, start: Cell, goal: Cell) ->
 
 def _bounds(store: Store) -> tuple[Array, Array]:
     """Return the corners of a box around every body, tile and line, and the origin."""
-    _, left, top, right, bottom = store.bundles.grid.state.item(0)
+    _, left, top, right, bottom, *_ = store.bundles.grid.state.item(0)
     store.scene()
     tiles, segments = store.ground.everything.tiles.tiles, store.index.segments
     spans: list[Any] = [(min(left, 0), max(right, 0)), (min(top, 0), max(bottom, 0))]

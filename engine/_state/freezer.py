@@ -29,7 +29,7 @@ class Pages:
         self._entities = entities
         self._cursor = _UNREAD
         self._declarations = len(declared)
-        self._rows: tuple[object, Array] | None = None
+        self._rows: tuple[list[int], Array] | None = None
 
     def current(self) -> Books:
         """Return the books as the world is now. It costs the pages that have changed."""
@@ -75,12 +75,12 @@ class Pages:
         A solver asks for the same ones again and again, so the last answer is kept.
         """
         store = self._entities.arrays
-        if self._rows is None or self._rows[0] != (numbers, store.rows.renumberings):
+        if self._rows is None or self._rows[0] != numbers:
             rows = store.rows.places.on_pages(numbers)
             pages = store.tables.pages
             if any(LineCollider in pages.get(number, NO_PAGE).masks for number in numbers):
                 rows = rows[store.bundles.traits[rows] & HAS_POSITION != 0]
-            self._rows = (numbers, store.rows.renumberings), rows
+            self._rows = numbers, rows
         return self._rows[1]
 
     def forget_rows(self) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.grid import AROUND, CHUNK_AREA, SLOTS_PER_CHUNK
+from .._kernels.bits import PLANE_LINES
+from .._kernels.grid import AROUND, CHUNK_AREA, SLOTS_PER_CHUNK, copy_slots
 from .._kernels.layout import (
     GRID_STATE,
     LOG_COUNT,
@@ -17,6 +18,7 @@ from .._kernels.layout import (
     Grid,
     Logs,
 )
+from .._kernels.planes import GRID_PLANES
 
 LEAST_CHUNKS = 16
 _X_OFFSET, _STRIDE = dict(ROW.fields or {})["x"][1], (ROW.itemsize,)
@@ -29,8 +31,17 @@ def empty_grid(chunks: int) -> Grid:
         np.zeros(chunks * CHUNK_AREA, np.uint32),
         np.zeros((chunks, 2), np.int64),
         np.zeros((chunks, AROUND), np.uint32),
-        np.array([(1, MAX_CELL, MAX_CELL, -MAX_CELL, -MAX_CELL)], GRID_STATE),
+        np.array([(1, MAX_CELL, MAX_CELL, -MAX_CELL, -MAX_CELL, 0, 0)], GRID_STATE),
     )
+
+
+def larger_grid(old: Grid, chunks: int) -> Grid:
+    """Return a copy of a grid, with room for this many chunks. Each keeps its number."""
+    grid = empty_grid(chunks)
+    copy_slots(old.slots, grid.slots)
+    for name in ("cells", "corners", "around", "state"):
+        getattr(grid, name)[: len(getattr(old, name))] = getattr(old, name)
+    return grid
 
 
 class Bundles:
@@ -44,6 +55,7 @@ class Bundles:
         self.offsets: Array = np.zeros((1, 2), np.int32)
         self.weld_ends: Array = np.zeros(8, WELD_END)
         self.grid = empty_grid(LEAST_CHUNKS)
+        self.planes: Array = np.zeros((LEAST_CHUNKS, GRID_PLANES * PLANE_LINES), np.uint16)
         self.logs = Logs(
             np.zeros((LOG_COUNT, len(self.rows)), np.int32), np.zeros(LOG_COUNT, np.int64)
         )
@@ -56,7 +68,7 @@ class Bundles:
         self._bundle()
 
     def _bundle(self) -> None:
-        self.bodies = Bodies(self.rows, self.offsets, self.weld_ends, self.grid)
+        self.bodies = Bodies(self.rows, self.offsets, self.weld_ends, self.grid, self.planes)
         # Taking a field of a record array is slow, and these are read one entity at a time.
         self.positions: Array = np.ndarray(len(self.rows), np.int64, self.rows, _X_OFFSET, _STRIDE)
         """Each row's x and y as one number, so that one step fetches both."""

@@ -97,14 +97,6 @@ class LineIndex:
         """Note whether the lines of these entities can stop bodies."""
         (self.fences.update if are_fences else self.fences.difference_update)(entities)
 
-    def renumber(self, new_row: Array) -> None:
-        """Follow the rows to their new numbers."""
-        had_lines = np.flatnonzero(self._polylines["count"] | self._polylines["indexed"])
-        polylines = np.zeros(len(new_row), POLYLINE)
-        polylines[new_row[had_lines]] = self._polylines[had_lines]
-        self._polylines = polylines if len(self._polylines) > 1 else self._polylines
-        self.lines.segments["row"] = new_row[self.lines.segments["row"]]
-
     @property
     def segments(self) -> Array:
         """Every segment in the index, retired ones included."""

@@ -6,15 +6,16 @@ from ...components import Shape
 from ...components._checks import Cell
 from .._errors import CellTaken, InvalidValue
 from .._kernels import bodies as kernels
-from .._kernels.grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE, add_chunks, chunk_start
+from .._kernels.grid import CHUNK_BITS, CHUNK_SIDE, chunk_start
 from .._kernels.layout import IN_LOGS, MAX_CELL, ROW, Array
-from .bundles import LEAST_CHUNKS, Bundles, empty_grid
-from .growing import Pool
-from .rows import Rows
+from .._kernels.planes import free_empty_chunks
+from .bundles import Bundles, larger_grid
+from .growing import Pool, grown
+from .rows import chunk_keys
 
 ONE_CELL = (0, 1)
 """The start and the size of the plain shape among the offsets."""
-_MOVE = np.dtype(np.int64)  # numpy takes a dtype sooner than a type
+_MORE_THAN_NEEDED = 7  # chunks, so that not each new one costs a call
 _WITHIN = CHUNK_SIDE - 1
 
 
@@ -24,9 +25,8 @@ class Occupancy:
     It also keeps their shapes.
     """
 
-    def __init__(self, bundles: Bundles, rows: Rows) -> None:
+    def __init__(self, bundles: Bundles) -> None:
         self._bundles = bundles
-        self._rows = rows
         self._shapes = Pool(bundles.offsets)
         bundles.replace(offsets=self._shapes.array)
 
@@ -67,7 +67,7 @@ class Occupancy:
         bundles, spare = self._bundles, 1
         outcome = kernels.write_row(bundles.bodies, bundles.logs, row, where, what)
         while outcome == kernels.GRID_FULL:
-            self.repack(spare)
+            self.make_room(spare)
             spare *= 4
             outcome = kernels.write_row(bundles.bodies, bundles.logs, row, where, what)
         if outcome != kernels.PLACED:
@@ -94,10 +94,9 @@ class Occupancy:
         bundles, spare = self._bundles, 1
         done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, 0)
         while outcome == kernels.GRID_FULL:
-            self.repack(spare + _chunks_among(batch[2][done:]))
-            further, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, done)
-            spare = spare * 4 if further == done else 1
-            done = further
+            self.make_room(spare + _chunks_among(batch[2][done:]))
+            spare *= 4
+            done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, done)
         return done, outcome
 
     def _write_back(self, rows: Array, records: Array) -> None:
@@ -115,43 +114,33 @@ class Occupancy:
         """Free the cells of the bodies among these rows, so that they can be traded."""
         kernels.lift_many(self._bundles.bodies, rows)
 
-    def step_claimed(self, rows: Array, count: int) -> Array:
-        """Move the first `count` rows as their claims say, and return the packed moves."""
-        bundles, moves, spare = self._bundles, np.empty(count, _MOVE), 1
+    def step_claimed(self, rows: Array, moves: Array) -> None:
+        """Move as many of these rows as there are `moves`, as their claims say, and note each."""
+        bundles, spare = self._bundles, 1
         done = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, 0)
-        while done < count:
-            self.repack(spare)
-            further = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, done)
-            spare = spare * 4 if further == done else 1
-            done = further
-        return moves
+        while done < len(moves):
+            self.make_room(spare)
+            spare *= 4
+            done = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, done)
 
     def jump(self, rows: Array, cells: Array) -> tuple[bool, int]:
         """Move the bodies among these rows. Tell whether any row moves, and how many others do."""
         bundles, spare = self._bundles, 1
         moved, others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells)
         while others == kernels.GRID_FULL:
-            self.repack(spare)
+            self.make_room(spare)
             spare *= 4
             others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells)[1]
         return moved, others
 
-    def repack(self, spare: int) -> None:
-        """Make a new grid without the empty chunks, in reading order, with `spare` chunks free.
-
-        Every row's place among the cells changes, so with many rows it leaves more to spare.
-        """
-        grid, rows = self._bundles.grid, self._bundles.rows[: self._rows.count]
-        chunks = grid.cells.reshape(-1, CHUNK_AREA)
-        kept = np.flatnonzero(chunks.any(axis=1))
-        kept = kept[np.lexsort(grid.corners[kept].T)]
-        packed = empty_grid(max(LEAST_CHUNKS, 2 * len(kept) + spare + 1 + len(rows) // CHUNK_AREA))
-        add_chunks(packed, grid.corners[kept])
-        packed.cells.reshape(-1, CHUNK_AREA)[1 : len(kept) + 1] = chunks[kept]
-        moved_to = np.zeros(len(chunks), np.uint32)
-        moved_to[kept] = np.arange(1, len(kept) + 1) * CHUNK_AREA
-        rows["cell"] = moved_to[rows["cell"] // CHUNK_AREA] + rows["cell"] % CHUNK_AREA
-        self._bundles.replace(grid=packed)
+    def make_room(self, spare: int) -> None:
+        """See that this many chunks are free. It frees a few empty ones, or else grows the grid."""
+        bundles, wanted = self._bundles, spare + _MORE_THAN_NEEDED
+        bundles.chunk_starts.clear()
+        if free_empty_chunks(bundles.bodies, wanted) < wanted:
+            chunks = 2 * (len(bundles.planes) + spare)
+            grid = larger_grid(bundles.grid, chunks)
+            bundles.replace(grid=grid, planes=grown(bundles.planes, chunks))
 
     def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
         dx, dy = self._bundles.offsets[offset].tolist()
@@ -160,6 +149,5 @@ class Occupancy:
 
 def _chunks_among(cells: Array) -> int:
     """Return how many chunks these cells lie in."""
-    x, y = (cells >> CHUNK_BITS).T
-    keys = np.sort((x << 32) + y)
+    keys = np.sort(chunk_keys(cells))
     return int(np.count_nonzero(keys[1:] != keys[:-1])) + 1

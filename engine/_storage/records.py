@@ -49,7 +49,8 @@ class RecordList:
             self.places.set(entity, 0)
 
     def put_many(self, records: Array) -> None:
-        """Add or replace the records of distinct entities."""
+        """Add or replace the records of distinct entities. New ones go in order of rows."""
+        records = records.take(np.argsort(records["row"]))
         ids = records["entity"].copy()
         places = self.places.get_many(ids)
         if len(new := (places == 0).nonzero()[0]):
@@ -69,14 +70,6 @@ class RecordList:
             self.array[gaps] = self.array[fillers]
             self.places.set_many(self.array["entity"][gaps], gaps + 1)
             self.places.set_many(ids[places != 0], 0)
-
-    def renumber(self, new_row: Array) -> None:
-        """Follow the rows to their new numbers, and take on their order."""
-        records = self.records
-        records["row"] = new_row[records["row"]]
-        order = np.argsort(records["row"], kind="stable")
-        records[:] = records.take(order)
-        self.places.renumber(np.append(0, np.argsort(order) + 1))
 
 
 class Records:
@@ -139,12 +132,6 @@ class Records:
                 listed.array["row"][at] = self._rows_for(kind, listed.array["target"][at])
         for entity in self._links.named_among(ids):
             self._rewrite_those_that_name(entity)
-
-    def renumber(self, new_row: Array) -> None:
-        """Follow the rows to their new numbers."""
-        for listed in self.lists.values():
-            listed.renumber(new_row)
-        self.welds.renumber(new_row)
 
     def _rewrite_those_that_name(self, entity: int) -> None:
         for kind, owners in self._links.owners[entity].items():

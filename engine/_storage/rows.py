@@ -4,10 +4,19 @@ import numpy as np
 
 from ...components import Position
 from ...components._grid import trusted_position
+from .._kernels.grid import CHUNK_BITS
 from .._kernels.layout import LOG_COUNT, Array, Logs
 from .bundles import Bundles
 from .growing import grown
 from .places import Places
+
+ROWS_THAT_FIT_IN_CACHE = 4096
+
+
+def chunk_keys(cells: Array) -> Array:
+    """Return a number for the chunk of each cell, which rises in reading order."""
+    x, y = (cells >> CHUNK_BITS).T
+    return (y << 32) + x  # type: ignore[no-any-return]
 
 
 class Rows:
@@ -18,14 +27,10 @@ class Rows:
         """Each entity's row."""
         self.count = 1
         """How many rows have ever been handed out, with row 0."""
-        self.disorder = 0.0
-        """Roughly how many rows are out of spatial order."""
         self.lost_claims: dict[int, int] | None = None
         """During a tick, the claim of each entity that lost its row, in case it gets another."""
         self.regained = 0
         """How often that has happened. A schedule that was made before may name the wrong rows."""
-        self.renumberings = 0
-        """How often the rows have been given new numbers."""
         self._bundles = bundles
         self._free: list[int] = []
 
@@ -50,7 +55,6 @@ class Rows:
             self._make_room(1)
             self._free.append(self.count)
             self.count += 1
-            self.disorder += 1
         return self._free[-1]
 
     def assign(self, entity: int) -> None:
@@ -66,8 +70,12 @@ class Rows:
         if self.lost_claims is not None:
             self.lost_claims[entity] = self._bundles.rows["claim"].item(row)
 
-    def take(self, count: int) -> Array:
-        """Return rows for a batch. Pass them to `assign_many`, or else `give_back` them."""
+    def take(self, cells: Array) -> Array:
+        """Return a row for each of these cells. Pass them to `assign_many`, or `give_back` them.
+
+        A large batch gets them in the order of its chunks, so that a tick streams memory.
+        """
+        count = len(cells)
         first_reused = max(len(self._free) - count, 0)
         reused = np.array(self._free[first_reused:], np.uint32)
         del self._free[first_reused:]
@@ -75,8 +83,10 @@ class Rows:
         self._make_room(fresh)
         added = np.arange(self.count, self.count + fresh, dtype=np.uint32)
         self.count += fresh
-        self.disorder += count
-        return np.concatenate([reused, added])
+        rows = np.concatenate([reused, added])
+        if count > ROWS_THAT_FIT_IN_CACHE:
+            rows[np.argsort(chunk_keys(cells))] = rows.copy()
+        return rows
 
     def give_back(self, rows: Array) -> None:
         """Free blank rows."""
@@ -95,15 +105,6 @@ class Rows:
         self.give_back(rows)
         if self.lost_claims is not None:
             self.lost_claims.update(zip(ids.tolist(), claims.tolist(), strict=True))
-
-    def renumber(self, new_row: Array) -> None:
-        """Follow the rows to their new numbers, which are in spatial order."""
-        logged = self._bundles.logs.rows
-        logged[:] = new_row[logged]
-        self._free = new_row[self._free].tolist()
-        self.places.renumber(new_row)
-        self.disorder = 0
-        self.renumberings += 1
 
     def _regain(self, entity: int, claim: int) -> None:
         self._bundles.rows["claim"][self.places.get(entity)] = claim

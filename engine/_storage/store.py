@@ -14,7 +14,7 @@ from .built_ins import PLACING_TYPES, RECORDED_TYPES, STIRRING_TYPES, Parts
 from .bundles import Bundles
 from .coded import Coded, one_for_all
 from .links import Links, can_name
-from .log import CAME_OR_WENT, MOVED, REGROUPED, REPLACED, STEPPED, Log
+from .log import CAME_OR_WENT, MOVED, REGROUPED, REPLACED, Log
 from .occupancy import Occupancy
 from .pages import Spread
 from .placing import Placer
@@ -52,7 +52,7 @@ class Store:
         self.rows = rows = Rows(bundles)
         self.tables = Tables(rows.position)
         self.links = Links()
-        self.occupancy = Occupancy(bundles, rows)
+        self.occupancy = Occupancy(bundles)
         self.records = Records(bundles, rows, self.tables, self.links)
         self.placer = Placer(bundles, rows, self.occupancy, self.records)
         self.index, self.ground = self.placer.index, self.placer.ground
@@ -164,12 +164,6 @@ class Store:
         return not self.tables.coded(spread, kind).equals(new)
 
     # Cells
-
-    def step(self, rows: Array, count: int) -> Array:
-        """Move the first `count` rows as their claims say, and return the packed moves."""
-        moves = self.occupancy.step_claimed(rows, count)
-        self.log.note(moves, JUST_POSITION, STEPPED, True)
-        return moves
 
     def jump(self, ids: Array | None, rows: Array, cells: Array) -> None:
         """Move these entities' rows to positions at which bodies are known not to overlap."""

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from ...components import ForceField
 from .._kernels.layout import TILE, Array, Grid, Tiles
 from .._kernels.tiles import (
     chain_tiles,
     covered_tiles,
+    forget_surveys,
     lay_row,
     lay_rows,
     shift_tiles,
@@ -26,19 +28,22 @@ _NO_TILES = -1, -1
 class TileMap:
     """A tile map has a run of tiles for each of some entities, one on each of its row's cells."""
 
-    def __init__(self, bundles: Bundles) -> None:
+    def __init__(self, bundles: Bundles, is_surveyed: bool = False) -> None:
         self.tiles = Tiles(np.zeros(16, np.int32), np.zeros(8, TILE))
         self.count = 0
         """How many tiles it holds."""
+        self.used = 1
+        """Where its tiles stop. Some before that are blank."""
         self._starts = Places()
         self._bundles = bundles
-        self._used = 1
+        self._is_surveyed = is_surveyed  # whether the grid's planes remember these tiles
 
     def put(self, entity: int, row: int, size: int, value: int, way: int) -> None:
         """Lay the tiles of an entity that has none yet."""
         start = self._take(size)
         lay_row(self.tiles, start, self._bundles.bodies, row, value, way)
         self._starts.set(entity, start)
+        self._note_change([start])
 
     def put_many(self, ids: Array, rows: Array, packs: Array) -> None:
         """Do `put` for many. `packs` has the value and the way of each."""
@@ -46,7 +51,8 @@ class TileMap:
         ends = sizes.cumsum(dtype=np.int64)
         first = self._take(ends.item(-1))
         lay_rows(self.tiles, first, self._bundles.bodies, rows, packs)
-        self._starts.set_many(ids, first + ends - sizes)
+        self._starts.set_many(ids, starts := first + ends - sizes)
+        self._note_change(starts)
 
     def drop(self, entity: int) -> None:
         """Take up an entity's tiles, if it has any."""
@@ -63,15 +69,17 @@ class TileMap:
     def shift(self, shifts: Array) -> None:
         """Move entities' tiles, as each (entity, dx, dy) says. Some may have none here."""
         if self.count:
-            shift_tiles(self.tiles, self._starts.get_many(shifts[:, 0]), shifts)
+            self._note_change(starts := self._starts.get_many(shifts[:, 0]))
+            shift_tiles(self.tiles, starts, shifts)
+            self._note_change(starts)
 
     def within(self, box: tuple[int, int, int, int]) -> Array:
         """Return the entity of each tile in the box, whose edges count."""
-        return gathered(lambda out: tiles_within(self.tiles, self._used, box, out), np.int64)
+        return gathered(lambda out: tiles_within(self.tiles, self.used, box, out), np.int64)
 
     def on(self, x: int, y: int) -> list[int]:
         """Return the entity of each tile on one cell."""
-        count = tiles_within(self.tiles, self._used, (x, y, x, y), out := np.empty(8, np.int64))
+        count = tiles_within(self.tiles, self.used, (x, y, x, y), out := np.empty(8, np.int64))
         found = out[:count] if count <= len(out) else self.within((x, y, x, y))
         return found.tolist()  # type: ignore[no-any-return]
 
@@ -83,32 +91,37 @@ class TileMap:
 
     def covered(self, grid: Grid) -> Array:
         """Return (tile, row) for each tile that a body covers."""
-        out = np.empty((self._used, 2), np.int32)
-        return out[: covered_tiles(self.tiles, self._used, grid, out)]
+        out = np.empty((self.used, 2), np.int32)
+        return out[: covered_tiles(self.tiles, self.used, grid, out)]
 
     def _take(self, size: int) -> int:
         """Return where this many new tiles can start."""
-        if self._used + size >= len(self.tiles.tiles):  # a blank tile must end the last run
+        if self.used + size >= len(self.tiles.tiles):  # a blank tile must end the last run
             self._repack(size)
-        self._used += size
+        self.used += size
         self.count += size
-        return self._used - size
+        return self.used - size
+
+    def _note_change(self, starts: Array | list[int]) -> None:
+        if self._is_surveyed:
+            forget_surveys(self.tiles, np.asarray(starts, np.uint32), self._bundles.bodies)
 
     def _take_up(self, starts: Array) -> None:
+        self._note_change(starts)
         self.count -= unchain_runs(self.tiles, starts)
-        if self._used > 2 * self.count + 128:
+        if self.used > 2 * self.count + 128:
             self._repack(0)
 
     def _repack(self, more: int) -> None:
-        live = self.tiles.tiles["entity"][: self._used] != 0
+        live = self.tiles.tiles["entity"][: self.used] != 0
         live[0] = True
-        kept = self.tiles.tiles[: self._used].compress(live)
-        if len(kept) < self._used:
+        kept = self.tiles.tiles[: self.used].compress(live)
+        if len(kept) < self.used:
             self._starts.renumber(live.cumsum() - 1)
-        self._used = len(kept)
+        self.used = len(kept)
         room = 2 * len(kept) + more
         self.tiles = Tiles(np.zeros(2 * room, np.int32), grown(kept, room))
-        chain_tiles(self.tiles, 1, self._used)
+        chain_tiles(self.tiles, 1, self.used)
 
 
 class Ground:
@@ -116,7 +129,7 @@ class Ground:
 
     def __init__(self, bundles: Bundles) -> None:
         self.everything = TileMap(bundles)
-        self.by_type = {kind: TileMap(bundles) for kind in _TILED}
+        self.by_type = {kind: TileMap(bundles, kind is ForceField) for kind in _TILED}
         self._all = self.everything, *self.by_type.values()
 
     def put(self, entity: int, row: int, size: int, parts: Parts) -> None:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from .._kernels.bodies import note_awake
-from .._kernels.layout import Array
+from .._kernels.bodies import note_welding
 from .bundles import Bundles
 from .growing import grown
 
@@ -31,21 +30,23 @@ class Welds:
             ends[end] = other, heads[row], 0
             ends["previous"][heads[row]] = end
             heads[row] = end
+            note_welding(bundles.bodies, bundles.logs, row)
 
     def part(self, owner: tuple[int, type]) -> None:
         """Break the weld that this component made, if it made one."""
         if not (first := self._first_end.pop(owner, 0)):
             return
         self._free.append(first)
-        ends = self._bundles.weld_ends
+        bundles, ends = self._bundles, self._bundles.weld_ends
         for end, far_end in ((first, first + 1), (first + 1, first)):
-            other, following, previous = ends.item(end)
-            note_awake(self._bundles.rows, self._bundles.logs, other)  # it may have hung by this
+            _, following, previous = ends.item(end)
+            row = ends["other"].item(far_end)
             ends["previous"][following] = previous
             if previous:
                 ends["next"][previous] = following
             else:
-                self._bundles.rows["weld"][ends["other"][far_end]] = following
+                bundles.rows["weld"][row] = following
+            note_welding(bundles.bodies, bundles.logs, row)
 
     def partners(self, row: int) -> Iterator[int]:
         """Yield the row at the other end of each weld on this one."""
@@ -53,8 +54,3 @@ class Welds:
         while end:
             other, end, _ = self._bundles.weld_ends.item(end)
             yield other
-
-    def renumber(self, new_row: Array) -> None:
-        """Follow the rows to their new numbers."""
-        others = self._bundles.weld_ends["other"]
-        others[:] = new_row[others]

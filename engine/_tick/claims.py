@@ -1,6 +1,7 @@
 """Which bodies have had their one move of the tick."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,7 +40,7 @@ class Claims:
         row = row_of_body(entities, entity)
         if entity not in self:
             entities.store.bundles.rows["claim"][row] = claim_of(self._ledger.serial, HELD)
-            self._ledger.claimed().add(int(entity))
+            self._ledger.hold(int(entity))
 
     def move(self, bodies: Iterable[int], direction: Direction) -> None:
         """Move these bodies one cell together and claim them, or raise and move none.
@@ -54,7 +55,8 @@ class Claims:
             bundles = entities.store.bundles
             check_step(bundles, rows, way, self._ledger.serial)
             bundles.rows["claim"][rows] = claim_of(self._ledger.serial, way)
-            self._ledger.commit(direction.name.lower(), rows, len(rows))
+            step = partial(entities.arrays.occupancy.step_claimed, rows)
+            self._ledger.commit(direction.name.lower(), np.empty(len(rows), np.int64), step)
 
     def place(
         self,

@@ -9,15 +9,19 @@ import numpy as np
 from .._entities.entities import Entities
 from .._entities.state import NO_CONTACTS
 from .._errors import StateError
-from .._kernels.layout import Array, Forces
+from .._kernels.layout import Array
 from .._kernels.packing import entity_of_move
+from .._storage.log import STEPPED
+from .._storage.store import JUST_POSITION
 
 serials = itertools.count(1)
-"""Numbers for ticks and passes that never repeat, not even after an undo."""
+"""Numbers for ticks and searches that never repeat, not even after an undo."""
 
-_MOVES_TO_UNSORT_A_ROW = 128
 _FEW = 16
 _NO_MOVES = np.zeros(0, np.int64)
+
+Blames = Callable[[], Array]
+"""It returns a (2, n) array: the packed move of each force that was stopped, and its blame."""
 
 
 class Placement(NamedTuple):
@@ -36,6 +40,7 @@ class Ledger:
 
     # Most ticks set few of these, so the class holds the defaults.
     placements: list[Placement] | None = None
+    holds: list[int] | None = None
     contacts_before: Array | None = None
     contacts_after: Array = NO_CONTACTS
     rehearse: Callable[..., None] | None = None
@@ -53,8 +58,8 @@ class Ledger:
         self.serial = serial
         self.passes: list[tuple[str, Array]] = []
         """The name and the packed moves of each pass in which something moved."""
-        self.applied: list[Forces] = []
-        """The forces that movers have tried, each with what stopped it."""
+        self.blames: dict[int, Blames] = {}
+        """What each mover has kept of the forces that it stopped, by the id of those forces."""
         self._claimed: set[int] | None = None
 
     def open_entities(self) -> Entities:
@@ -65,13 +70,12 @@ class Ledger:
             )
         return self.entities
 
-    def commit(self, name: str, rows: Array, count: int) -> None:
-        """Move the first `count` rows as their claims say, and note that as a pass."""
+    def commit(self, name: str, moves: Array, make: Callable[[Array], None]) -> None:
+        """Have `make` move some bodies and write their packed `moves`, and note that as a pass."""
         entities = self.entities or self.open_entities()
-        store = entities.store
         try:
-            moves = store.step(rows, count)
-            store.rows.disorder += count / _MOVES_TO_UNSORT_A_ROW
+            make(moves)
+            entities.arrays.log.note(moves, JUST_POSITION, STEPPED, True)
             self.passes.append((name, moves))
             if self._claimed is not None:
                 self._claimed.update(entity_of_move(moves).tolist())
@@ -103,9 +107,20 @@ class Ledger:
             return sorted(map(entity_of_move, moves.tolist()))  # sooner done than numpy is called
         return entity_of_move(self.moves()).tolist()  # type: ignore[no-any-return]
 
+    def hold(self, entity: int) -> None:
+        """Note a body that has been claimed without moving."""
+        self.holds = self.holds or []
+        self.holds.append(entity)
+        self.claimed().add(entity)
+
     def claimed(self) -> set[int]:
         """Return the set of claimed entities itself, which is made when it is first needed."""
         if self._claimed is None:
-            placed = (each.entities[each.is_body].tolist() for each in self.placements or ())
-            self._claimed = set(self.moved()).union(*placed)
+            self._claimed = set(self.claimed_ids().tolist())
         return self._claimed
+
+    def claimed_ids(self) -> Array:
+        """Return the claimed entities, in no order."""
+        moved = [entity_of_move(moves) for _, moves in self.passes]
+        placed = [each.entities[each.is_body] for each in self.placements or ()]
+        return np.concatenate([np.array(self.holds or (), np.int64), *moved, *placed])

@@ -18,10 +18,12 @@ from .._errors import InvalidType
 from .._kernels.layout import Array
 from .._kernels.packing import (
     NO_CULPRIT,
+    NO_WAY,
     blame_of,
     cause_of,
     culprit_of,
     entity_of_move,
+    move_of,
     way_of_move,
 )
 from .._space.beams import Beams
@@ -30,7 +32,7 @@ from .._space.crossings import Crossing
 from .._storage.built_ins import DIRECTIONS, STEPS
 from .claims import Claims
 from .ledger import Ledger
-from .schedule import Schedule, by_way, forces_by_way
+from .schedule import Schedule
 
 _Value = TypeVar("_Value")
 
@@ -184,18 +186,13 @@ class Report:
     @property
     def blocked(self) -> list[Blocked]:
         """One entry for each body and direction whose forces were stopped, in id order."""
-        stopped = {
-            (entity, way, blame)
-            for forces in self._ledger.applied
-            for way, pushes in by_way(forces)
-            for entity, blame, *_ in pushes[pushes["blame"] != 0].tolist()
-        }
-        least: dict[tuple[int, int], int] = {}
-        for entity, way, blame in sorted(stopped):
-            least.setdefault((entity, way), blame)
+        least: dict[int, int] = {}
+        for stopped in self._ledger.blames.values():
+            for move, blame in zip(*stopped().tolist(), strict=True):
+                least[move] = min(blame, least.get(move, blame))
         return [
-            Blocked(entity, DIRECTIONS[way], *cause_and_culprit(blame))
-            for (entity, way), blame in least.items()
+            Blocked(entity_of_move(move), DIRECTIONS[way_of_move(move)], *cause_and_culprit(blame))
+            for move, blame in sorted(least.items())
         ]
 
     def blocked_arrays(self) -> BlockedArrays:
@@ -203,16 +200,14 @@ class Report:
 
         `directions` has (n, 2) unit steps. `causes == Cause.WALL` gives a mask.
         """
-        found = [np.zeros((3, 0), np.int64)]
-        for forces in self._ledger.applied:
-            for way, pushes in by_way(forces):
-                stopped = pushes.compress(pushes["blame"] != 0)
-                found.append(
-                    np.array([stopped["entity"], np.full(len(stopped), way), stopped["blame"]])
-                )
-        ids, ways, blames = first_of_each_pair(np.concatenate(found, axis=1))
+        found = [stopped() for stopped in self._ledger.blames.values()]
+        moves, blames = np.concatenate([np.zeros((2, 0), np.int64), *found], axis=1)
+        order = np.argsort(moves)
+        firsts = np.flatnonzero(np.diff(moves.take(order), prepend=-1))
+        moves, blames = moves[order[firsts]], np.minimum.reduceat(blames.take(order), firsts)
         by = np.where(culprit_of(blames), culprit_of(blames), -1)
-        return BlockedArrays(ids, STEPS.take(ways, axis=0), _CAUSE_ARRAY.take(cause_of(blames)), by)
+        steps, causes = STEPS.take(way_of_move(moves), axis=0), _CAUSE_ARRAY.take(cause_of(blames))
+        return BlockedArrays(entity_of_move(moves), steps, causes, by)
 
     def add_blocked(
         self,
@@ -232,7 +227,9 @@ class Report:
         ids = whole_array("entities", entities, 1, check.MAX_ID)
         culprits = wholes_for(ids, "by", -1 if by is None else by, -1, check.MAX_ID)
         blames = blame_of(_NUMBER_OF[cause], NO_CULPRIT) | np.maximum(culprits, NO_CULPRIT)
-        self._ledger.applied.append(forces_by_way(ids, ways_for(ids, directions), blame=blames))
+        ways = ways_for(ids, directions)
+        stopped = np.array([move_of(ids, ways), blames]).compress(ways != NO_WAY, axis=1)
+        self._ledger.blames[id(stopped)] = stopped.view
 
     def rest_after(self, quiet_ticks: int) -> None:
         """Have `settle` wait for this many quiet ticks in a row. The most that is asked counts.

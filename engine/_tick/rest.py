@@ -69,6 +69,7 @@ class RestWatch:
         bench = Workbench(self._state, self._ticker)
         # With the tick's own serial, the bodies that a system has claimed stay claimed.
         bench.ledger = _Rehearsal(None, ledger.serial)
+        bench.ledger.holds = ledger.claimed_ids().tolist()
         try:
             ledger.rehearse(bench, schedule)
         except _WouldMove:
@@ -86,5 +87,5 @@ class _WouldMove(Exception):
 class _Rehearsal(Ledger):
     """This ledger lets passes decide, which changes no cell, and stops them before they move."""
 
-    def commit(self, name: str, rows: Array, count: int) -> None:
+    def commit(self, name: str, moves: Array, make: Callable[[Array], None]) -> None:
         raise _WouldMove

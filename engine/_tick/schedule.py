@@ -1,7 +1,6 @@
 """A tick's forces, and the order of its directions."""
 
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +13,16 @@ from ...components._words import counted
 from .._arrays import whole_array
 from .._entities.many import ways_for, wholes_for
 from .._errors import InvalidValue
-from .._kernels.layout import BODY, PUSH, Array, Forces
-from .._kernels.packing import NO_WAY, effort_of, is_from_field, span_of, strength_of
+from .._kernels.layout import BODY, PUSH, Array
+from .._kernels.packing import (
+    NO_WAY,
+    effort_of,
+    entity_of_move,
+    is_from_field,
+    move_of,
+    strength_of,
+    way_of_move,
+)
 from .._storage.built_ins import DIRECTIONS, STEPS, WAY_OF
 from .._storage.rows import Rows
 
@@ -51,36 +58,23 @@ MadeFor = tuple[int, int]
 _NO_TICK = 0, 0
 
 
-def by_way(forces: Forces) -> Iterator[tuple[int, Array]]:
-    """Yield each way with its pushes."""
-    for way in range(len(DIRECTIONS)):
-        yield way, forces.pushes[slice(*span_of(forces.spans, way))]
-
-
-def flattened(forces: Forces) -> tuple[Array, Array]:
-    """Return the way of each push, and the pushes, without the gaps between the spans."""
-    runs = [pushes for _, pushes in by_way(forces)]
-    return np.repeat(np.arange(len(runs)), list(map(len, runs))), np.concatenate(runs)
-
-
 class Schedule:
     """`Schedule` is what a scheduler hands to the mover, as `world.report.schedule`.
 
     It iterates its pushes, in sorted order. For many, use `from_arrays` and `arrays`.
     """
 
-    __slots__ = ("_forces", "_made_for", "order")
+    __slots__ = ("_made_for", "_pushes", "order")
 
     def __init__(self, pushes: Iterable[Push], order: Iterable[Direction]) -> None:
         self.order = checked_order(order)
         """The four directions, in the order of their passes."""
-        of_way: list[list[tuple[int, ...]]] = [[], [], [], []]
+        records = []
         for entity, direction, strength, field in (Push(*push) for push in pushes):
-            records = of_way[WAY_OF[checked_direction("direction", direction)]]
+            way = WAY_OF[checked_direction("direction", direction)]
             if effort := effort_of(check.amount("strength", strength), field):
-                records.append((check.entity_id("entity", entity), 0, 0, effort))
-        records = [push for each in of_way for push in each]
-        self._forces = Forces(np.array(records, PUSH), spans_of(map(len, of_way)))
+                records.append((move_of(check.entity_id("entity", entity), way), 0, effort))
+        self._pushes: Array = np.array(records, PUSH)
         self._made_for = _NO_TICK
 
     @classmethod
@@ -102,13 +96,15 @@ class Schedule:
         efforts = wholes_for(ids, "strength", strength, 0, check.MAX_AMOUNT)
         if (from_field := wholes_for(ids, "field", _as_numbers(field), 0, 1)).any():
             efforts = np.where(from_field, -efforts, efforts)  # as `effort_of` packs one
-        ways[efforts == 0] = NO_WAY
-        return schedule_of(forces_by_way(ids, ways, effort=efforts), checked_order(order), _NO_TICK)
+        pushes = _without_rows(move_of(ids, ways), efforts)
+        if not (counts := (ways != NO_WAY) & (efforts != 0)).all():
+            pushes = pushes.compress(counts)
+        return schedule_of(pushes, checked_order(order), _NO_TICK)
 
     def arrays(self) -> PushArrays:
         """Return the pushes as arrays, in the order in which the schedule iterates them."""
-        ways, pushes = flattened(self._forces)
-        entities, efforts = pushes["entity"], pushes["effort"].astype(np.int64)
+        moves, efforts = self._pushes["move"], self._pushes["effort"].astype(np.int64)
+        entities, ways = entity_of_move(moves), way_of_move(moves)
         strengths, fields = np.abs(efforts), efforts < 0
         keys = entities * len(DIRECTIONS) + _RANK_OF_WAY[ways]
         order = np.argsort(keys)
@@ -119,15 +115,18 @@ class Schedule:
 
     def __iter__(self) -> Iterator[Push]:
         pushes = (
-            Push(entity, DIRECTIONS[way], strength_of(effort), is_from_field(effort))
-            for way, records in by_way(self._forces)
-            for entity, _, _, effort in records.tolist()
+            Push(
+                entity_of_move(move),
+                DIRECTIONS[way_of_move(move)],
+                strength_of(effort),
+                is_from_field(effort),
+            )
+            for move, _, effort in self._pushes.tolist()
         )
         return iter(sorted(pushes))
 
     def __len__(self) -> int:
-        spans = self._forces.spans
-        return sum(spans[1::2]) - sum(spans[::2])
+        return len(self._pushes)
 
     def __repr__(self) -> str:
         order = ", ".join(direction.name.lower() for direction in self.order)
@@ -141,38 +140,29 @@ def _as_numbers(truths: Any) -> Any:
     return truths
 
 
-def forces_by_way(entities: Array, ways: Array, **fields: Array) -> Forces:
-    """Group pushes by their ways, and leave out those with NO_WAY. They have no rows yet."""
-    runs = [np.flatnonzero(ways == way) for way in range(len(DIRECTIONS))]
-    order = np.concatenate(runs)
-    pushes = np.zeros(len(order), PUSH)
-    for name, values in {"entity": entities, **fields}.items():
-        pushes[name] = values[order]
-    return Forces(pushes, spans_of(map(len, runs)))
+def _without_rows(moves: Array, efforts: Array) -> Array:
+    pushes = np.zeros(len(moves), PUSH)
+    pushes["move"], pushes["effort"] = moves, efforts
+    return pushes
 
 
-def spans_of(sizes: Iterable[int]) -> tuple[int, ...]:
-    """Return the spans of ways that have these numbers of pushes."""
-    return tuple(bound for span in pairwise(accumulate(sizes, initial=0)) for bound in span)
-
-
-def schedule_of(forces: Forces, order: tuple[Direction, ...], made_for: MadeFor) -> Schedule:
+def schedule_of(pushes: Array, order: tuple[Direction, ...], made_for: MadeFor) -> Schedule:
     """Wrap forces that a kernel has gathered, with no checks."""
     schedule = Schedule.__new__(Schedule)
     schedule.order = order
-    schedule._forces = forces
+    schedule._pushes = pushes
     schedule._made_for = made_for
     return schedule
 
 
 def amended(schedule: Schedule, gone: Array, added: Array) -> Schedule:
     """Return a schedule without some pushes and with others, each as (entity, way, strength)."""
-    ways, pushes = flattened(schedule._forces)
-    table = np.stack([pushes["entity"], ways, pushes["effort"]], axis=1, dtype=np.int64)
+    moves, efforts = schedule._pushes["move"], schedule._pushes["effort"]
+    table = np.stack([entity_of_move(moves), way_of_move(moves), efforts], axis=1, dtype=np.int64)
     is_touched = np.isin(table[:, 0], gone[:, 0])  # so that only these need sorting
     parts = table[~is_touched], _without(table[is_touched], gone), added[added[:, 2] > 0]
     entities, ways, efforts = np.concatenate(parts).T
-    return schedule_of(forces_by_way(entities, ways, effort=efforts), schedule.order, _NO_TICK)
+    return schedule_of(_without_rows(move_of(entities, ways), efforts), schedule.order, _NO_TICK)
 
 
 def _without(table: Array, gone: Array) -> Array:
@@ -184,15 +174,13 @@ def _without(table: Array, gone: Array) -> Array:
     return np.repeat(kinds, np.maximum(had - lost, 0), axis=0)
 
 
-def forces_of(schedule: Schedule, now: MadeFor, rows: Rows) -> Forces:
-    """Return a schedule's forces with the rows that their entities have now."""
+def pushes_of(schedule: Schedule, now: MadeFor, rows: Rows) -> Array:
+    """Return a schedule's pushes with the rows that their entities have now."""
     if schedule._made_for == now:
-        return schedule._forces
-    stale, spans = schedule._forces
-    pushes = np.zeros(len(stale), PUSH)
-    pushes["entity"], pushes["effort"] = stale["entity"], stale["effort"]
-    pushes["row"] = rows.rows_of(pushes["entity"].copy(), BODY)
-    return Forces(pushes, spans)
+        return schedule._pushes
+    pushes = schedule._pushes.copy()
+    pushes["row"] = rows.rows_of(entity_of_move(pushes["move"]), BODY)
+    return pushes
 
 
 def checked_order(order: Iterable[Direction]) -> tuple[Direction, ...]:

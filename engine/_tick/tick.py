@@ -8,7 +8,6 @@ import esper
 
 from .._entities.state import State
 from .._errors import StateError
-from .._storage.sorting import ROWS_THAT_FIT_IN_CACHE, sort_rows_if_due
 from .ledger import Ledger, serials
 from .report import Report
 from .systems import INDIVISIBLE, WITHOUT_ESPER, WorldProcessor
@@ -58,8 +57,6 @@ class Ticker:
             state.entities.sync()
         self._in_users_code = False
         try:
-            if self._rows.disorder > ROWS_THAT_FIT_IN_CACHE:
-                self._sort_rows()
             spared = self._spared_deletions() if journal.buried else ()
             report, pushes = self._open(), state.pushes
             due, seconds = len(pushes), report.seconds
@@ -97,13 +94,6 @@ class Ticker:
     def _close(self) -> None:
         self.running = False
         self.ledger.entities = self._rows.lost_claims = None
-
-    def _sort_rows(self) -> None:
-        try:
-            sort_rows_if_due(self._state.store)
-        except BaseException:
-            self._state.entities.tear()
-            raise
 
     def _spared_deletions(self) -> set[int]:
         """Return the deferred deletions that are left to the game's next `esper.process`.

@@ -8,19 +8,20 @@ import numpy as np
 from ...components import Direction, Force
 from .._entities.merge_queue import NO_QUEUE
 from .._entities.state import State
-from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, Forces, RayScene
+from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, RayScene, Tiles
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF, InTable, homes
+from .._storage.occupancy import Occupancy
 from .lone_push import LonePushes
 from .report import Report
-from .schedule import Schedule, forces_of, schedule_of
+from .schedule import Schedule, pushes_of, schedule_of
 from .tick import Ticker
 
 _Memory = TypeVar("_Memory")
-_NOTHING_COVERED = np.zeros((0, 2), np.int32)
 _NO_SINGLES = np.zeros(0, np.int64)
-_NO_BATCH = np.zeros((0, 3), np.int64), np.zeros(0, np.uint32)
+_NO_ROWS = np.zeros(0, np.uint32)
+_NO_BATCH = np.zeros((0, 3), np.int64), _NO_ROWS
 _NO_FORCES = np.zeros(0, homes(InTable)[Force].dtype)
 
 
@@ -68,8 +69,8 @@ class Workbench:
 
     # For the scheduler
 
-    def force_sources(self) -> tuple[Array, Array, Array, tuple[Array, Array], tuple[Array, Array]]:
-        """Return the rows, the forces, the pending pushes and the fields, for `collect`."""
+    def force_sources(self) -> tuple[Array, Array, tuple[Array, Array]]:
+        """Return the forces and the pending pushes, for `collect`."""
         store = self._store
         singles: list[int] = []
         batches: list[Array] = []
@@ -79,35 +80,46 @@ class Workbench:
                 singles += store.rows.places.get(entity), WAY_OF[direction], strength
             else:
                 batches.append(pending)
-        fields = store.fields
-        covered = fields.covered(self.bundles.grid) if fields.count else _NOTHING_COVERED
         return (
-            self.bundles.rows,
             store.forces.records if store.forces.count else _NO_FORCES,
             np.array(singles, np.int64) if singles else _NO_SINGLES,
             self._with_rows(batches) if batches else _NO_BATCH,
-            (fields.tiles.tiles, covered),
         )
+
+    def fields(self) -> tuple[Tiles, int, int]:
+        """Return the tiles of the fields, where they stop, and how many there are."""
+        fields = self._store.fields
+        return fields.tiles, fields.used, fields.count
 
     def _with_rows(self, batches: list[Array]) -> tuple[Array, Array]:
         """Return the batches as one, and its entities' rows. One that is no body has row 0."""
         batch = batches[0] if len(batches) == 1 else np.concatenate(batches)
         return batch, self._store.rows.rows_of(batch[:, 0].copy(), BODY)
 
-    def schedule(self, forces: Forces, order: tuple[Direction, ...]) -> None:
+    def schedule(self, pushes: Array, order: tuple[Direction, ...]) -> None:
         """Put these forces in the report, in place of the pending pushes."""
         made_for = self.ledger.serial, self._store.rows.regained
-        self._ticker.report.schedule = schedule_of(forces, order, made_for)
+        self._ticker.report.schedule = schedule_of(pushes, order, made_for)
         self._state.pushes = []
 
     # For the mover
 
-    def apply(self, schedule: Schedule) -> Forces:
-        """Return a schedule's forces. The report will read the blames that are written on them."""
-        ledger, rows = self.ledger, self._store.rows
-        forces = forces_of(schedule, (ledger.serial, rows.regained), rows)
-        ledger.applied.append(forces)
-        return forces
+    def pushes_of(self, schedule: Schedule) -> Array:
+        """Return a schedule's pushes, with the rows that their bodies have now."""
+        rows = self._store.rows
+        return pushes_of(schedule, (self.ledger.serial, rows.regained), rows)
+
+    def claimed_rows(self) -> Array:
+        """Return the rows of the bodies that have been claimed in this tick. Some may be 0."""
+        ledger = self.ledger
+        if ledger.passes or ledger.holds or ledger.placements:
+            return self._store.rows.rows_of(ledger.claimed_ids(), BODY)
+        return _NO_ROWS
+
+    @property
+    def occupancy(self) -> Occupancy:
+        """The keeper of the grid, which makes room on it and moves claimed bodies."""
+        return self._store.occupancy
 
     def queue(self) -> tuple[Array, Array]:
         """Return the (entity, ticket) of each body in the queue at merges, and their rows."""
@@ -120,11 +132,6 @@ class Workbench:
     def drop_queue(self) -> None:
         """Empty the queue."""
         self._state.queue = NO_QUEUE
-
-    @property
-    def renumberings(self) -> int:
-        """How often the rows have been given new numbers."""
-        return self._store.rows.renumberings
 
     def rows_of(self, entities: Array) -> Array:
         """Return the row of each of these entities, or 0."""

@@ -6,8 +6,7 @@ tried again only when part of what it weighed has moved.
 """
 
 from ...engine._kernels.jit import entry, kernel, signed
-from .graph import Graph, list_front_first
-from .work import MOVING, WAITING
+from .graph import MOVING, WAITING, Graph, list_front_first
 
 
 @entry(seconds=lambda graph, end: 20e-6 * end)

@@ -6,9 +6,8 @@ Pseudoflow does the rest.
 """
 
 from ...engine._kernels.jit import entry, kernel, outlined
-from .graph import Graph, far_end, first_link, is_open, next_link, send
+from .graph import MOVING, WAITING, Graph, far_end, first_link, is_open, next_link, send
 from .pseudoflow import cancel_deficits
-from .work import MOVING, WAITING
 
 SURPLUS, DEFICIT = 1, -1  # the signs of the balances from which a search can start
 

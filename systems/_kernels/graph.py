@@ -4,7 +4,11 @@ from typing import NamedTuple
 
 from ...engine._kernels.jit import kernel, signed
 from ...engine._kernels.layout import Array, Record, record
-from .work import WAITING
+
+# The states of a node.
+WAITING = 1  # free to move, if pushed hard enough
+STUCK = 2
+MOVING = 3
 
 GRAPH_NODE = record(
     row="u4",
@@ -47,13 +51,16 @@ class Graph(NamedTuple):
 
 
 @kernel
-def new_node(graph: Graph, index: int, row: int) -> Record:
-    """Make a waiting node with no arcs, and return it."""
-    node = graph.nodes[index]
+def include(graph: Graph, body: Record, row: int, end: int) -> int:
+    """Give a body a waiting node with no arcs, unless it has one. Return the end of the nodes."""
+    if 0 < body.node < end and graph.nodes[body.node].row == row:
+        return end
+    body.node = end
+    node = graph.nodes[end]
     node.row = row
     node.state = WAITING
     node.first = node.stop = node.behind = node.seen = 0
-    return node
+    return end + 1
 
 
 @kernel

@@ -1,50 +1,42 @@
 """Build the graph of a pass's tangled groups, and read its outcome. Each step is linear."""
 
+from ...engine._kernels.bodies import holder_near, is_plain, key_of_body
 from ...engine._kernels.jit import entry, kernel, signed
-from ...engine._kernels.layout import BODY, Array, Bars, Bodies
-from ...engine._kernels.packing import BLAMELESS
-from ...engine._kernels.steps import body_barred, next_neighbour
-from .graph import Graph, add_arc, flood_back, new_node
-from .work import (
-    BEFORE_PASS,
-    MOVING,
-    SO_FAR,
-    STUCK,
-    WAITING,
-    PassSetup,
-    Work,
-    add_mover,
-    burden_of,
-    drag_of,
-    held_fast,
-    is_moving,
-    mark_of,
-    power_of,
-    sum_of,
-    visit,
+from ...engine._kernels.layout import BODY, Array, Bars, Bodies, Record
+from ...engine._kernels.packing import (
+    BLAMELESS,
+    IN_THE_WAY,
+    OPPOSED,
+    STEP_X,
+    STEP_Y,
+    blame_of,
+    claim_of,
 )
+from ...engine._kernels.planes import add_bit, bit_at, chunk_of
+from ...engine._kernels.steps import body_barred, next_neighbour, pinned
+from .blame import add_note
+from .forces import last_push_on, pull_on
+from .graph import MOVING, STUCK, WAITING, Graph, add_arc, flood_back, include
+from .rules import PassSetup, drag_of, held_fast, score_of
+from .work import GOING, IN_PASS, NOTES, OTHERS, SOURCES, Work, list_chunk, list_row
 
 
-@entry(seconds=lambda bodies, bars, work, graph, setup, tangled: 30e-6 * tangled)
-def build_groups(
-    bodies: Bodies, bars: Bars, work: Work, graph: Graph, setup: PassSetup, tangled: int
-) -> int:
+@entry(seconds=lambda bodies, bars, work, graph, setup: 30e-6 * work.counts[SOURCES])
+def build_groups(bodies: Bodies, bars: Bars, work: Work, graph: Graph, setup: PassSetup) -> int:
     """Add a node for each body in the sources' groups, and return the end of the nodes."""
     end = arcs = 1
-    for i in range(tangled):
-        end = _include(work, graph, work.sources[i], end)
+    for i in range(work.counts[SOURCES]):
+        end = include(graph, bodies.rows[work.rows[i]], work.rows[i], end)
     index = 1
     while index < end:
-        node = graph.nodes[index]
+        node, load = graph.nodes[index], graph.loads[index]
         body = bodies.rows[node.row]
-        mark = work.marks[mark_of(work, body)]
         node.first = node.stop = arcs
-        load = graph.loads[index]
-        load.balance = sum_of(mark, setup) - burden_of(body, mark, setup)
-        load.power = power_of(mark, setup)
-        load.floor = 0
-        load.blame = mark.blame if mark.state == STUCK else _stopped(bodies, bars, node.row, setup)
+        load.balance = load.power = load.floor = 0
+        load.blame = _stopped(bodies, bars, node.row, setup)
         if load.blame == BLAMELESS:
+            along, against = pull_on(work, body, setup)
+            load.balance, load.power = score_of(body, along, against, setup)
             end = _connect(bodies, work, graph, index, setup, end)
         arcs = int(node.stop)
         index += 1
@@ -52,19 +44,15 @@ def build_groups(
 
 
 @kernel
-def _include(work: Work, graph: Graph, at: int, end: int) -> int:
-    mark = work.marks[at]
-    if mark.node:
-        return end
-    mark.node = end
-    new_node(graph, end, mark.row)
-    return end + 1
-
-
-@kernel
 def _stopped(bodies: Bodies, bars: Bars, row: int, setup: PassSetup) -> int:
     blame = held_fast(bodies.rows[row], setup)
     return blame if blame != BLAMELESS else body_barred(bodies, bars, setup.present, row, setup.way)
+
+
+@kernel
+def _is_going(work: Work, body: Record, setup: PassSetup) -> bool:
+    """Tell whether a plain body moves in this very pass, and so is out of the way."""
+    return bit_at(work.planes, GOING + setup.way, body.cell) != 0
 
 
 @kernel
@@ -77,11 +65,10 @@ def _connect(
     k, weld = 0, signed(body.weld)
     while k < body.shape_size or weld:
         other, k, weld = next_neighbour(bodies, body, setup.way, k, weld)
-        is_other = other != row and bodies.rows[other].traits & BODY != 0
-        if is_other and not is_moving(bodies.rows[other], setup):
-            at = visit(bodies, work, other, setup)
-            end = _include(work, graph, at, end)
-            add_arc(graph, index, work.marks[at].node)
+        neighbour = bodies.rows[other]
+        if other != row and neighbour.traits & BODY and not _is_going(work, neighbour, setup):
+            end = include(graph, neighbour, other, end)
+            add_arc(graph, index, neighbour.node)
     return end
 
 
@@ -108,23 +95,58 @@ def spread_blame(graph: Graph, culprits: Array) -> None:
 
 @entry()
 def claim_groups(
-    bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassSetup, moved: int
-) -> int:
-    """Claim the nodes that move. Those still waiting were too weak, and each gets its own drag."""
+    bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassSetup
+) -> tuple[int, int]:
+    """Set going the nodes that move. Return how many are plain, and how many are not.
+
+    Those still waiting were too weak, and each gets its own drag.
+    """
+    plain = 0
     for index in range(1, end):
         node = graph.nodes[index]
-        mark = work.marks[mark_of(work, bodies.rows[node.row])]
-        if node.state == MOVING:
-            moved = add_mover(bodies, work, node.row, setup.stamp, setup.way, moved)
-            mark.state = MOVING
+        body = bodies.rows[node.row]
+        if node.state == MOVING and is_plain(body):
+            add_bit(work.planes, GOING + setup.way, body.cell)
+            list_chunk(work, IN_PASS, chunk_of(body.cell))
+            plain += 1
+        elif node.state == MOVING:
+            body.claim = claim_of(setup.serial, setup.way)
+            list_row(work, OTHERS, node.row)
         elif node.state == WAITING:
-            graph.loads[index].blame = drag_of(bodies.rows[node.row], mark, setup)
-    return moved
+            _, against = pull_on(work, body, setup)
+            opposed = blame_of(OPPOSED, body.entity)
+            graph.loads[index].blame = opposed if against else drag_of(body, setup)
+    return plain, int(work.counts[OTHERS])
 
 
 @entry()
-def copy_blames(work: Work, graph: Graph) -> None:
-    """Give each mark that has a node the blame of that node."""
-    for at in range(1, work.issued[SO_FAR] - work.issued[BEFORE_PASS] + 1):
-        if work.marks[at].node:
-            work.marks[at].blame = graph.loads[work.marks[at].node].blame
+def note_groups(bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassSetup) -> int:
+    """Replace the notes with the blame of each forced node that stays, and count them."""
+    work.counts[NOTES] = 0
+    for index in range(1, end):
+        row, blame = graph.nodes[index].row, graph.loads[index].blame
+        body = bodies.rows[row]
+        stays = graph.nodes[index].state != MOVING and pinned(body, setup.serial) == BLAMELESS
+        if stays and last_push_on(work, body):
+            if blame == BLAMELESS:
+                blame = _first_in_the_way(bodies, work, row, setup)
+            add_note(work, key_of_body(bodies, body), blame, True)
+    return int(work.counts[NOTES])
+
+
+@kernel
+def _first_in_the_way(bodies: Bodies, work: Work, row: int, setup: PassSetup) -> int:
+    """Return the blame for a belt, which never shoves.
+
+    If the way is clear, then the body wanted to go another way.
+    """
+    body = bodies.rows[row]
+    blame = BLAMELESS
+    for k in range(body.shape_size):
+        other = holder_near(bodies, body, k, STEP_X[setup.way], STEP_Y[setup.way])
+        ahead = bodies.rows[other]
+        # Nothing stops the group, so a body ahead that is claimed is leaving.
+        leaves = _is_going(work, ahead, setup) or pinned(ahead, setup.serial) != BLAMELESS
+        if other and other != row and not leaves:
+            blame = min(blame, blame_of(IN_THE_WAY, ahead.entity))
+    return blame if blame != BLAMELESS else blame_of(OPPOSED, body.entity)

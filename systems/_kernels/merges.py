@@ -1,131 +1,119 @@
 """Settle the merges of "flow": where several units would enter one cell, the least rank goes."""
 
-from ...engine._kernels.bodies import LOOK_AHEAD, fetch_early
+from ...engine._kernels.bits import plane_of
+from ...engine._kernels.grid import index_ahead, index_near
 from ...engine._kernels.hints import pick
-from ...engine._kernels.jit import as_index, entry, kernel
-from ...engine._kernels.layout import QUEUED, Array, Bodies, Record
-from ...engine._kernels.packing import claim_of, other_way, with_ticket
-from .flow import CONTESTED, drop_units
-from .graph import Graph
-from .units import Units, comes_from
-from .work import PassSetup, Work, ahead_of
+from ...engine._kernels.jit import as_index, entry, kernel, signed
+from ...engine._kernels.layout import QUEUED, Array, Bodies, Record, record
+from ...engine._kernels.packing import (
+    NO_WAY,
+    OUT_OF_LOOP,
+    STEP_X,
+    STEP_Y,
+    first_rank,
+    other_way,
+    with_ticket,
+)
+from ...engine._kernels.planes import FILLED, bit_at
+from .flow import CONTESTED, drop_cell_soon, drop_followers, going_way
+from .units import Units, WayOrder, next_member, unit_of
+from .work import GOING, IN_PASS, Work, listed_chunk, unpack_cells
+
+CONTENDER = record(cell="u4", unit="u4", way="u1", loses="u1")
+"""A cell that would enter the same cell as another."""
+
+_HAS_LOST = 2 * OUT_OF_LOOP  # in place of a rank, once the merges are settled
 
 
-@entry(seconds=lambda bodies, graph, units, doubtful, queue, rows: 10e-6 * doubtful)
-def drop_the_outranked(
-    bodies: Bodies, graph: Graph, units: Units, doubtful: int, queue: Array, rows: Array
-) -> int:
-    """Drop the losers and their followers. Return how many lost, who are in `graph.found`.
+@entry(seconds=lambda bodies, work, units, order, queue, out: 1e-5 * len(out))
+def rank_contenders(
+    bodies: Bodies,
+    work: Work,
+    units: Units,
+    order: WayOrder,
+    queue: tuple[Array, Array],
+    out: Array,
+) -> None:
+    """List the contested cells in `out`, and rank their units as if none were in a loop.
 
-    `queue` has the (entity, ticket) of the bodies in these `rows`.
+    `queue` has the (entity, ticket) of some bodies, and their rows.
     """
+    count = 0
+    for place in range(work.counts[IN_PASS]):
+        chunk = listed_chunk(work, IN_PASS, place)
+        contested = plane_of(work.planes, chunk, CONTESTED)
+        for turn, way in enumerate(order):
+            going = plane_of(work.planes, chunk, GOING + way)
+            for k in range(unpack_cells(work, contested & going, chunk)):
+                contender = out[as_index(count)]
+                contender.cell, contender.way = work.cells[k], way
+                contender.unit = unit_of(units, bodies.grid.cells[work.cells[k]])
+                units.members[contender.unit].rank = first_rank(turn)
+                count += 1
+    tickets, rows = queue
     for i in range(len(rows)):
-        unit = units.each[units.of_row[rows[i]]]  # unit 0 wants nothing, so its rank is spare
-        unit.rank = with_ticket(unit.rank, queue[i, 1])
-    contenders = lost = 0
-    for k in range(doubtful):
-        unit = units.each[units.doubtful[k]]
-        unit.contends = (unit.wants != 0) & (unit.doubts & CONTESTED != 0)
-        graph.order[as_index(contenders)] = units.doubtful[k]
-        contenders += unit.contends != 0
-    for k in range(contenders):
-        if k + 2 * LOOK_AHEAD < contenders:
-            soon = units.each[graph.order[as_index(k + LOOK_AHEAD)]]
-            later = units.each[graph.order[as_index(k + 2 * LOOK_AHEAD)]]
-            fetch_early(bodies, soon.row, later.row)
-        graph.found[as_index(lost)] = graph.order[k]
-        lost += _is_outranked(bodies, units, units.each[graph.order[k]])
-    drop_units(graph, units, lost)
-    return lost
+        leader = units.members[unit_of(units, rows[i])]
+        leader.rank = with_ticket(leader.rank, tickets[i, 1])
+
+
+@entry(seconds=lambda bodies, work, units, contenders: 2e-5 * len(contenders))
+def drop_the_outranked(bodies: Bodies, work: Work, units: Units, contenders: Array) -> None:
+    """Drop the units that lose a merge, and their followers."""
+    for i in range(len(contenders)):
+        contenders[i].loses = _is_outranked(bodies, work, units, contenders[i])
+    for i in range(len(contenders)):
+        if contenders[i].loses:
+            drop_cell_soon(work, contenders[i].cell)
+    drop_followers(bodies, work, units)
 
 
 @kernel
-def _is_outranked(bodies: Bodies, units: Units, unit: Record) -> bool:
-    """Tell whether a unit of better rank would end in one of the cells that this one would."""
-    row, outranked = unit.row, False
-    while row:
-        for k in range(bodies.rows[row].shape_size):
-            for which in range(1, 4):
-                way = other_way(unit.way, which)
-                other = units.each[units.of_row[comes_from(bodies, row, k, unit.way, way)]]
-                outranked |= (other.contends != 0) & (other.way == way) & (other.rank < unit.rank)
-        row = units.next_member[row]
-    return outranked
+def _is_outranked(bodies: Bodies, work: Work, units: Units, contender: Record) -> bool:
+    """In a crowd the processor cannot guess what is around a cell, so nothing branches on it."""
+    way, rank, is_outranked = contender.way, units.members[contender.unit].rank, False
+    for which in range(1, 4):
+        other = other_way(way, which)
+        dx, dy = STEP_X[way] - STEP_X[other], STEP_Y[way] - STEP_Y[other]
+        cell = index_near(bodies.grid, contender.cell, dx, dy)
+        is_rival = bit_at(work.planes, GOING + other, cell) != 0
+        rival = unit_of(units, pick(is_rival, bodies.grid.cells[cell], 0))
+        is_outranked |= is_rival & (units.members[as_index(rival)].rank < rank)
+    return is_outranked
 
 
-@entry(seconds=lambda bodies, graph, units, doubtful, lost: 2e-6 * doubtful)
-def renew_queue(bodies: Bodies, graph: Graph, units: Units, doubtful: int, lost: int) -> int:
-    """Mark the losers as queued, and list those that are new in `units.joined`. Count them.
+@entry(seconds=lambda bodies, work, units, contenders, joined: 4e-6 * len(contenders))
+def renew_queue(
+    bodies: Bodies, work: Work, units: Units, contenders: Array, joined: Array
+) -> tuple[int, int]:
+    """Mark the losers as queued. Return how many units lost, and how many entities have `joined`.
 
     A unit that wins a cell and leaves it empty gives up its place. Otherwise a wide body and the
     one in its way could hold each other up for ever.
     """
-    count = 0
-    for k in range(lost):
-        row = units.each[graph.found[k]].row
-        while row:
-            body = bodies.rows[row]
-            units.joined[count] = body.entity
-            count += int(body.traits & QUEUED == 0)
-            body.traits |= QUEUED
-            row = units.next_member[row]
-    for k in range(doubtful if lost else 0):
-        unit = units.each[units.doubtful[k]]
-        # A single cell that wins and stays does so because the cell is still held.
-        if (
-            not unit.plain
-            and unit.contends
-            and not unit.wants
-            and _wastes_a_cell(bodies, units, unit)
-        ):
-            row = unit.row
+    lost = count = 0
+    for i in range(len(contenders)):
+        row = signed(contenders[i].unit)
+        if contenders[i].loses and units.members[row].rank != _HAS_LOST:
+            units.members[row].rank = _HAS_LOST
+            lost += 1
             while row:
-                bodies.rows[row].traits &= ~QUEUED
-                row = units.next_member[row]
-    return count
-
-
-@kernel
-def _wastes_a_cell(bodies: Bodies, units: Units, unit: Record) -> bool:
-    """Tell whether a unit that stays has won a cell which will be empty."""
-    row = unit.row
-    while row:
-        for k in range(bodies.rows[row].shape_size):
-            holder = ahead_of(bodies, bodies.rows[row], k, unit.way)
-            is_left = holder == 0 or units.each[units.of_row[holder]].wants != 0
-            if is_left and _wins(bodies, units, unit, row, k):
-                return True
-        row = units.next_member[row]
-    return False
-
-
-@kernel
-def _wins(bodies: Bodies, units: Units, unit: Record, row: int, k: int) -> bool:
-    """Tell whether others contend for the cell ahead of this one, and all of them rank lower."""
-    has_rivals = False
-    for which in range(1, 4):
-        way = other_way(unit.way, which)
-        other = units.each[units.of_row[comes_from(bodies, row, k, unit.way, way)]]
-        if other.contends and other.way == way:
-            if other.rank < unit.rank:
-                return False
-            has_rivals = True
-    return has_rivals
-
-
-@entry(seconds=lambda bodies, work, units, end, setup: 5e-6 * end)
-def claim_units(bodies: Bodies, work: Work, units: Units, end: int, setup: PassSetup) -> int:
-    """Claim the units that still want to move, and return how many rows that is."""
-    moved = 0
-    for index in range(1, end):
-        unit = units.each[as_index(index)]
-        row = unit.row
+                body = bodies.rows[row]
+                joined[count] = body.entity
+                count += int(body.traits & QUEUED == 0)
+                body.traits |= QUEUED
+                row = next_member(units, row)
+    for i in range(len(contenders) if units.gathered[0] else 0):
+        row = signed(contenders[i].unit) if _wastes_its_cell(bodies, work, contenders[i]) else 0
         while row:
-            # There is no branch on `wants`: a unit that stays keeps its claim, and is overwritten.
-            work.movers[as_index(moved)] = row
-            moved += unit.wants != 0
-            body = bodies.rows[row]
-            body.claim = pick(unit.wants != 0, claim_of(setup.stamp, unit.way), body.claim)
-            units.of_row[row] = units.headings[row] = 0
-            row = units.next_member[row]
-    return moved
+            bodies.rows[row].traits &= ~QUEUED
+            row = next_member(units, row)
+    return lost, count
+
+
+@kernel
+def _wastes_its_cell(bodies: Bodies, work: Work, contender: Record) -> bool:
+    """Tell whether a cell has won and yet stays, though the cell that it won will be empty."""
+    if contender.loses or bit_at(work.planes, GOING + contender.way, contender.cell):
+        return False
+    won = index_ahead(bodies.grid, contender.cell, contender.way)
+    return not bit_at(bodies.planes, FILLED, won) or going_way(work, won) != NO_WAY

@@ -1,89 +1,127 @@
-"""Gather a tick's forces from components, pushes and fields, grouped by way."""
+"""Gather a tick's forces from components, pushes and fields."""
 
+from ...engine._kernels.bits import Bits, has_any, plane_of
 from ...engine._kernels.bodies import is_movable
-from ...engine._kernels.hints import four_zeros
-from ...engine._kernels.jit import entry, kernel, outlined
-from ...engine._kernels.layout import BODY, Array, Forces
-from ...engine._kernels.packing import effort_of, span_of
-from .work import went
+from ...engine._kernels.grid import cell_at, holder
+from ...engine._kernels.jit import as_index, entry, kernel, signed
+from ...engine._kernels.layout import BODY, Array, Bodies, Record, Tiles
+from ...engine._kernels.packing import effort_of, move_of
+from ...engine._kernels.planes import (
+    BELTS,
+    FIELDS_KNOWN,
+    FILLED,
+    GRID_PLANES,
+    MIXED_FIELDS,
+    add_bit,
+    add_bits,
+    drop_bits,
+    list_cells,
+)
+from ...engine._kernels.tiles import first_tile
 
 PUSH_WIDTH = 3  # a single push comes as its row, its way and its strength
+_TILES_WORTH_A_CHUNK = 8
 
 
-@entry(seconds=lambda rows, forces, singles, batch, fields, out: 6e-6 * len(out))
-def collect(
-    rows: Array,
-    forces: Array,
-    singles: Array,
-    batch: tuple[Array, Array],
-    fields: tuple[Array, Array],
-    out: Array,
-) -> tuple[int, ...]:
-    """Write every force to `out`, by a counting sort on its way. Return the spans of the ways.
+@entry(seconds=lambda rows, forces, singles, batch, out: 4e-6 * len(out))
+def collect_pushes(
+    rows: Array, forces: Array, singles: Array, batch: tuple[Array, Array], out: Array
+) -> int:
+    """Write the standing forces and the pending pushes to `out`, and return how many they are.
 
     `batch` is (entity, way, strength) for the pushes that came as arrays, and their bodies' rows.
-    `fields` is the tiles, and (tile, row) for those that are covered.
     """
-    (batched, batched_rows), (tiles, covered) = batch, fields
-    ends = four_zeros()
-    for i in range(len(forces)):
-        ends[forces[i].way] += 1
-    for i in range(0, len(singles), PUSH_WIDTH):
-        ends[singles[i + 1]] += 1
-    for i in range(len(batched)):
-        ends[batched[i, 1]] += 1
-    for i in range(len(covered)):
-        ends[tiles[covered[i, 0]].way] += 1
-    starts = 0, ends[0], ends[0] + ends[1], ends[0] + ends[1] + ends[2]
-    ends[0], ends[1], ends[2], ends[3] = starts
+    count, (batched, batched_rows) = 0, batch
     for i in range(len(forces)):
         force = forces[i]
-        _add(out, ends, force.way, force.target, force.row, effort_of(force.strength, False))
+        count = _add(out, count, move_of(force.target, force.way), force.row, force.strength)
     for i in range(len(batched)):
-        entity, way, strength = batched[i, 0], batched[i, 1], batched[i, 2]
-        _add(out, ends, way, entity, batched_rows[i], effort_of(strength, False))
+        move = move_of(batched[i, 0], batched[i, 1])
+        count = _add(out, count, move, batched_rows[i], batched[i, 2])
     for i in range(0, len(singles), PUSH_WIDTH):
         row, way, strength = singles[i], singles[i + 1], singles[i + 2]
         if rows[row].traits & BODY:
-            _add(out, ends, way, rows[row].entity, row, effort_of(strength, False))
-    for i in range(len(covered)):
-        tile, row = tiles[covered[i, 0]], covered[i, 1]
-        if is_movable(rows[row]):
-            _add(out, ends, tile.way, rows[row].entity, row, effort_of(tile.value, True))
-    return starts[0], ends[0], starts[1], ends[1], starts[2], ends[2], starts[3], ends[3]
+            count = _add(out, count, move_of(rows[row].entity, way), row, strength)
+    return count
 
 
 @kernel
-def _add(out: Array, ends: list[int], way: int, entity: int, row: int, effort: int) -> None:
-    if row and effort:
-        push = out[ends[way]]
-        push.entity = entity
-        push.row = row
-        push.effort = effort
-        push.blame = 0
-        ends[way] += 1
+def _add(out: Array, count: int, move: int, row: int, effort: int) -> int:
+    if not (row and effort):
+        return count
+    push = out[as_index(count)]
+    push.move, push.row, push.effort = move, row, effort
+    return count + 1
 
 
-@entry()
-def set_aside_met(rows: Array, forces: Forces, serial: int) -> tuple[int, ...]:
-    """Return the spans, each narrowed to the forces whose bodies have not yet gone their way."""
-    return (
-        _unmet_first(rows, forces, serial, 0)
-        + _unmet_first(rows, forces, serial, 1)
-        + _unmet_first(rows, forces, serial, 2)
-        + _unmet_first(rows, forces, serial, 3)
-    )
+@entry(seconds=lambda bodies, fields, used, *_: 6e-6 * min(used, len(bodies.grid.cells)))
+def collect_fields(
+    bodies: Bodies, fields: Tiles, used: int, cells: Array, out: Array, count: int
+) -> int:
+    """Add a force for each tile of a field that a movable body covers, and return the new count.
+
+    It goes by the tiles or by the chunks, whichever is less work. `cells` has room for one chunk.
+    """
+    chunks = int(bodies.grid.state[0].used)
+    if used < _TILES_WORTH_A_CHUNK * chunks:
+        for i in range(1, used):
+            tile = fields.tiles[i]
+            if tile.entity:
+                count = _add_tile(bodies, tile, holder(bodies.grid, tile.x, tile.y), out, count)
+        return count
+    for chunk in range(1, chunks):
+        filled = plane_of(bodies.planes, chunk, FILLED)
+        unknown = filled & ~plane_of(bodies.planes, chunk, FIELDS_KNOWN)
+        if has_any(unknown):
+            _survey(bodies, fields, chunk, unknown, cells)
+        for way in range(4):
+            on_belts = filled & plane_of(bodies.planes, chunk, BELTS + way)
+            for k in range(list_cells(on_belts, chunk, cells, 0)):
+                count = _add_field(bodies, bodies.grid.cells[cells[k]], way, 1, out, count)
+        mixed = filled & plane_of(bodies.planes, chunk, MIXED_FIELDS)
+        for k in range(list_cells(mixed, chunk, cells, 0)):
+            count = _add_tiles_of_cell(bodies, fields, cells[k], out, count)
+    return count
 
 
-@outlined
-def _unmet_first(rows: Array, forces: Forces, serial: int, way: int) -> tuple[int, int]:
-    start, stop = span_of(forces.spans, way)
-    end = start
-    for i in range(start, stop):
-        # Swap in any case, to spare a branch: the end advances only past a force that is unmet.
-        a, b = forces.pushes[i], forces.pushes[end]
-        end += int(not went(rows[a.row], serial, way))
-        a.entity, b.entity = b.entity, a.entity
-        a.row, b.row = b.row, a.row
-        a.effort, b.effort = b.effort, a.effort
-    return start, end
+@kernel
+def _add_field(bodies: Bodies, row: int, way: int, strength: int, out: Array, count: int) -> int:
+    body = bodies.rows[as_index(row)]
+    if not is_movable(body):
+        return count
+    return _add(out, count, move_of(body.entity, way), row, effort_of(strength, True))
+
+
+@kernel
+def _add_tile(bodies: Bodies, tile: Record, row: int, out: Array, count: int) -> int:
+    return _add_field(bodies, row, tile.way, tile.value, out, count)
+
+
+@kernel
+def _add_tiles_of_cell(bodies: Bodies, fields: Tiles, cell: int, out: Array, count: int) -> int:
+    x, y = cell_at(bodies.grid, cell)
+    at = first_tile(fields, x, y)
+    while at:
+        tile = fields.tiles[at]
+        if tile.x == x and tile.y == y:
+            count = _add_tile(bodies, tile, bodies.grid.cells[cell], out, count)
+        at = signed(tile.next)
+    return count
+
+
+@kernel
+def _survey(bodies: Bodies, fields: Tiles, chunk: int, unknown: Bits, cells: Array) -> None:
+    """Look up the fields under these cells, and have the chunk's planes remember them."""
+    for which in range(MIXED_FIELDS, GRID_PLANES):
+        drop_bits(bodies.planes, chunk, which, unknown)
+    add_bits(bodies.planes, chunk, FIELDS_KNOWN, unknown)
+    for k in range(list_cells(unknown, chunk, cells, 0)):
+        x, y = cell_at(bodies.grid, cells[k])
+        found, at = 0, first_tile(fields, x, y)
+        while at:
+            tile = fields.tiles[at]
+            if tile.x == x and tile.y == y:
+                found = MIXED_FIELDS if found or tile.value != 1 else BELTS + signed(tile.way)
+            at = signed(tile.next)
+        if found:
+            add_bit(bodies.planes, found, cells[k])

@@ -32,7 +32,7 @@ from ...engine._kernels.packing import (
     way_of_claim,
 )
 from ...engine._kernels.steps import body_barred, next_neighbour
-from .work import PassSetup
+from .rules import PassSetup
 
 BED = record(support="u4", first="u4", next="u4", previous="u4")
 """A row's place in the forest. `first` begins the list of the sleepers that it supports."""

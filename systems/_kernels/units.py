@@ -1,112 +1,127 @@
-"""The start of the first pass of "flow": find the units that bear a force, and what each wants.
+"""The units of "flow", and the way that each wants. A unit is a body and all that is welded to it.
 
-A unit is a body and all that is welded to it. Units are numbered from 1.
+A unit is known by its leader's row. A plain body leads itself, and needs no record for that.
 """
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import holder_near
-from ...engine._kernels.jit import as_index, entry, kernel
-from ...engine._kernels.layout import BODY, Array, Bodies, Forces, record
-from ...engine._kernels.packing import BLAMELESS, STEP_X, STEP_Y, first_rank, span_of, strength_of
-from ...engine._kernels.steps import pinned
-from .work import PassSetup, acts, fetch_pushed
-
-SUMS = record(x="i8", y="i8", resistance="i8", weight="i8")
-UNIT = record(
-    row="u4",  # its first member
-    ahead="u4",  # for a plain unit: the row in its way, and later that row's unit
-    rank="u4",  # see packing.py
-    wants="u1",
-    way="u1",
-    plain="u1",  # whether it is a single cell
-    contends="u1",  # whether it still wanted a contested cell when the merges were settled
-    doubts="u1",  # see flow.py
+from ...engine._kernels.jit import as_index, kernel, signed
+from ...engine._kernels.layout import BODY, Array, Bars, Bodies, record
+from ...engine._kernels.packing import (
+    BLAMELESS,
+    NO_WAY,
+    STEP_X,
+    STEP_Y,
+    strength_of,
+    way_of_move,
 )
+from ...engine._kernels.steps import body_barred, pinned
+from .forces import last_push_on
+from .rules import PassSetup
+from .work import Work
+
+MEMBER = record(
+    leader="u4",  # 0 unless it is in a gathered unit
+    next="u4",  # the next member of that unit, or 0
+    rank="u4",  # for a leader at a merge: see packing.py
+    way="i4",  # for a gathered leader: the way that it still wants, or NO_WAY
+)
+
+WayOrder = tuple[int, ...]
+"""The four ways, in the tick's order."""
 
 
 class Units(NamedTuple):
-    """These arrays say which unit each row is in, and what each unit bears and wants."""
+    """`Units` holds the units that have been gathered, which are those that are not plain."""
 
-    of_row: Array  # all 0 between passes
-    headings: Array  # for each row, a bit for the way that its unit first wanted. All 0 likewise
-    next_member: Array
-    sums: Array
-    each: Array
-    doubtful: Array  # the units that something might stop
-    joined: Array  # the entities that join the queue at merges
-
-
-@entry(seconds=lambda bodies, units, forces, *_: 30e-6 * len(forces.pushes))
-def form_units(
-    bodies: Bodies, units: Units, forces: Forces, setup: PassSetup, order: tuple[int, ...]
-) -> int:
-    """Find the units and what each wants, and return the end of their numbers."""
-    end = 1
-    for way in range(4):
-        start, stop = span_of(forces.spans, way)
-        for i in range(start, stop):
-            fetch_pushed(bodies, forces, i, stop)
-            push = forces.pushes[as_index(i)]
-            if acts(bodies, push):
-                if not units.of_row[push.row]:
-                    _form_unit(bodies, units, as_index(end), push.row, setup)
-                    end += 1
-                sums = units.sums[units.of_row[push.row]]
-                sums.x += STEP_X[way] * strength_of(push.effort)
-                sums.y += STEP_Y[way] * strength_of(push.effort)
-    for index in range(1, end):
-        _choose_way(units, as_index(index), setup.uphill, order)
-    return end
+    members: Array  # one for each row
+    leaders: Array
+    gathered: Array  # its one item counts the leaders
 
 
 @kernel
-def _choose_way(units: Units, index: int, uphill: int, order: tuple[int, ...]) -> None:
-    sums, unit = units.sums[index], units.each[index]
-    best = 0
-    for place, way in enumerate(order):
-        score = sums.x * STEP_X[way] + sums.y * STEP_Y[way] - sums.resistance
-        score -= sums.weight if way == uphill else 0
-        if score > best:
-            best = score
-            unit.way = way
-            unit.rank = first_rank(place)
-    unit.wants = unit.wants and best > 0
-    row = unit.row
+def unit_of(units: Units, row: int) -> int:
+    """Return the leader of a row's unit."""
+    return signed(units.members[as_index(row)].leader) or row
+
+
+@kernel
+def next_member(units: Units, row: int) -> int:
+    """Return the next row of the same unit, or 0."""
+    return signed(units.members[as_index(row)].next)
+
+
+@kernel
+def disband_units(units: Units) -> None:
+    """Forget the units of the last pass."""
+    for k in range(units.gathered[0]):
+        row = signed(units.leaders[k])
+        while row:
+            member = units.members[row]
+            row = signed(member.next)
+            member.leader = member.next = 0
+    units.gathered[0] = 0
+
+
+@kernel
+def gather_unit(bodies: Bodies, units: Units, leader: int) -> None:
+    """Make a unit of a body and all that is welded to it."""
+    units.leaders[units.gathered[0]] = leader
+    units.gathered[0] += 1
+    units.members[leader].leader = row = last = leader
     while row:
-        units.headings[row] = unit.wants << unit.way
-        row = units.next_member[row]
+        weld = signed(bodies.rows[row].weld)
+        while weld:
+            other, weld = signed(bodies.welds[weld].other), signed(bodies.welds[weld].next)
+            if bodies.rows[other].traits & BODY and not units.members[other].leader:
+                units.members[other].leader = leader
+                units.members[last].next = other
+                last = other
+        row = next_member(units, row)
 
 
 @kernel
-def _form_unit(bodies: Bodies, units: Units, index: int, row: int, setup: PassSetup) -> None:
-    sums, unit = units.sums[index], units.each[index]
-    sums.x = sums.y = sums.resistance = sums.weight = 0
-    unit.row = row
-    unit.wants, unit.contends = True, False
-    unit.plain = not (bodies.rows[row].shape_start or bodies.rows[row].weld)
-    units.of_row[row] = index
-    units.next_member[row] = 0
-    last = row
+def wanted_way(
+    bodies: Bodies,
+    bars: Bars,
+    work: Work,
+    units: Units,
+    leader: int,
+    setup: PassSetup,
+    order: WayOrder,
+) -> int:
+    """Return the way of a unit's highest positive score, if that is not barred, or NO_WAY."""
+    x = y = resistance = weight = 0
+    row = leader
     while row:
         body = bodies.rows[row]
-        sums.resistance += body.resistance
-        sums.weight += body.weight
-        unit.wants = unit.wants and pinned(body, setup.serial) == BLAMELESS
-        weld = body.weld
-        while weld:
-            other = bodies.welds[weld].other
-            weld = bodies.welds[weld].next
-            if bodies.rows[other].traits & BODY and not units.of_row[other]:
-                units.of_row[other] = index
-                units.next_member[other] = 0
-                units.next_member[last] = other
-                last = other
-        row = units.next_member[row]
+        if pinned(body, setup.serial) != BLAMELESS:
+            return NO_WAY
+        dx, dy = _net_force(work, last_push_on(work, body))
+        x, y = x + dx, y + dy
+        resistance, weight = resistance + body.resistance, weight + body.weight
+        row = next_member(units, row)
+    best, wanted = 0, NO_WAY
+    for way in order:
+        score = x * STEP_X[way] + y * STEP_Y[way] - resistance
+        score -= weight if way == setup.uphill else 0
+        if score > best:
+            best, wanted = score, way
+    row = leader
+    while row and wanted != NO_WAY:
+        if body_barred(bodies, bars, setup.present, row, wanted) != BLAMELESS:
+            return NO_WAY
+        row = next_member(units, row)
+    return wanted
 
 
 @kernel
-def comes_from(bodies: Bodies, row: int, k: int, way: int, its_way: int) -> int:
-    """Return the row that a step `its_way` takes to where a step `way` takes this cell, or 0."""
-    dx, dy = STEP_X[way] - STEP_X[its_way], STEP_Y[way] - STEP_Y[its_way]
-    return as_index(holder_near(bodies, bodies.rows[row], k, dx, dy))
+def _net_force(work: Work, number: int) -> tuple[int, int]:
+    """Add up the push with this number and the earlier ones on its body."""
+    x = y = 0
+    while number:
+        push = work.pushes[number - 1]
+        x += STEP_X[way_of_move(push.move)] * strength_of(push.effort)
+        y += STEP_Y[way_of_move(push.move)] * strength_of(push.effort)
+        number = signed(work.earlier[number - 1])
+    return x, y

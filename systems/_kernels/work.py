@@ -1,205 +1,140 @@
-"""The working memory of a pass, and how a pass scores a body."""
+"""The mover's working memory: its own planes for each chunk, and lists of the chunks in play.
+
+Only the planes of listed chunks have any cells, so a tick never visits the others.
+"""
 
 from typing import NamedTuple
 
-from ...engine._kernels.bodies import LOOK_AHEAD, holder_near, holder_near_plain
-from ...engine._kernels.hints import pick, prefetch
-from ...engine._kernels.jit import as_index, kernel
-from ...engine._kernels.layout import ASLEEP, BODY, Array, Bodies, Forces, Record, record
-from ...engine._kernels.packing import (
-    BLAMELESS,
-    OPPOSED,
-    RESISTANCE,
-    STEP_X,
-    STEP_Y,
-    WALL,
-    WEIGHT,
-    blame_of,
-    claim_of,
-    is_claimed_since,
-    is_from_field,
-    strength_of,
-    way_of_claim,
-)
-from ...engine._kernels.steps import pinned
+from ...engine._kernels.bits import PLANE_LINES, Bits, plane_of
+from ...engine._kernels.bodies import off_grid
+from ...engine._kernels.jit import as_index, kernel, outlined, signed
+from ...engine._kernels.layout import Array, Bars, Bodies, Record
+from ...engine._kernels.packing import BLAMELESS
+from ...engine._kernels.planes import add_bit, clear_planes, list_cells
+from ...engine._kernels.steps import barred_from
 
-ALTERNATE, SUM, FLOW, GRAVITY = range(4)
+LISTED = 0  # this is no set of cells: line n says whether the chunk is in list n
 
-# The states of a mark, and of a node in the graph.
-UNSEEN = 0
-WAITING = 1  # free to move, if pushed hard enough
-STUCK = 2
-MOVING = 3  # and so out of the way
-TANGLED = 4  # more than a lane of plain bodies: left to the graph
+# These planes last for a tick. A force stays marked where its body began. If the body leaves, that
+# cell is empty or claimed for the rest of the tick, so the mark does no harm.
+FORCED = 1
+ARRIVED = 2  # a plain body has moved here
+PINNED = 3  # the body was claimed before the mover began
+ODD = 4  # the body has several forces, or one whose strength is not 1
+FALLING = 5  # the body has weight, and is awake
+PUSHED = 6  # one for each way: a force that shoves
+CARRIED = 10  # one for each way: a force that does not
 
-MARK = record(
-    along="i8",  # the force on the body in the way of the pass
-    against="i8",
-    score="i8",  # of the body and of all in its lane that it would move
-    blame="i8",
-    row="u4",
-    ahead="u4",  # the mark of the next body in its lane
-    node="u4",
-    state="i2",
-    listed="i2",  # whether it is among the sources
-)
-"""What a pass knows of a body. Marks are handed out in order, so that they stay in the cache."""
+# These last for a pass. pushing.py and flow.py each name the first few in their own way.
+OF_PASS = 14
+_BARRED = 19
+GOING = 20  # one for each way
+WORK_PLANES = 24
 
-TOTAL = record(stamp="i8", strength="i8")
-"""The forces that oppose a body in the pass with this stamp. Most such bodies need no mark."""
+# The lists of chunks.
+IN_TICK, IN_PASS, TO_VISIT = range(3)
+CHUNK_LISTS = 3
 
-SHOVE = record(push="u4", front="u4", spare="i8")
-"""A force on its way along a lane: the row that it has reached, and the strength that is left."""
-
-BEFORE_PASS, SO_FAR = range(2)  # the two counts in `Work.issued`
-
-
-class PassSetup(NamedTuple):
-    """`PassSetup` holds what stays the same throughout one pass."""
-
-    rule: int
-    way: int
-    serial: int  # of the tick
-    stamp: int  # of the pass
-    uphill: int  # the way in which weight counts against a move, or NO_WAY
-    present: int  # which kinds of bar there are to test: see steps.py
+# The lists of rows.
+SOURCES = 3  # the forced bodies whose groups are more than a lane, and so need the graph
+OTHERS = 4  # the movers that are not plain
+NOTES = 5  # the count of `Work.notes`
+COUNTS = 6
 
 
 class Work(NamedTuple):
-    """`Work` holds the lists that a pass fills. The next pass overwrites them."""
+    """`Work` holds the planes and the lists that a tick fills."""
 
-    marks: Array  # mark 0 is for empty cells, and is always MOVING
-    opposing: Array  # a total for each row
-    issued: Array  # how many marks have ever been made, so that no row's mark needs clearing
-    sources: Array  # the marks of the tangled bodies that this pass pushes
-    waiting: Array  # the marks that may yet move, each after the one ahead of it
-    stack: Array
-    movers: Array
-    shoves: Array  # one batch, which is small enough to stay in the cache
-    pending: Array  # the pushes that no shove settled
-
-
-@kernel
-def mark_of(work: Work, body: Record) -> int:
-    """Return the body's mark in this pass, or 0."""
-    return as_index(max(int(body.mark - work.issued[BEFORE_PASS]), 0))
+    planes: Array
+    chunks: Array  # a line for each list of chunks
+    counts: Array
+    rows: Array  # the sources and, once the graph has taken those, the others
+    cells: Array  # room for the cells of one chunk
+    notes: Array  # see blame.py
+    earlier: Array  # for each push, the number of its body's push before it, from 1
+    pushes: Array
 
 
 @kernel
-def opposition_to(work: Work, row: int, setup: PassSetup) -> int:
-    """Return the total of the forces on a body that oppose this pass."""
-    if setup.rule == ALTERNATE:
-        return 0
-    total = work.opposing[as_index(row)]
-    return pick(total.stamp == setup.stamp, total.strength, 0)
+def list_chunk(work: Work, which: int, chunk: int) -> None:
+    """Add a chunk to a list, unless it is there already."""
+    if not work.planes[as_index(chunk), LISTED * PLANE_LINES + which]:
+        work.planes[as_index(chunk), LISTED * PLANE_LINES + which] = 1
+        work.chunks[which, as_index(work.counts[which])] = chunk
+        work.counts[which] += 1
 
 
 @kernel
-def visit(bodies: Bodies, work: Work, row: int, setup: PassSetup) -> int:
-    """Return the body's mark, which is made if need be."""
-    body = bodies.rows[as_index(row)]
-    if not mark_of(work, body):
-        work.issued[SO_FAR] += 1
-        body.mark = work.issued[SO_FAR]
-        mark = work.marks[mark_of(work, body)]
-        mark.row = row
-        mark.state = UNSEEN
-        mark.against = opposition_to(work, row, setup)
-        mark.along = mark.node = mark.listed = 0
-    return mark_of(work, body)
+def listed_chunk(work: Work, which: int, place: int) -> int:
+    """Return the chunk at this place of a list."""
+    return signed(work.chunks[which, as_index(place)])
 
 
 @kernel
-def acts(bodies: Bodies, push: Record) -> bool:
-    """Tell whether a force still has its body, which a system may have removed meanwhile."""
-    body = bodies.rows[push.row]
-    return bool((body.entity == push.entity) & (body.traits & BODY != 0))
+def take_chunk(work: Work, which: int) -> int:
+    """Take the last chunk off a list, and return it."""
+    work.counts[which] -= 1
+    chunk = listed_chunk(work, which, work.counts[which])
+    work.planes[chunk, LISTED * PLANE_LINES + which] = 0
+    return chunk
 
 
 @kernel
-def shove_of(push: Record, setup: PassSetup) -> int:
-    """Return what a force adds in its own way's pass. Under "flow", a field adds nothing."""
-    return 0 if setup.rule == FLOW and is_from_field(push.effort) else strength_of(push.effort)
+def begin_tick(work: Work) -> None:
+    """Clear what the last tick has left."""
+    while work.counts[IN_TICK]:
+        clear_planes(work.planes, take_chunk(work, IN_TICK), FORCED, OF_PASS)
 
 
 @kernel
-def ahead_of(bodies: Bodies, body: Record, k: int, way: int) -> int:
-    """Return the row that fills the next cell from the body's cell k, or 0."""
-    return holder_near(bodies, body, k, STEP_X[way], STEP_Y[way])
+def begin_pass(work: Work) -> None:
+    """Clear what the last pass has left."""
+    while work.counts[IN_PASS]:
+        clear_planes(work.planes, take_chunk(work, IN_PASS), OF_PASS, WORK_PLANES)
+    work.counts[SOURCES] = work.counts[OTHERS] = work.counts[NOTES] = 0
 
 
 @kernel
-def next_in_lane(bodies: Bodies, body: Record, setup: PassSetup) -> int:
-    """Return the row that is ahead of a one-cell body in this pass, or 0."""
-    return holder_near_plain(bodies, body, STEP_X[setup.way], STEP_Y[setup.way])
+def list_row(work: Work, which: int, row: int) -> None:
+    """Add a row to the sources or to the others."""
+    work.rows[as_index(work.counts[which])] = row
+    work.counts[which] += 1
 
 
 @kernel
-def fetch_pushed(bodies: Bodies, forces: Forces, i: int, stop: int) -> None:
-    """In a loop over forces, ask for the row of one that is to come."""
-    prefetch(bodies.rows, forces.pushes[as_index(min(i + 2 * LOOK_AHEAD, stop - 1))].row)
+def unpack_cells(work: Work, bits: Bits, chunk: int) -> int:
+    """List these cells in `work.cells`, and return how many there are."""
+    return list_cells(bits, chunk, work.cells, 0)
 
 
 @kernel
-def load_of(body: Record, setup: PassSetup) -> int:
-    """Return what it takes to move the body, if no force opposes."""
-    return int(body.resistance + (body.weight if setup.way == setup.uphill else 0))
+def body_in(bodies: Bodies, cell: int) -> Record:
+    """Return the row that fills the cell with this index."""
+    return bodies.rows[bodies.grid.cells[as_index(cell)]]
 
 
 @kernel
-def burden_of(body: Record, mark: Record, setup: PassSetup) -> int:
-    """Return what the body takes from the score of any group that it is in."""
-    if setup.rule == ALTERNATE:
-        return int(body.resistance)
-    if setup.rule == GRAVITY:
-        return int(max(mark.against - mark.along, 0) - body.weight)
-    return int(mark.against + load_of(body, setup))
+def forced_cells(work: Work, chunk: int, way: int) -> Bits:
+    """Return the cells of a chunk that have any force this way."""
+    return plane_of(work.planes, chunk, PUSHED + way) | plane_of(work.planes, chunk, CARRIED + way)
 
 
 @kernel
-def sum_of(mark: Record, setup: PassSetup) -> int:
-    """Return what the body's forces add to the score of any group that it is in."""
-    return int(mark.along) if setup.rule == SUM or setup.rule == FLOW else 0
+def may_be_barred(bodies: Bodies, present: int) -> bool:
+    """Tell whether a line, a barrier or the edge of the grid might stop any step."""
+    box = bodies.grid.state[0]
+    is_at_edge = off_grid(box.left - 1, box.top - 1) or off_grid(box.right + 1, box.bottom + 1)
+    return present != 0 or is_at_edge
 
 
-@kernel
-def power_of(mark: Record, setup: PassSetup) -> int:
-    """Return what the body adds only to the group that it leads: a force that does not add up."""
-    return int(mark.along) if setup.rule == ALTERNATE else 0
-
-
-@kernel
-def drag_of(body: Record, mark: Record, setup: PassSetup) -> int:
-    """Return the blame for a body that holds its group back, or BLAMELESS."""
-    own = blame_of(RESISTANCE, body.entity) if body.resistance else BLAMELESS
-    if body.weight and setup.way == setup.uphill:
-        own = blame_of(WEIGHT, body.entity)
-    return pick(mark.against != 0, blame_of(OPPOSED, body.entity), own)
-
-
-@kernel
-def held_fast(body: Record, setup: PassSetup) -> int:
-    """Return the blame for a body that cannot move in this pass whatever is ahead, or BLAMELESS."""
-    if setup.rule == GRAVITY and body.traits & ASLEEP:
-        return blame_of(WALL, body.entity)  # gravity's blames are never reported
-    return pinned(body, setup.serial)
-
-
-@kernel
-def is_moving(body: Record, setup: PassSetup) -> bool:
-    """Tell whether the body moves in this very pass, and so is out of the way."""
-    return is_claimed_since(body.claim, setup.stamp)
-
-
-@kernel
-def went(body: Record, serial: int, way: int) -> bool:
-    """Tell whether the body has moved this way in the tick."""
-    return is_claimed_since(body.claim, serial) & (way_of_claim(body.claim) == way)
-
-
-@kernel
-def add_mover(bodies: Bodies, work: Work, row: int, stamp: int, way: int, moved: int) -> int:
-    """Claim the row and list it as a mover. Return the new count of movers."""
-    bodies.rows[row].claim = claim_of(stamp, way)
-    work.movers[moved] = row
-    return moved + 1
+@outlined
+def barred_among(
+    bodies: Bodies, bars: Bars, work: Work, present: int, chunk: int, cells: Bits, way: int
+) -> Bits:
+    """Return those of these plain cells whose step a line, a barrier or the edge stops."""
+    clear_planes(work.planes, chunk, _BARRED, _BARRED + 1)
+    for k in range(unpack_cells(work, cells, chunk)):
+        body = body_in(bodies, work.cells[k])
+        if barred_from(bars, present, body.x, body.y, way, body.layer) != BLAMELESS:
+            add_bit(work.planes, _BARRED, work.cells[k])
+    return plane_of(work.planes, chunk, _BARRED)

@@ -80,16 +80,15 @@ def test_large_queries_follow_any_mix_of_changes(seed):
             found.clear()  # the list is the caller's
 
 
-def test_a_kept_query_follows_the_sorting_of_rows():
+def test_a_kept_query_follows_rows_that_are_not_in_the_order_of_ids():
     world = World(physics())
     cells = [(x, y) for x in range(0, 600, 3) for y in range(200)]
     random.Random(1).shuffle(cells)
     world.spawn_many(cells, Body(), Force(Direction.RIGHT))
     rows = internals_of(world).state.store.rows
-    before = rows.places.get_many(world.ids())
     world.query(Position)
     world.step()
-    assert (rows.places.get_many(world.ids()) != before).any()
+    assert (places := rows.places.get_many(world.ids()).tolist()) != sorted(places)
     assert [tuple(cell) for _, (cell,) in world.query(Position)] == [(x + 1, y) for x, y in cells]
 
 

@@ -30,7 +30,6 @@ from jostle.engine import (
     System,
     World,
 )
-from jostle.engine._world import internals_of
 from jostle.systems import MovementClaim, physics
 from jostle.systems.testing import Scene
 
@@ -296,7 +295,7 @@ def test_an_enum_can_be_a_component_and_be_excluded():
     assert world.query(team) == [(1, (team.RED,))]
 
 
-def test_sorting_the_rows_keeps_lines_rays_welds_and_snapshots_right():
+def test_growing_the_rows_keeps_lines_rays_welds_and_snapshots_right():
     world = World(physics())
     mirror = world.spawn(Position(3, -9), Body(), LineCollider([(0, 0), (0, 1)]), Reflector())
     laser = world.spawn(Position(0, -9), Ray(RIGHT, bounces=1))
@@ -307,6 +306,5 @@ def test_sorting_the_rows_keeps_lines_rays_welds_and_snapshots_right():
     snapshot = world.snapshot()
     for _ in range(2):
         assert world.step().beams[laser].path == ((0.5, -8.5), (5, -8.5))
-        assert internals_of(world).state.store.rows.places.get(mirror) == 2
         world.restore(snapshot)
         assert world.body_at((4, -9)) == mirror

@@ -7,7 +7,6 @@ from models.scenes import WAYS, build, crowd_plan, with_barriers, with_ids
 
 from jostle.components import Body, Direction, Force, Position, Shape, Weld
 from jostle.engine import Cause
-from jostle.systems._kernels.shoves import BATCH
 
 RULES = ["alternate", "sum", "flow"]
 
@@ -90,7 +89,7 @@ def test_crowds_of_several_batches_and_chunks_match_the_model(rule, filled):
         report = world.step()
         assert (report.moves, report.blocked) == (model.moves, model.blocked)
         assert cells_by_body(world) == model.cells
-        assert sum(push.direction is Direction.RIGHT for push in report.schedule) > BATCH
+        assert sum(push.direction is Direction.RIGHT for push in report.schedule) > 256
         assert len(report.moves) > 100 and len(report.blocked) > 30
 
 
@@ -163,7 +162,6 @@ def test_creation_order_and_offset_make_no_difference(rule):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_far_apart_scenes_do_not_affect_each_other(rule):
-    """Together they are also enough rows for the store to sort them anew."""
     plans = [crowd_plan(random.Random(seed)) for seed in range(300)]
     parts = [
         build(plan, rule, offset=(40 * (k % 17), 40 * (k // 17)))[0] for k, plan in enumerate(plans)

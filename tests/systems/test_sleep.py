@@ -212,7 +212,7 @@ def test_a_body_that_is_only_held_does_not_let_its_load_sleep():
 
 
 @pytest.mark.compiled
-def test_sleepers_wake_rightly_after_the_rows_are_sorted_and_grown():
+def test_sleepers_wake_rightly_after_the_rows_have_grown():
     world, floor, bodies = columns(50, 40, Barrier())
     for k in range(4):
         world.step()
@@ -220,13 +220,3 @@ def test_sleepers_wake_rightly_after_the_rows_are_sorted_and_grown():
         world.step()
         world.despawn(floor[k])
         assert world.step().moved == bodies[: k + 1].ravel().tolist()
-    assert internals_of(world).state.store.rows.renumberings
-
-
-@pytest.mark.compiled
-def test_rows_can_be_sorted_after_gravity_has_seen_their_spare_room():
-    world, _, _ = columns(100, 50, Body(static=True))
-    world.spawn(Position(-9, -9))  # the rows grow by half
-    for _ in range(2):
-        assert not world.step().moved
-        internals_of(world).state.store.rows.disorder = 1e6

@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .. import hints
+from .bit_intrinsics import BIT_INTRINSICS
 from .vector_intrinsics import VECTOR_INTRINSICS
 
 
@@ -68,5 +69,6 @@ INTRINSICS: dict[Callable[..., Any], Any] = {
     hints.seldom: intrinsic(_mark_cold),
     hints.pick: intrinsic(_pick),
     hints.prefetch: intrinsic(_prefetch),
+    **BIT_INTRINSICS,
     **VECTOR_INTRINSICS,
 }

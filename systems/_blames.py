@@ -1,0 +1,47 @@
+"""Keep what a tick knows of its stopped forces, and work out their blames when they are read."""
+
+import numpy as np
+
+from ..engine._kernels.layout import Array
+from ._kernels.blame import SPOT, STOPPED, Inquest, enter_forces, replay_pass
+
+NO_NOTES: Array = np.zeros((0, 2), np.int64)
+NO_MOVES: Array = np.zeros(0, np.int64)
+
+KeptPass = tuple[int, Array, Array, Array]
+"""The way of the forces that a pass may have stopped, or NO_WAY, and its moves, ends and notes."""
+
+
+class Blames:
+    """The mover fills this in as `_kernels/blame.py` describes, and the report calls it."""
+
+    __slots__ = ("_adds", "_pushes", "_stopped", "passes", "starts")
+
+    def __init__(self, pushes: Array, adds: bool) -> None:
+        self.starts: Array = np.empty(len(pushes), np.int64)
+        self.passes: list[KeptPass] = []
+        self._pushes = pushes
+        self._adds = adds
+        self._stopped: Array | None = None
+
+    def __call__(self) -> Array:
+        """Return the packed move of each force that was stopped, above its blame."""
+        if self._stopped is None:
+            inquest = self._new_inquest()
+            enter_forces(inquest, self._pushes, self.starts)
+            for way, moves, ends, notes in self.passes:
+                replay_pass(inquest, self._pushes, way, self._adds, moves, ends, notes)
+            self._stopped = inquest.stopped[:, : inquest.counts[STOPPED]]
+        return self._stopped
+
+    def _new_inquest(self) -> Inquest:
+        pushes = len(self._pushes)
+        spots = 1 + pushes + sum(len(moves) + len(notes) for _, moves, _, notes in self.passes)
+        return Inquest(
+            np.zeros(2 * spots, np.uint32),
+            np.zeros(spots, SPOT),
+            np.zeros(pushes, np.uint32),
+            np.empty(spots, np.uint32),
+            np.empty((2, pushes), np.int64),
+            np.zeros(2, np.int64),
+        )

@@ -1,0 +1,144 @@
+"""Move the plain bodies that a pass has marked as going."""
+
+from ...engine._kernels.bits import crossed, has_any, no_bits, plane_of, set_plane, stepped
+from ...engine._kernels.bodies import LOOK_AHEAD, key_of_body, log_awake
+from ...engine._kernels.grid import (
+    CHUNK_AREA,
+    CHUNK_SIDE,
+    cell_at,
+    index_ahead,
+    next_chunk,
+    reserve,
+)
+from ...engine._kernels.hints import four_zeros, prefetch
+from ...engine._kernels.jit import as_index, entry, kernel, signed
+from ...engine._kernels.layout import JUMPED, QUEUED, Array, Bodies, Logs
+from ...engine._kernels.packing import (
+    STEP_X,
+    STEP_Y,
+    claim_of,
+    key_ahead,
+    key_of,
+    move_of,
+    opposite_of,
+    way_of_claim,
+)
+from ...engine._kernels.planes import (
+    FILLED,
+    NOT_PLAIN,
+    RESISTING,
+    add_bit,
+    add_bits,
+    drop_bits,
+    list_cells,
+)
+from .work import ARRIVED, GOING, IN_PASS, IN_TICK, OTHERS, Work, list_chunk, listed_chunk
+
+Ways = tuple[int, int]
+"""The ways that bodies go in a pass are from the first of these up to the second."""
+
+
+@entry(seconds=lambda bodies, logs, work, ways, serial, moves, ends: 8e-6 * len(moves))
+def move_going(
+    bodies: Bodies, logs: Logs, work: Work, ways: Ways, serial: int, moves: Array, ends: Array
+) -> int:
+    """Move and claim the bodies, and return 0. Or else return how many chunks the grid lacks.
+
+    It writes the move of each, and the key of the cell where it ends. After those come the ends of
+    the movers that are not plain, which have yet to move.
+    """
+    lacking = _reserve_chunks(bodies, work, ways)
+    if lacking:
+        return lacking
+    stops, count = four_zeros(), 0
+    for way in range(ways[0], ways[1]):
+        stops[way] = count = _lift(bodies, work, way, moves, ends, count)
+    for place in range(work.counts[IN_PASS]):
+        _shift_planes(bodies, work, listed_chunk(work, IN_PASS, place), ways)
+    start = 0
+    for way in range(ways[0], ways[1]):
+        _set_down(bodies, logs, way, serial, moves, ends, start, stops[way])
+        start = stops[way]
+    for k in range(work.counts[OTHERS]):
+        body = bodies.rows[work.rows[k]]
+        ends[count + k] = key_ahead(key_of_body(bodies, body), way_of_claim(body.claim))
+    return 0
+
+
+@kernel
+def _reserve_chunks(bodies: Bodies, work: Work, ways: Ways) -> int:
+    """List each chunk that a body enters, adding it if need be. Return how many had no room."""
+    lacking = 0
+    for place in range(work.counts[IN_PASS]):
+        chunk = listed_chunk(work, IN_PASS, place)
+        for way in range(ways[0], ways[1]):
+            if has_any(crossed(plane_of(work.planes, chunk, GOING + way), way)):
+                if not next_chunk(bodies.grid, chunk, way):
+                    x, y = cell_at(bodies.grid, chunk * CHUNK_AREA)
+                    reserve(bodies.grid, x + STEP_X[way] * CHUNK_SIDE, y + STEP_Y[way] * CHUNK_SIDE)
+                entered = next_chunk(bodies.grid, chunk, way)
+                if entered:
+                    list_chunk(work, IN_PASS, entered)
+                else:
+                    lacking += 1
+    return lacking
+
+
+@kernel
+def _lift(bodies: Bodies, work: Work, way: int, rows: Array, cells: Array, start: int) -> int:
+    """Empty the cells whose bodies go this way. List their rows and the cells that they enter."""
+    stop = start
+    for place in range(work.counts[IN_PASS]):
+        chunk = listed_chunk(work, IN_PASS, place)
+        stop = list_cells(plane_of(work.planes, chunk, GOING + way), chunk, cells, stop)
+    for i in range(as_index(start), stop):
+        cell = as_index(cells[i])
+        rows[i] = bodies.grid.cells[cell]
+        bodies.grid.cells[cell] = 0
+        cells[i] = index_ahead(bodies.grid, cell, way)
+    return stop
+
+
+@kernel
+def _shift_planes(bodies: Bodies, work: Work, chunk: int, ways: Ways) -> None:
+    leaving = arriving = no_bits()
+    for way in range(ways[0], ways[1]):
+        going = plane_of(work.planes, chunk, GOING + way)
+        behind = plane_of(
+            work.planes, next_chunk(bodies.grid, chunk, opposite_of(way)), GOING + way
+        )
+        leaving |= going
+        arriving |= stepped(going, way) | crossed(behind, way)
+    staying = plane_of(bodies.planes, chunk, FILLED) & ~leaving
+    set_plane(bodies.planes, chunk, FILLED, staying | arriving)
+    drop_bits(bodies.planes, chunk, NOT_PLAIN, arriving)  # it may follow one that has yet to move
+    drop_bits(bodies.planes, chunk, RESISTING, leaving | arriving)
+    add_bits(work.planes, chunk, ARRIVED, arriving)
+    list_chunk(work, IN_TICK, chunk)
+
+
+@kernel
+def _set_down(
+    bodies: Bodies,
+    logs: Logs,
+    way: int,
+    serial: int,
+    moves: Array,
+    ends: Array,
+    start: int,
+    stop: int,
+) -> None:
+    """Put each listed row into its listed cell, and write its move and its end in their place."""
+    dx, dy, claim = STEP_X[way], STEP_Y[way], claim_of(serial, way)
+    for i in range(as_index(start), stop):
+        prefetch(bodies.rows, moves[as_index(min(i + 2 * LOOK_AHEAD, stop - 1))])
+        row, cell = as_index(moves[i]), as_index(ends[i])
+        body = bodies.rows[row]
+        x, y = signed(body.x) + dx, signed(body.y) + dy
+        body.x, body.y, body.cell, body.claim = x, y, cell, claim
+        body.traits &= ~(QUEUED | JUMPED)
+        bodies.grid.cells[cell] = row
+        if body.resistance:
+            add_bit(bodies.planes, RESISTING, cell)
+        log_awake(logs, body, row)
+        moves[i], ends[i] = move_of(body.entity, way), key_of(x, y)

@@ -1,0 +1,74 @@
+"""What a movement rule is to the kernels, and how it scores a body."""
+
+from typing import NamedTuple
+
+from ...engine._kernels.jit import kernel
+from ...engine._kernels.layout import ASLEEP, Record
+from ...engine._kernels.packing import (
+    BLAMELESS,
+    RESISTANCE,
+    WALL,
+    WEIGHT,
+    blame_of,
+    is_from_field,
+)
+from ...engine._kernels.steps import pinned
+
+
+class Physics(NamedTuple):
+    """This record holds the properties of a rule. No kernel knows a rule by its name."""
+
+    adds: bool  # forces add up and cancel. Otherwise each stands alone
+    fields_shove: bool  # a field's force counts for a move. Otherwise it counts only against one
+    falls: bool  # weight drives the move, and resistance plays no part
+    flows: bool  # the tick begins with a pass in which each body goes its own way
+
+
+ALTERNATE = Physics(adds=False, fields_shove=True, falls=False, flows=False)
+SUM = Physics(adds=True, fields_shove=True, falls=False, flows=False)
+FLOW = Physics(adds=True, fields_shove=False, falls=False, flows=True)
+GRAVITY = Physics(adds=True, fields_shove=True, falls=True, flows=False)
+
+
+class PassSetup(NamedTuple):
+    """`PassSetup` holds what stays the same throughout one pass."""
+
+    rule: Physics
+    way: int
+    serial: int  # of the tick
+    uphill: int  # the way in which weight counts against a move, or NO_WAY
+    present: int  # which kinds of bar there are to test: see steps.py
+
+
+@kernel
+def shoves(effort: int, rule: Physics) -> bool:
+    """Tell whether a force counts for a move in its own way's pass."""
+    return rule.fields_shove | (not is_from_field(effort))
+
+
+@kernel
+def score_of(body: Record, along: int, against: int, setup: PassSetup) -> tuple[int, int]:
+    """Return what a body adds to any group that it is in, and what only to the one that it leads.
+
+    A group moves if the two come to more than 0.
+    """
+    if setup.rule.falls:
+        return int(body.weight) - max(against - along, 0), 0
+    load = int(body.resistance + (body.weight if setup.way == setup.uphill else 0))
+    return (along - against - load, 0) if setup.rule.adds else (-load, along)
+
+
+@kernel
+def drag_of(body: Record, setup: PassSetup) -> int:
+    """Return the blame for a body whose own load holds its group back, or BLAMELESS."""
+    if body.weight and setup.way == setup.uphill:
+        return blame_of(WEIGHT, body.entity)
+    return blame_of(RESISTANCE, body.entity) if body.resistance else BLAMELESS
+
+
+@kernel
+def held_fast(body: Record, setup: PassSetup) -> int:
+    """Return the blame for a body that cannot move in this pass whatever is ahead, or BLAMELESS."""
+    if setup.rule.falls and body.traits & ASLEEP:
+        return blame_of(WALL, body.entity)  # gravity's blames are never reported
+    return pinned(body, setup.serial)
