@@ -3,22 +3,23 @@
 import numpy as np
 
 from ..engine._kernels.layout import Array
-from ._kernels.blame import SPOT, STOPPED, Inquest, enter_forces, replay_pass
+from ._kernels.blame import SPOT, STOPPED, Inquest, Placed, enter_forces, replay_pass
 
 NO_NOTES: Array = np.zeros((0, 2), np.int64)
 NO_MOVES: Array = np.zeros(0, np.int64)
+NO_ENDS: Array = np.zeros(0, np.uint32)
 
-KeptPass = tuple[int, Array, Array, Array]
+KeptPass = tuple[int, Array, Placed, Placed]
 """The way of the forces that a pass may have stopped, or NO_WAY, and its moves, ends and notes."""
 
 
 class Blames:
     """The mover fills this in as `_kernels/blame.py` describes, and the report calls it."""
 
-    __slots__ = ("_adds", "_pushes", "_stopped", "passes", "starts")
+    __slots__ = ("_adds", "_pushes", "_starts", "_stopped", "passes")
 
-    def __init__(self, pushes: Array, adds: bool) -> None:
-        self.starts: Array = np.empty(len(pushes), np.int64)
+    def __init__(self, pushes: Array, starts: Placed, adds: bool) -> None:
+        self._starts = starts
         self.passes: list[KeptPass] = []
         self._pushes = pushes
         self._adds = adds
@@ -28,7 +29,7 @@ class Blames:
         """Return the packed move of each force that was stopped, above its blame."""
         if self._stopped is None:
             inquest = self._new_inquest()
-            enter_forces(inquest, self._pushes, self.starts)
+            enter_forces(inquest, self._pushes, self._starts)
             for way, moves, ends, notes in self.passes:
                 replay_pass(inquest, self._pushes, way, self._adds, moves, ends, notes)
             self._stopped = inquest.stopped[:, : inquest.counts[STOPPED]]

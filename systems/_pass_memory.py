@@ -2,54 +2,55 @@
 
 import numpy as np
 
-from ..engine._kernels.bits import PLANE_LINES
 from ..engine._kernels.grid import CHUNK_AREA
-from ..engine._kernels.layout import Array, Bodies
-from ..engine._seams.for_systems import grown
+from ..engine._kernels.layout import Bodies
+from ..engine._seams.for_systems import widened
+from ._kernels.forces import EXTRA
 from ._kernels.graph import ARC, GRAPH_NODE, LOAD, Graph
 from ._kernels.units import MEMBER, Units
 from ._kernels.work import CHUNK_LISTS, COUNTS, WORK_PLANES, Work
-
-_new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
 
 
 class PassMemory:
     """This makes each array when it is first needed, and again when the world outgrows it."""
 
     def __init__(self) -> None:
-        self._planes: Array = np.zeros((0, WORK_PLANES * PLANE_LINES), np.uint16)
-        self._chunks: Array = np.zeros((CHUNK_LISTS, 0), np.uint32)
-        self._counts, self._cells = np.zeros(COUNTS, np.int64), np.zeros(CHUNK_AREA, np.uint32)
-        self._rows = self._notes = self._earlier = np.zeros(0, np.uint32)
+        planes, chunks = (
+            np.zeros((WORK_PLANES, 0), np.uint16),
+            np.zeros((CHUNK_LISTS + 1, 0), np.uint32),
+        )
+        counts, cells = np.zeros(COUNTS, np.int64), np.zeros(CHUNK_AREA, np.uint32)
+        self._work = Work(planes, chunks, counts, cells[:0], cells, cells[:0], cells[:0])
         self._bodies: Bodies | None = None
-        self._arrays: tuple[Array, ...] = ()
         self._units: Units | None = None
         self._graph: Graph | None = None
 
-    def work(self, bodies: Bodies, pushes: Array) -> Work:
-        """Return the memory for a tick of these pushes. It keeps what the tick has done so far."""
-        if bodies is not self._bodies or len(pushes) > len(self._earlier):
-            self._fit(bodies, len(pushes))
-        return _new(Work, (*self._arrays, pushes))
+    def work(self, bodies: Bodies, pushes: int) -> Work:
+        """Return the memory for a tick of this many pushes. It keeps what the tick has done."""
+        if bodies is not self._bodies or pushes >= len(self._work.extras):
+            self._fit(bodies, pushes)
+        return self._work
 
     def _fit(self, bodies: Bodies, pushes: int) -> None:
-        if len(self._planes) < len(bodies.planes):
-            self._planes = grown(self._planes, len(bodies.planes))
-            more = len(self._planes) - self._chunks.shape[1]
-            self._chunks = np.pad(self._chunks, ((0, 0), (0, more)))
-        if len(self._rows) != len(bodies.rows):
-            self._rows = np.empty(len(bodies.rows), np.uint32)
-            self._notes = np.empty((len(bodies.rows), 2), np.int64)
+        work, size = self._work, len(bodies.rows)
+        if work.planes.shape[1] < bodies.planes.shape[1]:
+            planes = widened(work.planes, bodies.planes.shape[1])
+            work = work._replace(
+                planes=planes, chunks=widened(work.chunks, len(bodies.grid.corners))
+            )
+        if len(work.rows) != size:
+            work = work._replace(
+                rows=np.empty(size, np.uint32), notes=np.empty((size, 2), np.int64)
+            )
             self._units = self._graph = None
-        if len(self._earlier) < pushes:
-            self._earlier = np.empty(pushes * 9 // 8, np.uint32)
-        lists = self._counts, self._rows, self._cells, self._notes, self._earlier
-        self._bodies, self._arrays = bodies, (self._planes, self._chunks, *lists)
+        if pushes >= len(work.extras):
+            work = work._replace(extras=np.empty(pushes * 9 // 8 + 1, EXTRA))
+        self._bodies, self._work = bodies, work
 
     def units(self) -> Units:
         """Return the arrays for the first pass of "flow"."""
         if self._units is None:
-            size = len(self._rows)
+            size = len(self._work.rows)
             self._units = Units(
                 np.zeros(size, MEMBER), np.empty(size, np.uint32), np.zeros(1, np.int64)
             )
@@ -58,7 +59,7 @@ class PassMemory:
     def graph(self, most_arcs: int) -> Graph:
         """Return a graph with room for every row, and for at least this many arcs."""
         if self._graph is None or most_arcs > len(self._graph.arcs):
-            size = len(self._rows)
+            size = len(self._work.rows)
             nodes, loads = np.empty(size, GRAPH_NODE), np.empty(size, LOAD)
             arcs = np.empty(2 * most_arcs, ARC)
             self._graph = Graph(nodes, loads, arcs, *np.empty((3, size), np.uint32))

@@ -5,7 +5,7 @@ import numpy as np
 from ..engine._kernels.layout import Array
 from ..engine._kernels.packing import NO_WAY
 from ..engine._seams.for_systems import Workbench
-from ._blames import NO_MOVES, NO_NOTES, Blames
+from ._blames import NO_ENDS, NO_MOVES, NO_NOTES, Blames
 from ._kernels import flow, groups, merges
 from ._kernels.alternate import apply_each_force
 from ._kernels.closure import choose_best_set
@@ -36,11 +36,12 @@ class Passes:
         self._bars, present = bench.bars()
         self._shared = ledger.serial, uphill, present  # the end of each pass's setup
         self._memory = bench.memory(PassMemory)
-        self._work = work = self._memory.work(bodies, pushes)
-        self._blames = ledger.blames[id(pushes)] = blames = Blames(pushes, rule.adds)
-        claimed = bench.claimed_rows()
-        self.forced_ways = mark_forces(bodies, work, claimed, blames.starts, rule, ledger.serial)
-        """A bit for each way in which a body that could move has a force."""
+        self._work = work = self._memory.work(bodies, len(pushes))
+        starts = np.empty(len(pushes), np.uint32)
+        self._blames = Blames(pushes, (starts, bodies.grid.corners), rule.adds)
+        ledger.blames[id(pushes)] = self._blames
+        self.forced_ways = mark_forces(bodies, work, bench.claimed_rows(), pushes, starts, rule)
+        """A bit for each way in which a body has a force."""
 
     def fall(self, way: int) -> None:
         """Run gravity's pass, for the bodies that are not asleep."""
@@ -107,11 +108,12 @@ class Passes:
         self, name: str, ways: Ways, plain: int, others: int, blamed_way: int, notes: Array
     ) -> None:
         """Move the bodies that go, and keep what the report may need for blaming."""
-        moves = ends = NO_MOVES
+        moves, ends, bundles = NO_MOVES, NO_ENDS, self._bench.bundles
+        placed_notes = notes, bundles.grid.corners
         if plain or others:
-            moves, ends = np.empty(plain + others, np.int64), np.empty(plain + others, np.int64)
+            moves, ends = np.empty(plain + others, np.int64), np.empty(plain + others, np.uint32)
             self._bench.ledger.commit(name, moves, lambda _: self._move(ways, plain, moves, ends))
-        self._blames.passes.append((blamed_way, moves, ends, notes))
+        self._blames.passes.append((blamed_way, moves, (ends, bundles.grid.corners), placed_notes))
 
     def _move(self, ways: Ways, plain: int, moves: Array, ends: Array) -> None:
         bench, bundles, spare = self._bench, self._bench.bundles, 0
@@ -121,10 +123,12 @@ class Passes:
         ):
             spare = 2 * spare + lacking  # freeing some chunks may take away others that it needs
             bench.occupancy.make_room(spare)
-            self._work = self._memory.work(bundles.bodies, self._work.pushes)
+            self._work = self._memory.work(bundles.bodies, 0)
         if plain < len(moves):
-            bench.occupancy.step_claimed(self._work.rows, moves[plain:])
-            self._work = self._memory.work(bundles.bodies, self._work.pushes)
+            rows = self._work.rows[: len(moves) - plain]
+            bench.occupancy.step_claimed(rows, moves[plain:])
+            bundles.cells.take(rows, out=ends[plain:])
+            self._work = self._memory.work(bundles.bodies, 0)
 
 
 def _stop_culprits(graph: Graph, end: int) -> None:

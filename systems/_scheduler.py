@@ -9,7 +9,7 @@ from ..engine import InvalidType, System, World
 from ..engine._kernels.grid import CHUNK_AREA
 from ..engine._kernels.layout import PUSH, Array
 from ..engine._seams.for_systems import Workbench, checked_order, without_esper, workbench_of
-from ._kernels.schedule import PUSH_WIDTH, collect_fields, collect_pushes
+from ._kernels.schedule import PUSH_WIDTH, collect_fields, collect_forces, collect_pushes
 
 Order = Callable[[int], Iterable[Direction]]
 
@@ -57,12 +57,29 @@ class ForceScheduler(System):
 
 
 def _collected(bench: Workbench) -> Array:
-    forces, singles, batch = bench.force_sources()
+    standing, (singles, batch), bundles = _standing(bench), bench.pending_pushes(), bench.bundles
     fields, used, tiles = bench.fields()
-    out = np.empty(len(forces) + len(singles) // PUSH_WIDTH + len(batch[0]) + tiles, PUSH)
-    count = collect_pushes(bench.bundles.rows, forces, singles, batch, out)
+    pending = len(singles) // PUSH_WIDTH + len(batch)
+    if not (pending or tiles):
+        return standing
+    count = len(standing)
+    out = np.empty(count + pending + tiles, PUSH)
+    if count:
+        out[:count].view(np.uint8)[:] = standing.view(np.uint8)  # numpy copies records by fields
+    if pending:
+        found_by = bundles.rows, bundles.cells, bench.row_directory()
+        count = collect_pushes(*found_by, singles, batch, out, count)
     if tiles:
         cells = np.empty(CHUNK_AREA, np.uint32)
-        count = collect_fields(bench.bundles.bodies, fields, used, cells, out, count)
+        count = collect_fields(bundles.bodies, fields, used, cells, out, count)
     # A report that is kept should not keep much room that it has no use for.
     return out[:count] if 2 * count >= len(out) else out[:count].copy()
+
+
+def _standing(bench: Workbench) -> Array:
+    """Return the pushes of the `Force`s. Ticks share them until one of those changes."""
+    forces = bench.forces
+    if forces.derived is None:
+        out = np.empty(forces.count, PUSH)
+        forces.derived = out[: collect_forces(forces.records, out)] if forces.count else out
+    return forces.derived

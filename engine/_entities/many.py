@@ -10,7 +10,6 @@ from .._arrays import cell_array, same_length, whole_array
 from .._errors import InvalidValue, NotFound
 from .._kernels import lookup
 from .._kernels.layout import BODY, HAS_POSITION, Array
-from .._kernels.packing import NO_WAY
 from .._storage.built_ins import WAY_OF
 from .entities import Entities
 
@@ -39,14 +38,17 @@ def bodies_at(entities: Entities, cells: Any) -> Array:
 
 def batch_of_pushes(entities: Entities, whom: Any, directions: Any, strength: Any) -> Array:
     """Return checked pushes as a batch of pending ones, without those that go nowhere."""
-    ids = id_array("entities", whom)
-    rows_of_many(entities, "entities", ids, BODY)
+    ids, store = id_array("entities", whom), entities.store
+    pushes = (
+        ids,
+        ways_for(ids, directions),
+        wholes_for(ids, "strength", strength, 0, check.MAX_AMOUNT),
+    )
     batch = np.empty((len(ids), 3), np.int64)
-    batch[:, 0] = ids
-    batch[:, 1] = ways_for(ids, directions)
-    batch[:, 2] = wholes_for(ids, "strength", strength, 0, check.MAX_AMOUNT)
-    goes = batch[:, 1] != NO_WAY
-    return batch if goes.all() else batch.compress(goes, axis=0)
+    count = lookup.list_pushes(store.rows.places.directory(), store.bundles.cells, *pushes, batch)
+    if count < 0:
+        rows_of_many(entities, "entities", ids, BODY)  # which names the one that is no body
+    return batch[:count]
 
 
 def ways_for(ids: Array, directions: Any) -> Array:

@@ -3,7 +3,7 @@
 These are the stand-ins that run uncompiled, in which it is an int with a bit for each cell, in
 reading order. jit/bit_intrinsics.py has their compiled forms, in which it is a vector. Both take
 `&`, `|` and `& ~`. In memory such a set is a *plane*: 16 lines of 16 bits. An array of planes has a
-row for each chunk, with that chunk's planes side by side.
+row for each kind of plane, in which all chunks lie end to end. So unused kinds take up no cache.
 """
 
 from typing import Any
@@ -27,13 +27,13 @@ def no_bits() -> Bits:
 
 def plane_of(planes: Any, chunk: int, which: int) -> Bits:
     """Read one of a chunk's planes."""
-    start = chunk * planes.strides[0] + which * _BYTES
+    start = which * planes.strides[0] + chunk * _BYTES
     return int.from_bytes(planes.cast("B")[start : start + _BYTES], "little")
 
 
 def set_plane(planes: Any, chunk: int, which: int, bits: Bits) -> None:
     """Write one of a chunk's planes."""
-    start = chunk * planes.strides[0] + which * _BYTES
+    start = which * planes.strides[0] + chunk * _BYTES
     planes.cast("B")[start : start + _BYTES] = bits.to_bytes(_BYTES, "little")
 
 

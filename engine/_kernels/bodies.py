@@ -21,7 +21,7 @@ from .layout import (
     Logs,
     Record,
 )
-from .packing import STEP_X, STEP_Y, key_of, move_of, way_of_claim
+from .packing import STEP_X, STEP_Y, move_of, way_of_claim
 from .planes import FILLED, NOT_PLAIN, RESISTING, put_bit
 
 PLACED = -1
@@ -61,15 +61,6 @@ def index_of_cell(bodies: Bodies, body: Record, k: int) -> int:
         return signed(body.cell)
     x, y = cell_of(bodies, body, k)
     return cell_index(bodies.grid, x, y)
-
-
-@kernel
-def key_of_body(bodies: Bodies, body: Record) -> int:
-    """Return the key of the body's last cell, which no other body has."""
-    if not body.shape_start:
-        return key_of(body.x, body.y)
-    x, y = cell_of(bodies, body, body.shape_size - 1)
-    return key_of(x, y)
 
 
 @kernel
@@ -132,7 +123,7 @@ def _set_down(bodies: Bodies, row: int, x: int, y: int) -> None:
     body.x, body.y = x, y
     for k in range(body.shape_size):
         x, y = cell_of(bodies, body, k)
-        body.cell = cell_index(bodies.grid, x, y)
+        body.cell = bodies.cells[row] = cell_index(bodies.grid, x, y)
         _fill(bodies, body.cell, row)
 
 
@@ -224,6 +215,7 @@ def _write_row(
     body.resistance = resistance
     body.weight = weight
     body.layer = layer
+    bodies.cells[row] = 0
     if traits & BODY:
         _set_down(bodies, row, x, y)
     return PLACED
@@ -255,7 +247,7 @@ def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
     else:
         _vacate(bodies, body.cell, row)
         _fill(bodies, index, row)
-        body.cell = index
+        body.cell = bodies.cells[row] = index
         body.x, body.y = int(body.x) + dx, int(body.y) + dy
     _log_move(logs, body, row)
     return True

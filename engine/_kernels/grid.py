@@ -8,7 +8,6 @@ grid grows. Chunk 0 stays empty, and stands in for each chunk that is missing.
 from .hints import seldom
 from .jit import Constants, as_index, entry, kernel, outlined, signed
 from .layout import MAX_CELL, Array, Grid
-from .packing import STEP_X, STEP_Y
 
 CHUNK_BITS = 4
 CHUNK_SIDE = 1 << CHUNK_BITS
@@ -20,6 +19,10 @@ SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
 _MIDDLE = AROUND // 2  # of a chunk's own place in `Grid.around`, which holds 0 while it is free
 _NEXT_FREE = 0  # a free chunk has the next one in this place
 PLACE_AHEAD = Constants([1, 7, 3, 5])  # the neighbour's place there, for each way
+# For each way: the bits of an index that a step changes, their value at the last cell, and the step.
+_ALONG = Constants([0xF0, 0xF0, 0x0F, 0x0F])
+_AT_EDGE = Constants([0, 0xF0, 0, 0x0F])
+_STRIDE = Constants([-CHUNK_SIDE, CHUNK_SIDE, -1, 1])
 
 
 @kernel
@@ -94,7 +97,10 @@ def index_near(grid: Grid, index: int, dx: int, dy: int) -> int:
 @kernel
 def index_ahead(grid: Grid, index: int, way: int) -> int:
     """Do `index_near` for one step."""
-    return index_near(grid, index, STEP_X[way], STEP_Y[way])
+    if index & _ALONG[way] != _AT_EDGE[way]:
+        return as_index(index + _STRIDE[way])
+    within = index & CHUNK_AREA - 1 ^ _ALONG[way]
+    return as_index(next_chunk(grid, index >> 2 * CHUNK_BITS, way) * CHUNK_AREA + within)
 
 
 @kernel
@@ -114,9 +120,15 @@ def next_chunk(grid: Grid, chunk: int, way: int) -> int:
 @kernel
 def cell_at(grid: Grid, index: int) -> tuple[int, int]:
     """Return the x and the y of the cell with this index."""
+    return cell_among(grid.corners, index)
+
+
+@kernel
+def cell_among(corners: Array, index: int) -> tuple[int, int]:
+    """Do `cell_at` for chunks that have these corners."""
     chunk = as_index(index >> 2 * CHUNK_BITS)
     x, y = index & (CHUNK_SIDE - 1), index >> CHUNK_BITS & (CHUNK_SIDE - 1)
-    return int(grid.corners[chunk, 0]) + x, int(grid.corners[chunk, 1]) + y
+    return int(corners[chunk, 0]) + x, int(corners[chunk, 1]) + y
 
 
 @kernel

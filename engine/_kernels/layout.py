@@ -22,12 +22,13 @@ def record(**fields: str) -> np.dtype[Any]:
 
 
 MAX_CELL = 1 << 30
+PAGE_BITS = 8  # released hashes digest the entities in pages of this size
 
 ROW = record(
     entity="i8",
     claim="i8",  # see packing.py
     node="u4",  # for the mover: its node in a pass's graph, if that node names this row
-    pull="u4",  # for the mover: the number of its last force in the tick, if it has any
+    pull="u4",  # for the mover: its last extra force in the tick, if it has any
     x="i4",
     y="i4",
     traits="i4",
@@ -97,10 +98,20 @@ class Bodies(NamedTuple):
     """`Bodies` holds all that a kernel needs in order to move bodies."""
 
     rows: Array
+    cells: Array  # each row's `cell` again, or 0 if it is no body, for loops that need no more
     offsets: Array  # the cells of every shape
     welds: Array
     grid: Grid
     planes: Array  # of each chunk of the grid: see planes.py
+
+
+class Directory(NamedTuple):
+    """A directory finds the place of an id: see `Places` and `place_of`."""
+
+    first_page: int
+    pages: Array  # if this is not empty, it is searched. Otherwise they run on from the first
+    starts: Array  # of each page's places
+    places: Array
 
 
 class Logs(NamedTuple):

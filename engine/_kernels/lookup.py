@@ -2,9 +2,48 @@
 
 from .bodies import cell_of
 from .grid import holder
-from .jit import entry, signed
-from .layout import Array, Bodies, Grid
-from .packing import way_of_step
+from .jit import as_index, entry, kernel, signed
+from .layout import PAGE_BITS, Array, Bodies, Directory, Grid
+from .packing import NO_WAY, way_of_step
+
+
+@kernel
+def place_of(directory: Directory, entity: int) -> int:
+    """Return the place of any id, or 0."""
+    page = entity >> PAGE_BITS
+    at = _search(directory.pages, page) if len(directory.pages) else page - directory.first_page
+    if not 0 <= at < len(directory.starts):
+        return 0
+    within = entity & (1 << PAGE_BITS) - 1
+    return signed(directory.places[as_index(directory.starts[as_index(at)] + within)])
+
+
+@kernel
+def _search(pages: Array, page: int) -> int:
+    """Return where a page is among these sorted ones, or -1."""
+    low, high = 0, len(pages) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if pages[middle] < page else (low, middle)
+    return low if pages[low] == page else -1
+
+
+@entry(seconds=lambda directory, cells, ids, *_: 4e-6 * len(ids))
+def list_pushes(
+    directory: Directory, cells: Array, ids: Array, ways: Array, strengths: Array, out: Array
+) -> int:
+    """List (entity, way, strength) for each push that has a way, and count them.
+
+    If an entity is no body, it returns -1. `cells` is as in `Bodies`.
+    """
+    count = 0
+    for i in range(len(ids)):
+        if not cells[place_of(directory, ids[i])]:
+            return -1
+        at = as_index(count)
+        out[at, 0], out[at, 1], out[at, 2] = ids[i], ways[i], strengths[i]
+        count += ways[i] != NO_WAY
+    return count
 
 
 @entry(seconds=lambda bodies, rows, *_: 2e-6 * len(rows))

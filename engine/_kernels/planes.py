@@ -13,7 +13,7 @@ from .bits import (
     word_of,
 )
 from .grid import CHUNK_AREA, CHUNK_BITS, next_chunk, remove_chunk
-from .jit import as_index, entry, kernel
+from .jit import as_index, entry, kernel, signed
 from .layout import Array, Bodies, Grid
 from .packing import opposite_of
 from .vectors import lowest_bit
@@ -31,20 +31,20 @@ GRID_PLANES = 9
 @kernel
 def bit_at(planes: Array, which: int, cell: int) -> int:
     """Return 1 if a plane has the cell with this index, or else 0."""
-    return planes[chunk_of(cell), _line_of(which, cell)] >> (cell & PLANE_LINES - 1) & 1  # type: ignore[no-any-return]
+    return signed(planes[as_index(which), _line_of(cell)]) >> (cell & PLANE_LINES - 1) & 1
 
 
 @kernel
 def add_bit(planes: Array, which: int, cell: int) -> None:
     """Add a cell to a plane."""
-    planes[chunk_of(cell), _line_of(which, cell)] |= 1 << (cell & PLANE_LINES - 1)
+    planes[as_index(which), _line_of(cell)] |= 1 << (cell & PLANE_LINES - 1)
 
 
 @kernel
 def put_bit(planes: Array, which: int, cell: int, is_in: bool) -> None:
     """Add a cell to a plane, or take it out."""
-    chunk, line, column = chunk_of(cell), _line_of(which, cell), cell & PLANE_LINES - 1
-    planes[chunk, line] = planes[chunk, line] & ~(1 << column) | int(is_in) << column
+    line, column = _line_of(cell), cell & PLANE_LINES - 1
+    planes[which, line] = planes[which, line] & ~(1 << column) | int(is_in) << column
 
 
 @kernel
@@ -54,8 +54,8 @@ def chunk_of(cell: int) -> int:
 
 
 @kernel
-def _line_of(which: int, cell: int) -> int:
-    return as_index(which * PLANE_LINES + (cell >> CHUNK_BITS & PLANE_LINES - 1))
+def _line_of(cell: int) -> int:
+    return as_index(cell >> CHUNK_BITS)
 
 
 @kernel
@@ -74,7 +74,8 @@ def drop_bits(planes: Array, chunk: int, which: int, bits: Bits) -> None:
 def clear_planes(planes: Array, chunk: int, first: int, stop: int) -> None:
     """Empty a run of a chunk's planes."""
     for which in range(first, stop):
-        set_plane(planes, chunk, which, no_bits())
+        if has_any(plane_of(planes, chunk, which)):  # a plane that is never written takes no memory
+            set_plane(planes, chunk, which, no_bits())
 
 
 @kernel
@@ -93,6 +94,8 @@ def behind_plane(grid: Grid, planes: Array, chunk: int, which: int, way: int) ->
 @kernel
 def list_cells(bits: Bits, chunk: int, out: Array, count: int) -> int:
     """Add the index of each of these cells of a chunk to a list, and return its new length."""
+    if not has_any(bits):
+        return count
     for number in range(WORDS):
         word = word_of(bits, number)
         while word:

@@ -5,7 +5,7 @@ from typing import Any
 
 from .._space.beams import Traces
 from .._storage.built_ins import WAY_OF
-from .._storage.growing import grown
+from .._storage.growing import grown, widened
 from .._tick.claims import Claims
 from .._tick.rest import RestWatch
 from .._tick.schedule import Schedule, checked_order
@@ -24,6 +24,7 @@ __all__ = [
     "grown",
     "make_indivisible",
     "watch_for_rest",
+    "widened",
     "without_esper",
     "workbench_of",
 ]

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from ...components import LineCollider, Position
 from .._entities.entities import Entities
 from .._entities.treatment import declared
-from .._kernels.layout import HAS_POSITION, Array
+from .._kernels.layout import HAS_POSITION, PAGE_BITS, Array
 from .._storage.log import MOVED, ids_of
-from .._storage.pages import PAGE_BITS, page_numbers
+from .._storage.pages import page_numbers
 from .._storage.tables import NO_PAGE
 from .mending import Salvage
 from .pages import NO_LEAF, Books, Leaf, Roster, leaf_of, leaves_of, roster_of, with_leaves

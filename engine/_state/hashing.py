@@ -12,8 +12,9 @@ from typing import Any
 from ...components._columns import checked_layout
 from .._entities.state import FACTS, State
 from .._entities.treatment import is_few_atoms, needs_copy
+from .._kernels.layout import PAGE_BITS
 from .._storage.columns import values_at
-from .._storage.pages import BITS, PAGE_BITS, offsets_in
+from .._storage.pages import BITS, offsets_in
 from .._storage.tables import Tables
 from .freezer import Pages
 from .pages import NO_LEAF, Book, Leaf, Roster, loose_owners, loose_values, roster_of, with_loose

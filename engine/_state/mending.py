@@ -4,8 +4,9 @@ from ...components import Position
 from .._entities.entities import Entities
 from .._entities.live import LastSeen, LivePosition
 from .._entities.treatment import is_skipped
+from .._kernels.layout import PAGE_BITS
 from .._storage.built_ins import Parts
-from .._storage.pages import PAGE_BITS, offsets_in
+from .._storage.pages import offsets_in
 
 
 class Salvage:

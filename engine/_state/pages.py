@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._entities.treatment import is_changeable, is_skipped, needs_copy
+from .._kernels.layout import PAGE_BITS
 from .._storage.built_ins import BUILT_IN_TYPES
 from .._storage.columns import Column, as_list, differing, values_at
-from .._storage.pages import BITS, PAGE_BITS, offsets_in
+from .._storage.pages import BITS, offsets_in
 from .._storage.tables import NO_ORDERS, Page, Tables
 
 BOOK_BITS = 5

@@ -9,13 +9,13 @@ from ...components._grid import trusted_position
 from .._entities.changes import FEW
 from .._entities.entities import Entities
 from .._entities.parts import NOTHING
-from .._kernels.layout import Array
+from .._kernels.layout import PAGE_BITS, Array
 from .._storage.built_ins import PLACING_TYPES, RECORDED_TYPES
 from .._storage.coded import Coded, one_for_all
 from .._storage.columns import as_list, differing
 from .._storage.links import can_name
 from .._storage.log import REGROUPED, REPLACED
-from .._storage.pages import PAGE_BITS, Spread, find_among, ids_in, offsets_in
+from .._storage.pages import Spread, find_among, ids_in, offsets_in
 from .._storage.store import Store
 from .._storage.tables import NO_PAGE, Page
 from .freezer import Pages

@@ -52,10 +52,11 @@ class Bundles:
 
     def __init__(self) -> None:
         self.rows: Array = np.zeros(16, ROW)
+        self.cells: Array = np.zeros(len(self.rows), np.uint32)
         self.offsets: Array = np.zeros((1, 2), np.int32)
         self.weld_ends: Array = np.zeros(8, WELD_END)
         self.grid = empty_grid(LEAST_CHUNKS)
-        self.planes: Array = np.zeros((LEAST_CHUNKS, GRID_PLANES * PLANE_LINES), np.uint16)
+        self.planes: Array = np.zeros((GRID_PLANES, LEAST_CHUNKS * PLANE_LINES), np.uint16)
         self.logs = Logs(
             np.zeros((LOG_COUNT, len(self.rows)), np.int32), np.zeros(LOG_COUNT, np.int64)
         )
@@ -68,7 +69,9 @@ class Bundles:
         self._bundle()
 
     def _bundle(self) -> None:
-        self.bodies = Bodies(self.rows, self.offsets, self.weld_ends, self.grid, self.planes)
+        self.bodies = Bodies(
+            self.rows, self.cells, self.offsets, self.weld_ends, self.grid, self.planes
+        )
         # Taking a field of a record array is slow, and these are read one entity at a time.
         self.positions: Array = np.ndarray(len(self.rows), np.int64, self.rows, _X_OFFSET, _STRIDE)
         """Each row's x and y as one number, so that one step fetches both."""

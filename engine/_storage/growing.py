@@ -15,11 +15,21 @@ def grown(array: Array, size: int) -> Array:
     """Return the array itself if it has room for `size`, else a copy padded with zeros."""
     if size <= len(array):
         return array
-    shape = max(size, len(array) * 3 // 2), *array.shape[1:]
-    memory = np.zeros(math.prod(shape) * array.itemsize + _CACHE_LINE, np.uint8)
-    larger: Array = np.ndarray(shape, array.dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+    larger = _aligned_zeros((max(size, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
+
+
+def widened(table: Array, width: int) -> Array:
+    """Return a copy of a table whose rows are padded with zeros, to this width."""
+    wider = _aligned_zeros((len(table), width), table.dtype)
+    wider[:, : table.shape[1]] = table
+    return wider
+
+
+def _aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    memory = np.zeros(math.prod(shape) * dtype.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
 def gathered(fill: Callable[[Array], int], dtype: Any, *width: int, guess: int = 256) -> Array:

@@ -6,11 +6,12 @@ from ...components import Shape
 from ...components._checks import Cell
 from .._errors import CellTaken, InvalidValue
 from .._kernels import bodies as kernels
+from .._kernels.bits import PLANE_LINES
 from .._kernels.grid import CHUNK_BITS, CHUNK_SIDE, chunk_start
 from .._kernels.layout import IN_LOGS, MAX_CELL, ROW, Array
 from .._kernels.planes import free_empty_chunks
 from .bundles import Bundles, larger_grid
-from .growing import Pool, grown
+from .growing import Pool, widened
 from .rows import chunk_keys
 
 ONE_CELL = (0, 1)
@@ -136,11 +137,12 @@ class Occupancy:
     def make_room(self, spare: int) -> None:
         """See that this many chunks are free. It frees a few empty ones, or else grows the grid."""
         bundles, wanted = self._bundles, spare + _MORE_THAN_NEEDED
-        bundles.chunk_starts.clear()
+        # A report names cells by their indexes, so it needs the corners as they were in its tick.
+        bundles.replace(grid=bundles.grid._replace(corners=bundles.grid.corners.copy()))
         if free_empty_chunks(bundles.bodies, wanted) < wanted:
-            chunks = 2 * (len(bundles.planes) + spare)
-            grid = larger_grid(bundles.grid, chunks)
-            bundles.replace(grid=grid, planes=grown(bundles.planes, chunks))
+            chunks = 2 * (len(bundles.grid.corners) + spare)
+            planes = widened(bundles.planes, chunks * PLANE_LINES)
+            bundles.replace(grid=larger_grid(bundles.grid, chunks), planes=planes)
 
     def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
         dx, dy = self._bundles.offsets[offset].tolist()

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._kernels.layout import Array
+from .._kernels.layout import PAGE_BITS, Array
 
-PAGE_BITS = 8  # released hashes digest the entities in pages of this size
 PAGE_SIZE = 1 << PAGE_BITS
 WITHIN_PAGE = PAGE_SIZE - 1
 BITS = tuple(1 << offset for offset in range(PAGE_SIZE))

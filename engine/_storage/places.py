@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .._kernels.layout import Array
+from .._kernels.layout import PAGE_BITS, Array, Directory
 from .growing import grown
-from .pages import PAGE_BITS, PAGE_SIZE, WITHIN_PAGE, page_numbers
+from .pages import PAGE_SIZE, WITHIN_PAGE, page_numbers
 
 _BLANK: Array = np.zeros(PAGE_SIZE, np.uint32)
 _MOST_GAPS = 64  # for each page. With more pages missing than this, a search replaces the list
@@ -25,7 +25,7 @@ class Places:
         self._cells, self._place_in = _BLANK, _BLANK.data
         self._start_of: dict[int, int] = {}
         self._free: list[int] = []
-        self._directory: tuple[Array | int, Array] | None = None
+        self._directory: Directory | None = None
 
     def get(self, entity: int) -> int:
         """Return one entity's place."""
@@ -60,29 +60,33 @@ class Places:
         if self._start_of:
             self._cells[:] = new_place[self._cells]
 
+    def directory(self) -> Directory:
+        """Return the arrays in which kernels look up a place. They hold until the next change."""
+        self._directory = self._directory or self._new_directory()
+        return self._directory
+
     def _indexes(self, ids: Array) -> Array:
         """Return where each id's cell is."""
-        numbers, starts = self._directory = self._directory or self._new_directory()
+        first, numbers, starts, _ = self._directory or self.directory()
         pages = ids >> PAGE_BITS
-        if isinstance(numbers, int):
-            pages -= numbers
-            indexes = starts.take(pages, mode="clip")
-        else:
+        if len(numbers):
             at = numbers.searchsorted(pages)
             indexes = starts.take(at, mode="clip") * (numbers.take(at, mode="clip") == pages)
+        else:
+            pages -= first
+            indexes = starts.take(pages, mode="clip")
         indexes += np.bitwise_and(ids, WITHIN_PAGE, out=pages)
         return indexes
 
-    def _new_directory(self) -> tuple[Array | int, Array]:
-        """Return a first page and the starts from it on, or else sorted pages and their starts."""
+    def _new_directory(self) -> Directory:
         numbers = np.array(sorted(self._start_of) or [0], np.int64)
         starts = np.array([self._start_of.get(number, 0) for number in numbers.tolist()], np.intp)
         before_first, span = numbers.item(0) - 1, numbers.item(-1) - numbers.item(0)
         if span > _MOST_GAPS * len(numbers):
-            return numbers, starts
+            return Directory(0, numbers, starts, self._cells)
         listed = np.zeros(span + 3, np.intp)  # it has a blank page at each end
         listed[numbers - before_first] = starts
-        return before_first, listed
+        return Directory(before_first, numbers[:0], listed, self._cells)
 
     def _add_pages(self, numbers: list[int]) -> None:
         """See that each of these pages has a block."""

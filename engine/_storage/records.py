@@ -26,6 +26,8 @@ class RecordList:
         self.array: Array = np.zeros(4, dtype)
         self.places = Places()
         self.count = 0
+        self.derived: Array | None = None
+        """What a reader has worked out from the records. Any change to them discards it."""
 
     @property
     def records(self) -> Array:
@@ -39,6 +41,12 @@ class RecordList:
             self.array = grown(self.array, place)
             self.places.set(entity, place)
         self.array[place - 1] = (entity, *fields)
+        self.derived = None
+
+    def point(self, indexes: Array | int, rows: Array | int) -> None:
+        """Have the records at these indexes name these rows."""
+        self.array["row"][indexes] = rows
+        self.derived = None
 
     def drop(self, entity: int) -> None:
         """Remove an entity's record, if it has one. The last record fills the gap."""
@@ -47,6 +55,7 @@ class RecordList:
             last = self.array[place - 1] = self.array.item(self.count)
             self.places.set(last[0], place)
             self.places.set(entity, 0)
+            self.derived = None
 
     def put_many(self, records: Array) -> None:
         """Add or replace the records of distinct entities. New ones go in order of rows."""
@@ -59,6 +68,7 @@ class RecordList:
             self.array = grown(self.array, self.count)
             self.places.set_many(ids[new], places[new])
         self.array.put(places - 1, records)
+        self.derived = None
 
     def drop_many(self, ids: Array) -> None:
         """Do `drop` for distinct entities."""
@@ -70,6 +80,7 @@ class RecordList:
             self.array[gaps] = self.array[fillers]
             self.places.set_many(self.array["entity"][gaps], gaps + 1)
             self.places.set_many(ids[places != 0], 0)
+            self.derived = None
 
 
 class Records:
@@ -119,7 +130,7 @@ class Records:
         for kind, listed in self.lists.items():
             if listed.count and (place := listed.places.get(entity)):
                 target = listed.array["target"].item(place - 1)
-                listed.array["row"][place - 1] = self._row_for(kind, target)
+                listed.point(place - 1, self._row_for(kind, target))
         if entity in self._links.owners:
             self._rewrite_those_that_name(entity)
 
@@ -128,8 +139,8 @@ class Records:
         for kind, listed in self.lists.items():
             if listed.count:
                 places = listed.places.get_many(ids)
-                at = places[places != 0] - 1
-                listed.array["row"][at] = self._rows_for(kind, listed.array["target"][at])
+                if len(at := places[places != 0] - 1):
+                    listed.point(at, self._rows_for(kind, listed.array["target"][at]))
         for entity in self._links.named_among(ids):
             self._rewrite_those_that_name(entity)
 

@@ -5,9 +5,9 @@ import numpy as np
 from ...components import Position
 from ...components._grid import trusted_position
 from .._kernels.grid import CHUNK_BITS
-from .._kernels.layout import LOG_COUNT, Array, Logs
+from .._kernels.layout import BODY, Array, Logs
 from .bundles import Bundles
-from .growing import grown
+from .growing import grown, widened
 from .places import Places
 
 ROWS_THAT_FIT_IN_CACHE = 4096
@@ -29,8 +29,8 @@ class Rows:
         """How many rows have ever been handed out, with row 0."""
         self.lost_claims: dict[int, int] | None = None
         """During a tick, the claim of each entity that lost its row, in case it gets another."""
-        self.regained = 0
-        """How often that has happened. A schedule that was made before may name the wrong rows."""
+        self.handovers = 0
+        """How often a row has been lost or regained. An earlier schedule may name the wrong ones."""
         self._bundles = bundles
         self._free: list[int] = []
 
@@ -42,7 +42,8 @@ class Rows:
     def rows_of(self, ids: Array, trait: int) -> Array:
         """Return each entity's row, or 0 if it has no row with this trait."""
         rows = self.places.get_many(ids)
-        rows *= self._bundles.traits[rows] & trait != 0
+        bundles = self._bundles
+        rows *= (bundles.cells.take(rows) if trait == BODY else bundles.traits[rows] & trait) != 0
         return rows
 
     def cells_of(self, rows: Array) -> Array:
@@ -67,6 +68,7 @@ class Rows:
         """Take back an entity's row, which must then be blanked."""
         self.places.set(entity, 0)
         self._free.append(row)
+        self.handovers += 1
         if self.lost_claims is not None:
             self.lost_claims[entity] = self._bundles.rows["claim"].item(row)
 
@@ -103,17 +105,17 @@ class Rows:
         """Take back these entities' rows, which are blank, and had these claims."""
         self.places.set_many(ids, 0)
         self.give_back(rows)
+        self.handovers += 1
         if self.lost_claims is not None:
             self.lost_claims.update(zip(ids.tolist(), claims.tolist(), strict=True))
 
     def _regain(self, entity: int, claim: int) -> None:
         self._bundles.rows["claim"][self.places.get(entity)] = claim
-        self.regained += 1
+        self.handovers += 1
 
     def _make_room(self, more: int) -> None:
         bundles = self._bundles
         if self.count + more > len(bundles.rows):
             rows = grown(bundles.rows, self.count + more)
-            logged = np.zeros((LOG_COUNT, len(rows)), np.int32)
-            logged[:, : len(bundles.rows)] = bundles.logs.rows
-            bundles.replace(rows=rows, logs=Logs(logged, bundles.logs.counts))
+            logs = Logs(widened(bundles.logs.rows, len(rows)), bundles.logs.counts)
+            bundles.replace(rows=rows, cells=grown(bundles.cells, len(rows)), logs=logs)

@@ -11,12 +11,12 @@ from typing import Any
 
 from ...components import Position
 from ...components._packed import layout_of
-from .._kernels.layout import Array
+from .._kernels.layout import PAGE_BITS, Array
 from .built_ins import Parts
 from .coded import Coded, coded, grouped
 from .columns import Column, as_list, can_stand_for, values_at
 from .packed_table import Fields, PackedTable
-from .pages import BITS, PAGE_BITS, WITHIN_PAGE, Spread, ids_in, offsets_in
+from .pages import BITS, WITHIN_PAGE, Spread, ids_in, offsets_in
 
 Values = Coded | Fields | None
 """One type's values for many entities. Positions go to the rows instead, so they are None."""

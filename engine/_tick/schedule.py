@@ -54,7 +54,7 @@ class PushArrays(NamedTuple):
 
 
 MadeFor = tuple[int, int]
-"""The tick's serial and `Rows.regained`, as they were when a schedule's rows were looked up."""
+"""The tick's serial and `Rows.handovers`, as they were when a schedule's rows were looked up."""
 _NO_TICK = 0, 0
 
 

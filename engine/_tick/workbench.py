@@ -5,14 +5,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...components import Direction, Force
+from ...components import Direction
 from .._entities.merge_queue import NO_QUEUE
 from .._entities.state import State
-from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, RayScene, Tiles
+from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, Directory, RayScene, Tiles
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
-from .._storage.built_ins import WAY_OF, InTable, homes
+from .._storage.built_ins import WAY_OF
 from .._storage.occupancy import Occupancy
+from .._storage.records import RecordList
 from .lone_push import LonePushes
 from .report import Report
 from .schedule import Schedule, pushes_of, schedule_of
@@ -21,8 +22,7 @@ from .tick import Ticker
 _Memory = TypeVar("_Memory")
 _NO_SINGLES = np.zeros(0, np.int64)
 _NO_ROWS = np.zeros(0, np.uint32)
-_NO_BATCH = np.zeros((0, 3), np.int64), _NO_ROWS
-_NO_FORCES = np.zeros(0, homes(InTable)[Force].dtype)
+_NO_BATCH = np.zeros((0, 3), np.int64)
 
 
 class Workbench:
@@ -69,36 +69,38 @@ class Workbench:
 
     # For the scheduler
 
-    def force_sources(self) -> tuple[Array, Array, tuple[Array, Array]]:
-        """Return the forces and the pending pushes, for `collect`."""
-        store = self._store
+    @property
+    def forces(self) -> RecordList:
+        """The record of each `Force`."""
+        return self._store.forces
+
+    def pending_pushes(self) -> tuple[Array, Array]:
+        """Return the single pushes, as (row, way, strength) end to end, and all that came in batches."""
         singles: list[int] = []
         batches: list[Array] = []
         for pending in self._state.pushes:
             if isinstance(pending, tuple):
                 entity, direction, strength = pending
-                singles += store.rows.places.get(entity), WAY_OF[direction], strength
+                singles += self._store.rows.places.get(entity), WAY_OF[direction], strength
             else:
                 batches.append(pending)
-        return (
-            store.forces.records if store.forces.count else _NO_FORCES,
-            np.array(singles, np.int64) if singles else _NO_SINGLES,
-            self._with_rows(batches) if batches else _NO_BATCH,
+        batch = (
+            batches[0] if len(batches) == 1 else np.concatenate(batches) if batches else _NO_BATCH
         )
+        return np.array(singles, np.int64) if singles else _NO_SINGLES, batch
+
+    def row_directory(self) -> Directory:
+        """Return where kernels find an entity's row."""
+        return self._store.rows.places.directory()
 
     def fields(self) -> tuple[Tiles, int, int]:
         """Return the tiles of the fields, where they stop, and how many there are."""
         fields = self._store.fields
         return fields.tiles, fields.used, fields.count
 
-    def _with_rows(self, batches: list[Array]) -> tuple[Array, Array]:
-        """Return the batches as one, and its entities' rows. One that is no body has row 0."""
-        batch = batches[0] if len(batches) == 1 else np.concatenate(batches)
-        return batch, self._store.rows.rows_of(batch[:, 0].copy(), BODY)
-
     def schedule(self, pushes: Array, order: tuple[Direction, ...]) -> None:
         """Put these forces in the report, in place of the pending pushes."""
-        made_for = self.ledger.serial, self._store.rows.regained
+        made_for = self.ledger.serial, self._store.rows.handovers
         self._ticker.report.schedule = schedule_of(pushes, order, made_for)
         self._state.pushes = []
 
@@ -107,7 +109,7 @@ class Workbench:
     def pushes_of(self, schedule: Schedule) -> Array:
         """Return a schedule's pushes, with the rows that their bodies have now."""
         rows = self._store.rows
-        return pushes_of(schedule, (self.ledger.serial, rows.regained), rows)
+        return pushes_of(schedule, (self.ledger.serial, rows.handovers), rows)
 
     def claimed_rows(self) -> Array:
         """Return the rows of the bodies that have been claimed in this tick. Some may be 0."""

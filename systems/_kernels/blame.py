@@ -3,16 +3,17 @@
 The world may have changed since, so this reads none of it. It replays the passes on a table of the
 cells that played a part. A tick keeps:
 
-- The *start* of each push, which is the key of its body's cell. It is 0 for a push that nothing
-  stopped, and the negated blame for one whose body could not move at all.
-- Each pass's moves, and the key of the cell where each ended.
-- Each pass's *notes*. A note has a key and the blame that the body there bears itself. If it is
+- The cell where each push's body started.
+- Each pass's moves, and the cell where each ended.
+- Each pass's *notes*. A note has a cell and the blame that the body there bears itself. If it is
   negated, it is the final blame for any force on that body.
+
+The cells are indexes, so each list comes with the corners that the chunks had at the time.
 """
 
 from typing import NamedTuple
 
-from ...engine._kernels.grid import scatter
+from ...engine._kernels.grid import cell_among, scatter
 from ...engine._kernels.jit import as_index, entry, kernel, signed
 from ...engine._kernels.layout import Array, record
 from ...engine._kernels.packing import (
@@ -21,11 +22,13 @@ from ...engine._kernels.packing import (
     IN_THE_WAY,
     NO_WAY,
     OPPOSED,
+    WEIGHT,
     blame_of,
     cause_of,
     culprit_of,
     entity_of_move,
     key_ahead,
+    key_of,
     opposite_of,
     way_of_move,
 )
@@ -54,14 +57,24 @@ class Inquest(NamedTuple):
 
 
 SPOTS, STOPPED = range(2)
+HAS_GONE = 0  # in place of a note's blame: the body went the pass's way before the mover began
+
+Placed = tuple[Array, Array]
+"""Some cells or notes, and the corners of the chunks."""
 
 
 @kernel
-def add_note(work: Work, key: int, blame: int, is_final: bool) -> None:
+def add_note(work: Work, cell: int, blame: int, is_final: bool) -> None:
     """Keep a note in this pass."""
     at = as_index(work.counts[NOTES])
-    work.notes[at, 0], work.notes[at, 1] = key, -blame if is_final else blame
+    work.notes[at, 0], work.notes[at, 1] = cell, -blame if is_final else blame
     work.counts[NOTES] += 1
+
+
+@kernel
+def _key_at(corners: Array, cell: int) -> int:
+    x, y = cell_among(corners, cell)
+    return key_of(x, y)
 
 
 @kernel
@@ -96,50 +109,65 @@ def _add_stopped(inquest: Inquest, move: int, blame: int) -> None:
 
 
 @entry(seconds=lambda inquest, pushes, starts: 6e-6 * len(pushes))
-def enter_forces(inquest: Inquest, pushes: Array, starts: Array) -> None:
+def enter_forces(inquest: Inquest, pushes: Array, starts: Placed) -> None:
     """Enter the forced bodies in the table, where they began."""
+    cells, corners = starts
     for i in range(len(pushes)):
-        move = pushes[i].move
-        if starts[i] < 0:
-            _add_stopped(inquest, move, -starts[i])
-        elif starts[i]:
-            inquest.spot_of[i] = _spot_at(inquest, starts[i])
+        if cells[i]:
+            inquest.spot_of[i] = _spot_at(inquest, _key_at(corners, cells[i]))
             spot = inquest.spots[inquest.spot_of[i]]
-            spot.own = blame_of(IN_THE_WAY, entity_of_move(move))
-            spot.forced |= 1 << way_of_move(move)
+            spot.own = blame_of(IN_THE_WAY, entity_of_move(pushes[i].move))
+            spot.forced |= 1 << way_of_move(pushes[i].move)
 
 
 @entry(seconds=lambda inquest, pushes, way, adds, moves, *_: 4e-6 * (len(pushes) + 3 * len(moves)))
 def replay_pass(
-    inquest: Inquest, pushes: Array, way: int, adds: bool, moves: Array, ends: Array, notes: Array
+    inquest: Inquest, pushes: Array, way: int, adds: bool, moves: Array, ends: Placed, notes: Placed
 ) -> None:
     """Follow a pass's moves. Unless its way is NO_WAY, blame the forces that it left unmet."""
+    cells, corners = ends
     for i in range(len(moves)):
-        start = key_ahead(ends[i], opposite_of(way_of_move(moves[i])))
+        start = key_ahead(_key_at(corners, cells[i]), opposite_of(way_of_move(moves[i])))
         spot = inquest.spots[inquest.slots[_slot_of(inquest, start)]]
         spot.own, spot.went = 0, 1 << way_of_move(moves[i])
     if way != NO_WAY:
-        _blame_forces(inquest, pushes, way, adds, notes)
+        _take_in_notes(inquest, way, notes)
+        for i in range(len(pushes)):
+            move, at = pushes[i].move, signed(inquest.spot_of[i])
+            if way_of_move(move) == way and at and inquest.spots[at].went != 1 << way:
+                _add_stopped(
+                    inquest, move, _blame_for(inquest, at, entity_of_move(move), way, adds)
+                )
+        _forget_notes(inquest, notes)
     for i in range(len(moves)):
-        inquest.spots[_spot_at(inquest, ends[i])].own = blame_of(CLAIMED, entity_of_move(moves[i]))
+        spot = inquest.spots[_spot_at(inquest, _key_at(corners, cells[i]))]
+        spot.own = blame_of(CLAIMED, entity_of_move(moves[i]))
 
 
 @kernel
-def _blame_forces(inquest: Inquest, pushes: Array, way: int, adds: bool, notes: Array) -> None:
-    for i in range(len(notes)):
-        spot = inquest.spots[_spot_at(inquest, notes[i, 0])]
-        if notes[i, 1] < 0:
-            spot.lane, spot.lane_way = -notes[i, 1], 1 << way
-        elif not spot.went:
-            spot.own = notes[i, 1]
-    for i in range(len(pushes)):
-        move, at = pushes[i].move, signed(inquest.spot_of[i])
-        if way_of_move(move) == way and at and inquest.spots[at].went != 1 << way:
-            _add_stopped(inquest, move, _blame_for(inquest, at, entity_of_move(move), way, adds))
-    for i in range(len(notes)):  # weight is to blame in this pass alone
-        spot = inquest.spots[_spot_at(inquest, notes[i, 0])]
-        if spot.own == notes[i, 1]:
-            spot.own = blame_of(IN_THE_WAY, culprit_of(spot.own))
+def _take_in_notes(inquest: Inquest, way: int, notes: Placed) -> None:
+    listed, corners = notes
+    for i in range(len(listed)):
+        spot, blame = inquest.spots[_spot_at(inquest, _key_at(corners, listed[i, 0]))], listed[i, 1]
+        if spot.went:
+            continue
+        if blame == HAS_GONE:
+            spot.went = 1 << way
+        elif blame < 0:
+            spot.lane, spot.lane_way = -blame, 1 << way
+        else:
+            spot.own = blame
+
+
+@kernel
+def _forget_notes(inquest: Inquest, notes: Placed) -> None:
+    """Weight is to blame in one pass alone."""
+    listed, corners = notes
+    for i in range(len(listed)):
+        if cause_of(listed[i, 1]) == WEIGHT:
+            spot = inquest.spots[_spot_at(inquest, _key_at(corners, listed[i, 0]))]
+            if spot.own == listed[i, 1]:
+                spot.own = blame_of(IN_THE_WAY, culprit_of(spot.own))
 
 
 @kernel

@@ -41,6 +41,7 @@ from .work import (
     IN_TICK,
     OF_PASS,
     OTHERS,
+    PINNED,
     TO_VISIT,
     Work,
     barred_among,
@@ -59,7 +60,7 @@ COVERED = OF_PASS + 1  # its unit would still cover it after its move
 CONTESTED = OF_PASS + 2  # another cell would enter the same cell
 
 
-@entry(seconds=lambda bodies, bars, work, *_: 5e-4 * work.counts[IN_TICK] + 4e-6 * len(work.pushes))
+@entry(seconds=lambda bodies, bars, work, *_: 1e-3 * work.counts[IN_TICK])
 def find_clear_ways(
     bodies: Bodies, bars: Bars, work: Work, units: Units, setup: PassSetup, order: WayOrder
 ) -> int:
@@ -92,7 +93,7 @@ def _set_simple_going(
 ) -> Bits:
     """Deal with plain bodies that have no load, and are forced one way. Return the other cells."""
     forced = plane_of(work.planes, chunk, FORCED) & plane_of(bodies.planes, chunk, FILLED)
-    forced &= ~plane_of(work.planes, chunk, ARRIVED)
+    forced &= ~(plane_of(work.planes, chunk, ARRIVED) | plane_of(work.planes, chunk, PINNED))
     unsettled = plane_of(bodies.planes, chunk, NOT_PLAIN) | plane_of(
         bodies.planes, chunk, RESISTING
     )

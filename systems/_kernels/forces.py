@@ -1,73 +1,63 @@
-"""Mark a tick's forces on the planes, and look up those of one body."""
+"""Mark a tick's forces on the planes, and look up those of one body.
 
-from ...engine._kernels.bodies import LOOK_AHEAD, key_of_body
-from ...engine._kernels.hints import pick, prefetch
+A bit on a plane stands for a force of strength 1, which is all that most bodies have. A stronger
+force, or a second one on the same plane, is also listed as an *extra* of the body's row.
+"""
+
+from ...engine._kernels.hints import pick
 from ...engine._kernels.jit import as_index, entry, kernel, signed
-from ...engine._kernels.layout import BODY, Array, Bodies, Record
-from ...engine._kernels.packing import (
-    BLAMELESS,
-    claim_of,
-    entity_of_move,
-    opposite_of,
-    strength_of,
-    way_of_move,
-)
+from ...engine._kernels.layout import Array, Bodies, record
+from ...engine._kernels.packing import is_from_field, opposite_of, strength_of, way_of_move
 from ...engine._kernels.planes import add_bit, bit_at, chunk_of
-from ...engine._kernels.steps import pinned
-from .rules import PassSetup, Physics, shoves
+from .rules import PassSetup, Physics
 from .work import (
     CARRIED,
+    EXTRAS,
     FALLING,
     FORCED,
+    HAS_EXTRAS,
     IN_TICK,
-    ODD,
     PINNED,
     PUSHED,
     Work,
     begin_tick,
+    body_in,
     list_chunk,
 )
 
+EXTRA = record(
+    earlier="u4",  # the same body's extra before this one, or 0
+    strength="i4",
+    plane="u1",
+    marked="u1",  # how much of its strength the bit on the plane stands for
+)
 
-@entry(seconds=lambda bodies, work, claimed, starts, *_: 8e-6 * (len(claimed) + len(starts)))
+
+@entry(seconds=lambda bodies, work, claimed, pushes, *_: 6e-6 * (len(claimed) + len(pushes)))
 def mark_forces(
-    bodies: Bodies, work: Work, claimed: Array, starts: Array, rule: Physics, serial: int
+    bodies: Bodies, work: Work, claimed: Array, pushes: Array, starts: Array, rule: Physics
 ) -> int:
     """Begin a tick in which these rows are claimed. Return a bit for each way that has a force.
 
-    Each push gets its start, as blame.py describes.
+    Each push gets the cell of its body in `starts`, which is 0 if a system has removed the body.
     """
     begin_tick(work)
     for row in claimed:
         if row:
-            _mark(work, PINNED, bodies.rows[row].cell)
-    ways, last = 0, len(starts) - 1
-    for i in range(len(starts)):
-        prefetch(bodies.rows, work.pushes[as_index(min(i + 2 * LOOK_AHEAD, last))].row)
-        push = work.pushes[i]
-        body, way = bodies.rows[push.row], way_of_move(push.move)
-        blame = pinned(body, serial)
-        if body.entity != entity_of_move(push.move) or not body.traits & BODY:
-            starts[i] = 0  # a system has removed the body since the schedule was made
-        elif blame != BLAMELESS:
-            starts[i] = 0 if body.claim == claim_of(serial, way) else -blame
-        else:
-            starts[i] = key_of_body(bodies, body)
-            _mark_force(work, body, i, (PUSHED if shoves(push.effort, rule) else CARRIED) + way)
+            _mark(work, PINNED, bodies.cells[row])
+    ways, of_fields = 0, PUSHED if rule.fields_shove else CARRIED
+    for i in range(len(pushes)):
+        push = pushes[i]
+        starts[i] = cell = signed(bodies.cells[push.row])
+        if cell:
+            way, strength = way_of_move(push.move), strength_of(push.effort)
+            plane = pick(is_from_field(push.effort), of_fields, PUSHED) + way
+            if bit_at(work.planes, plane, cell) | (strength != 1):
+                _add_extra(bodies, work, push.row, plane, strength)
+            add_bit(work.planes, FORCED, cell)
+            _mark(work, plane, cell)
             ways |= 1 << way
     return ways
-
-
-@kernel
-def _mark_force(work: Work, body: Record, number: int, plane: int) -> None:
-    cell = body.cell
-    has_another = bit_at(work.planes, FORCED, cell) != 0
-    work.earlier[as_index(number)] = pick(has_another, body.pull, 0)
-    body.pull = number + 1
-    if has_another | (strength_of(work.pushes[as_index(number)].effort) != 1):
-        add_bit(work.planes, ODD, cell)
-    add_bit(work.planes, FORCED, cell)
-    _mark(work, plane, cell)
 
 
 @kernel
@@ -76,31 +66,50 @@ def _mark(work: Work, plane: int, cell: int) -> None:
     list_chunk(work, IN_TICK, chunk_of(cell))
 
 
+@kernel
+def _add_extra(bodies: Bodies, work: Work, row: int, plane: int, strength: int) -> None:
+    body, cell = bodies.rows[as_index(row)], bodies.cells[as_index(row)]
+    work.counts[EXTRAS] += 1
+    extra = work.extras[as_index(work.counts[EXTRAS])]
+    extra.earlier = pick(bit_at(work.planes, HAS_EXTRAS, cell) != 0, body.pull, 0)
+    extra.strength, extra.plane = strength, plane
+    extra.marked = 1 - bit_at(work.planes, plane, cell)
+    body.pull = work.counts[EXTRAS]
+    add_bit(work.planes, HAS_EXTRAS, cell)
+
+
 @entry(seconds=lambda bodies, work, heavy: 3e-6 * len(heavy))
 def mark_falling(bodies: Bodies, work: Work, heavy: Array) -> None:
     """Mark the rows that may fall."""
-    for i in range(len(heavy)):
-        prefetch(bodies.rows, heavy[min(i + 2 * LOOK_AHEAD, len(heavy) - 1)])
-        _mark(work, FALLING, bodies.rows[heavy[i]].cell)
+    for row in heavy:
+        _mark(work, FALLING, bodies.cells[row])
 
 
 @kernel
-def last_push_on(work: Work, body: Record) -> int:
-    """Return the number of an unclaimed body's last push, from 1, or 0 if it has none."""
-    return signed(body.pull) if bit_at(work.planes, FORCED, body.cell) else 0
+def force_on(bodies: Bodies, work: Work, cell: int, plane: int, adds: bool) -> int:
+    """Return the total, or else the greatest, of a plane's forces on the unclaimed body here."""
+    force = bit_at(work.planes, plane, cell)
+    at = signed(body_in(bodies, cell).pull) if force & bit_at(work.planes, HAS_EXTRAS, cell) else 0
+    while at:
+        extra = work.extras[as_index(at)]
+        if extra.plane == plane:
+            strength = signed(extra.strength)
+            force = force + strength - signed(extra.marked) if adds else max(force, strength)
+        at = signed(extra.earlier)
+    return force
 
 
 @kernel
-def pull_on(work: Work, body: Record, setup: PassSetup) -> tuple[int, int]:
+def total_force(bodies: Bodies, work: Work, cell: int, way: int) -> int:
+    """Return the total of all the forces one way on the unclaimed body here."""
+    pushed = force_on(bodies, work, cell, PUSHED + way, True)
+    return pushed + force_on(bodies, work, cell, CARRIED + way, True)
+
+
+@kernel
+def pull_on(bodies: Bodies, work: Work, cell: int, setup: PassSetup) -> tuple[int, int]:
     """Return the force that counts for an unclaimed body's move in this pass, and that against."""
-    along = against = 0
-    number = last_push_on(work, body)
-    while number:
-        push = work.pushes[number - 1]
-        way, strength = way_of_move(push.move), strength_of(push.effort)
-        if way == setup.way and shoves(push.effort, setup.rule):
-            along = along + strength if setup.rule.adds else max(along, strength)
-        elif way == opposite_of(setup.way) and setup.rule.adds:
-            against += strength
-        number = signed(work.earlier[number - 1])
-    return along, against
+    against = total_force(bodies, work, cell, opposite_of(setup.way)) if setup.rule.adds else 0
+    if setup.rule.falls:
+        return total_force(bodies, work, cell, setup.way), against
+    return force_on(bodies, work, cell, PUSHED + setup.way, setup.rule.adds), against

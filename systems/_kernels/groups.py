@@ -1,6 +1,6 @@
 """Build the graph of a pass's tangled groups, and read its outcome. Each step is linear."""
 
-from ...engine._kernels.bodies import holder_near, is_plain, key_of_body
+from ...engine._kernels.bodies import holder_near, is_plain
 from ...engine._kernels.jit import entry, kernel, signed
 from ...engine._kernels.layout import BODY, Array, Bars, Bodies, Record
 from ...engine._kernels.packing import (
@@ -15,10 +15,10 @@ from ...engine._kernels.packing import (
 from ...engine._kernels.planes import add_bit, bit_at, chunk_of
 from ...engine._kernels.steps import body_barred, next_neighbour, pinned
 from .blame import add_note
-from .forces import last_push_on, pull_on
+from .forces import pull_on
 from .graph import MOVING, STUCK, WAITING, Graph, add_arc, flood_back, include
 from .rules import PassSetup, drag_of, held_fast, score_of
-from .work import GOING, IN_PASS, NOTES, OTHERS, SOURCES, Work, list_chunk, list_row
+from .work import FORCED, GOING, IN_PASS, NOTES, OTHERS, SOURCES, Work, list_chunk, list_row
 
 
 @entry(seconds=lambda bodies, bars, work, graph, setup: 30e-6 * work.counts[SOURCES])
@@ -35,7 +35,7 @@ def build_groups(bodies: Bodies, bars: Bars, work: Work, graph: Graph, setup: Pa
         load.balance = load.power = load.floor = 0
         load.blame = _stopped(bodies, bars, node.row, setup)
         if load.blame == BLAMELESS:
-            along, against = pull_on(work, body, setup)
+            along, against = pull_on(bodies, work, body.cell, setup)
             load.balance, load.power = score_of(body, along, against, setup)
             end = _connect(bodies, work, graph, index, setup, end)
         arcs = int(node.stop)
@@ -113,7 +113,7 @@ def claim_groups(
             body.claim = claim_of(setup.serial, setup.way)
             list_row(work, OTHERS, node.row)
         elif node.state == WAITING:
-            _, against = pull_on(work, body, setup)
+            _, against = pull_on(bodies, work, body.cell, setup)
             opposed = blame_of(OPPOSED, body.entity)
             graph.loads[index].blame = opposed if against else drag_of(body, setup)
     return plain, int(work.counts[OTHERS])
@@ -127,10 +127,10 @@ def note_groups(bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassS
         row, blame = graph.nodes[index].row, graph.loads[index].blame
         body = bodies.rows[row]
         stays = graph.nodes[index].state != MOVING and pinned(body, setup.serial) == BLAMELESS
-        if stays and last_push_on(work, body):
+        if stays and bit_at(work.planes, FORCED, body.cell):
             if blame == BLAMELESS:
                 blame = _first_in_the_way(bodies, work, row, setup)
-            add_note(work, key_of_body(bodies, body), blame, True)
+            add_note(work, body.cell, blame, True)
     return int(work.counts[NOTES])
 
 

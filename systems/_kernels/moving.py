@@ -1,7 +1,7 @@
 """Move the plain bodies that a pass has marked as going."""
 
 from ...engine._kernels.bits import crossed, has_any, no_bits, plane_of, set_plane, stepped
-from ...engine._kernels.bodies import LOOK_AHEAD, key_of_body, log_awake
+from ...engine._kernels.bodies import LOOK_AHEAD, log_awake
 from ...engine._kernels.grid import (
     CHUNK_AREA,
     CHUNK_SIDE,
@@ -11,17 +11,14 @@ from ...engine._kernels.grid import (
     reserve,
 )
 from ...engine._kernels.hints import four_zeros, prefetch
-from ...engine._kernels.jit import as_index, entry, kernel, signed
+from ...engine._kernels.jit import as_index, entry, kernel
 from ...engine._kernels.layout import JUMPED, QUEUED, Array, Bodies, Logs
 from ...engine._kernels.packing import (
     STEP_X,
     STEP_Y,
     claim_of,
-    key_ahead,
-    key_of,
     move_of,
     opposite_of,
-    way_of_claim,
 )
 from ...engine._kernels.planes import (
     FILLED,
@@ -32,7 +29,9 @@ from ...engine._kernels.planes import (
     drop_bits,
     list_cells,
 )
-from .work import ARRIVED, GOING, IN_PASS, IN_TICK, OTHERS, Work, list_chunk, listed_chunk
+from .work import ARRIVED, GOING, IN_PASS, IN_TICK, Work, list_chunk, listed_chunk
+
+_FAR_AHEAD = 3 * LOOK_AHEAD  # these loops are so short that memory needs more notice
 
 Ways = tuple[int, int]
 """The ways that bodies go in a pass are from the first of these up to the second."""
@@ -44,8 +43,7 @@ def move_going(
 ) -> int:
     """Move and claim the bodies, and return 0. Or else return how many chunks the grid lacks.
 
-    It writes the move of each, and the key of the cell where it ends. After those come the ends of
-    the movers that are not plain, which have yet to move.
+    It writes the move of each, and the cell where it ends.
     """
     lacking = _reserve_chunks(bodies, work, ways)
     if lacking:
@@ -59,9 +57,6 @@ def move_going(
     for way in range(ways[0], ways[1]):
         _set_down(bodies, logs, way, serial, moves, ends, start, stops[way])
         start = stops[way]
-    for k in range(work.counts[OTHERS]):
-        body = bodies.rows[work.rows[k]]
-        ends[count + k] = key_ahead(key_of_body(bodies, body), way_of_claim(body.claim))
     return 0
 
 
@@ -86,16 +81,16 @@ def _reserve_chunks(bodies: Bodies, work: Work, ways: Ways) -> int:
 
 @kernel
 def _lift(bodies: Bodies, work: Work, way: int, rows: Array, cells: Array, start: int) -> int:
-    """Empty the cells whose bodies go this way. List their rows and the cells that they enter."""
+    """Empty the cells whose bodies go this way, and list them and their rows."""
     stop = start
     for place in range(work.counts[IN_PASS]):
         chunk = listed_chunk(work, IN_PASS, place)
         stop = list_cells(plane_of(work.planes, chunk, GOING + way), chunk, cells, stop)
-    for i in range(as_index(start), stop):
-        cell = as_index(cells[i])
-        rows[i] = bodies.grid.cells[cell]
+    for i in range(start, stop):
+        prefetch(bodies.grid.cells, cells[as_index(min(i + _FAR_AHEAD, stop - 1))])
+        cell = cells[as_index(i)]
+        rows[as_index(i)] = bodies.grid.cells[cell]
         bodies.grid.cells[cell] = 0
-        cells[i] = index_ahead(bodies.grid, cell, way)
     return stop
 
 
@@ -128,17 +123,18 @@ def _set_down(
     start: int,
     stop: int,
 ) -> None:
-    """Put each listed row into its listed cell, and write its move and its end in their place."""
+    """Put each listed row a step on from its cell. Write its move and its end in their place."""
     dx, dy, claim = STEP_X[way], STEP_Y[way], claim_of(serial, way)
-    for i in range(as_index(start), stop):
-        prefetch(bodies.rows, moves[as_index(min(i + 2 * LOOK_AHEAD, stop - 1))])
-        row, cell = as_index(moves[i]), as_index(ends[i])
+    for number in range(start, stop):
+        prefetch(bodies.rows, moves[as_index(min(number + _FAR_AHEAD, stop - 1))])
+        i = as_index(number)
+        row, cell = as_index(moves[i]), index_ahead(bodies.grid, ends[i], way)
         body = bodies.rows[row]
-        x, y = signed(body.x) + dx, signed(body.y) + dy
-        body.x, body.y, body.cell, body.claim = x, y, cell, claim
+        body.x, body.y, body.claim = body.x + dx, body.y + dy, claim
         body.traits &= ~(QUEUED | JUMPED)
+        body.cell = bodies.cells[row] = ends[i] = cell
         bodies.grid.cells[cell] = row
+        moves[i] = move_of(body.entity, way)
         if body.resistance:
             add_bit(bodies.planes, RESISTING, cell)
         log_awake(logs, body, row)
-        moves[i], ends[i] = move_of(body.entity, way), key_of(x, y)

@@ -18,7 +18,13 @@ from ...engine._kernels.bits import (
 from ...engine._kernels.grid import index_ahead, next_chunk
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import Bars, Bodies
-from ...engine._kernels.packing import BLAMELESS, IN_THE_WAY, blame_of, key_of, opposite_of
+from ...engine._kernels.packing import (
+    BLAMELESS,
+    IN_THE_WAY,
+    blame_of,
+    claim_of,
+    opposite_of,
+)
 from ...engine._kernels.planes import (
     FILLED,
     NOT_PLAIN,
@@ -30,7 +36,7 @@ from ...engine._kernels.planes import (
     just_behind,
 )
 from ...engine._kernels.steps import barred_from, pinned
-from .blame import add_note
+from .blame import HAS_GONE, add_note
 from .forces import pull_on
 from .rules import PassSetup, drag_of, held_fast, score_of
 from .work import (
@@ -64,9 +70,7 @@ TANGLED = OF_PASS + 3  # it would have to move a body that is not plain
 BURDENED = OF_PASS + 4  # it would have to overcome a load or a force
 
 
-@entry(
-    seconds=lambda bodies, bars, work, setup: 2e-4 * work.counts[IN_TICK] + 4e-6 * len(work.pushes)
-)
+@entry(seconds=lambda bodies, bars, work, setup: 5e-4 * work.counts[IN_TICK])
 def decide_pass(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup) -> tuple[int, int, int]:
     """Mark the lanes that go. Return the counts of their bodies, of sources and of notes."""
     begin_pass(work)
@@ -76,9 +80,7 @@ def decide_pass(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup) -> tup
         driven = _driven(work, chunk, setup)
         if has_any(driven):
             _touch(bodies, bars, work, setup, chunk, driven, has_bars)
-            _list_sources(
-                bodies, work, setup, chunk, driven & plane_of(bodies.planes, chunk, NOT_PLAIN)
-            )
+            _list_sources(bodies, work, setup, chunk, driven & _awkward(bodies, work, chunk, setup))
     chunks, are_burdened = work.counts[IN_PASS], False
     for place in range(chunks):
         are_burdened |= _hold_back(bodies, work, setup, listed_chunk(work, IN_PASS, place))
@@ -164,10 +166,16 @@ def _flood(bodies: Bodies, work: Work, which: int, chunk: int, cells: Bits, way:
 
 @kernel
 def _list_sources(bodies: Bodies, work: Work, setup: PassSetup, chunk: int, cells: Bits) -> None:
+    """Leave these forced bodies to the graph, except those that cannot move at all."""
     for k in range(unpack_cells(work, cells, chunk)):
         row = bodies.grid.cells[work.cells[k]]
-        if pinned(bodies.rows[row], setup.serial) == BLAMELESS:
+        blame = pinned(bodies.rows[row], setup.serial)
+        if blame == BLAMELESS:
             list_row(work, SOURCES, row)
+        elif bodies.rows[row].claim == claim_of(setup.serial, setup.way):
+            add_note(work, work.cells[k], HAS_GONE, True)
+        else:
+            add_note(work, work.cells[k], blame, True)
 
 
 @kernel
@@ -190,16 +198,16 @@ def _hold_back(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> bool
 @kernel
 def _burdens(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> Bits:
     """Return the cells whose bodies may take something off a group's score."""
-    burdens = _loaded(bodies, setup, chunk)
+    burdens = plane_of(bodies.planes, chunk, _plane_of_loads(setup))
     if setup.rule.adds:
         burdens |= forced_cells(work, chunk, opposite_of(setup.way))
     return burdens
 
 
 @kernel
-def _loaded(bodies: Bodies, setup: PassSetup, chunk: int) -> Bits:
-    """Return the cells whose bodies may have resistance or weight that counts."""
-    return plane_of(bodies.planes, chunk, FILLED if setup.way == setup.uphill else RESISTING)
+def _plane_of_loads(setup: PassSetup) -> int:
+    """Return the grid's plane of the bodies that may have resistance, or weight to be lifted."""
+    return FILLED if setup.way == setup.uphill else RESISTING
 
 
 @kernel
@@ -220,8 +228,9 @@ def _hindmost_to_go(bodies: Bodies, work: Work, setup: PassSetup, cell: int) -> 
     """Walk back along a lane. Return the last cell that can move all before it, or 0."""
     hindmost = total = 0
     while bit_at(work.planes, TOUCHED, cell) & ~bit_at(work.planes, JAMMED, cell):
-        body = body_in(bodies, cell)
-        along, against = pull_on(work, body, setup)
+        along, against = pull_on(bodies, work, cell, setup)
+        has_load = setup.rule.falls or bit_at(bodies.planes, _plane_of_loads(setup), cell)
+        body = body_in(bodies, cell) if has_load else bodies.rows[0]  # which spares a fetch
         score, power = score_of(body, along, against, setup)
         total += score
         if total + power > 0:
@@ -250,12 +259,14 @@ def _note_what_stays(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup, c
         if blame == BLAMELESS:
             ahead = body_in(bodies, index_ahead(bodies.grid, work.cells[k], setup.way))
             blame = pinned(ahead, setup.serial)
-        add_note(work, key_of(body.x, body.y), blame, True)
+        add_note(work, work.cells[k], blame, True)
     staying = plane_of(planes, chunk, TOUCHED) & ~(
         halted | plane_of(planes, chunk, GOING + setup.way)
     )
-    unknown = _loaded(bodies, setup, chunk) | ~plane_of(planes, chunk, FORCED)
+    unknown = plane_of(bodies.planes, chunk, _plane_of_loads(setup)) | ~plane_of(
+        planes, chunk, FORCED
+    )
     for k in range(unpack_cells(work, staying & unknown, chunk)):
         body = body_in(bodies, work.cells[k])
         blame = min(drag_of(body, setup), blame_of(IN_THE_WAY, body.entity))
-        add_note(work, key_of(body.x, body.y), blame, False)
+        add_note(work, work.cells[k], blame, False)

@@ -10,7 +10,6 @@ from ...engine._kernels.packing import (
     WALL,
     WEIGHT,
     blame_of,
-    is_from_field,
 )
 from ...engine._kernels.steps import pinned
 
@@ -38,12 +37,6 @@ class PassSetup(NamedTuple):
     serial: int  # of the tick
     uphill: int  # the way in which weight counts against a move, or NO_WAY
     present: int  # which kinds of bar there are to test: see steps.py
-
-
-@kernel
-def shoves(effort: int, rule: Physics) -> bool:
-    """Tell whether a force counts for a move in its own way's pass."""
-    return rule.fields_shove | (not is_from_field(effort))
 
 
 @kernel

@@ -4,7 +4,8 @@ from ...engine._kernels.bits import Bits, has_any, plane_of
 from ...engine._kernels.bodies import is_movable
 from ...engine._kernels.grid import cell_at, holder
 from ...engine._kernels.jit import as_index, entry, kernel, signed
-from ...engine._kernels.layout import BODY, Array, Bodies, Record, Tiles
+from ...engine._kernels.layout import Array, Bodies, Directory, Record, Tiles
+from ...engine._kernels.lookup import place_of
 from ...engine._kernels.packing import effort_of, move_of
 from ...engine._kernels.planes import (
     BELTS,
@@ -23,24 +24,34 @@ PUSH_WIDTH = 3  # a single push comes as its row, its way and its strength
 _TILES_WORTH_A_CHUNK = 8
 
 
-@entry(seconds=lambda rows, forces, singles, batch, out: 4e-6 * len(out))
-def collect_pushes(
-    rows: Array, forces: Array, singles: Array, batch: tuple[Array, Array], out: Array
-) -> int:
-    """Write the standing forces and the pending pushes to `out`, and return how many they are.
-
-    `batch` is (entity, way, strength) for the pushes that came as arrays, and their bodies' rows.
-    """
-    count, (batched, batched_rows) = 0, batch
+@entry(seconds=lambda forces, out: 3e-6 * len(forces))
+def collect_forces(forces: Array, out: Array) -> int:
+    """Write the standing forces to `out`, and return how many they are."""
+    count = 0
     for i in range(len(forces)):
         force = forces[i]
         count = _add(out, count, move_of(force.target, force.way), force.row, force.strength)
-    for i in range(len(batched)):
-        move = move_of(batched[i, 0], batched[i, 1])
-        count = _add(out, count, move, batched_rows[i], batched[i, 2])
+    return count
+
+
+@entry(seconds=lambda rows, cells, directory, singles, batch, *_: 5e-6 * len(batch))
+def collect_pushes(
+    rows: Array,
+    cells: Array,
+    directory: Directory,
+    singles: Array,
+    batch: Array,
+    out: Array,
+    count: int,
+) -> int:
+    """Add the pending pushes on bodies, and return the new count. `cells` is as in `Bodies`."""
+    for i in range(len(batch)):
+        row = place_of(directory, batch[i, 0])
+        if cells[row]:
+            count = _add(out, count, move_of(batch[i, 0], batch[i, 1]), row, batch[i, 2])
     for i in range(0, len(singles), PUSH_WIDTH):
         row, way, strength = singles[i], singles[i + 1], singles[i + 2]
-        if rows[row].traits & BODY:
+        if cells[row]:
             count = _add(out, count, move_of(rows[row].entity, way), row, strength)
     return count
 

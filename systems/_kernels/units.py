@@ -12,11 +12,9 @@ from ...engine._kernels.packing import (
     NO_WAY,
     STEP_X,
     STEP_Y,
-    strength_of,
-    way_of_move,
 )
 from ...engine._kernels.steps import body_barred, pinned
-from .forces import last_push_on
+from .forces import total_force
 from .rules import PassSetup
 from .work import Work
 
@@ -97,8 +95,9 @@ def wanted_way(
         body = bodies.rows[row]
         if pinned(body, setup.serial) != BLAMELESS:
             return NO_WAY
-        dx, dy = _net_force(work, last_push_on(work, body))
-        x, y = x + dx, y + dy
+        for way in range(4):
+            force = total_force(bodies, work, body.cell, way)
+            x, y = x + force * STEP_X[way], y + force * STEP_Y[way]
         resistance, weight = resistance + body.resistance, weight + body.weight
         row = next_member(units, row)
     best, wanted = 0, NO_WAY
@@ -113,15 +112,3 @@ def wanted_way(
             return NO_WAY
         row = next_member(units, row)
     return wanted
-
-
-@kernel
-def _net_force(work: Work, number: int) -> tuple[int, int]:
-    """Add up the push with this number and the earlier ones on its body."""
-    x = y = 0
-    while number:
-        push = work.pushes[number - 1]
-        x += STEP_X[way_of_move(push.move)] * strength_of(push.effort)
-        y += STEP_Y[way_of_move(push.move)] * strength_of(push.effort)
-        number = signed(work.earlier[number - 1])
-    return x, y

@@ -5,61 +5,62 @@ Only the planes of listed chunks have any cells, so a tick never visits the othe
 
 from typing import NamedTuple
 
-from ...engine._kernels.bits import PLANE_LINES, Bits, plane_of
+from ...engine._kernels.bits import Bits, no_bits, plane_of, set_plane
 from ...engine._kernels.bodies import off_grid
+from ...engine._kernels.grid import cell_at
 from ...engine._kernels.jit import as_index, kernel, outlined, signed
 from ...engine._kernels.layout import Array, Bars, Bodies, Record
 from ...engine._kernels.packing import BLAMELESS
 from ...engine._kernels.planes import add_bit, clear_planes, list_cells
 from ...engine._kernels.steps import barred_from
 
-LISTED = 0  # this is no set of cells: line n says whether the chunk is in list n
-
 # These planes last for a tick. A force stays marked where its body began. If the body leaves, that
 # cell is empty or claimed for the rest of the tick, so the mark does no harm.
-FORCED = 1
-ARRIVED = 2  # a plain body has moved here
-PINNED = 3  # the body was claimed before the mover began
-ODD = 4  # the body has several forces, or one whose strength is not 1
-FALLING = 5  # the body has weight, and is awake
-PUSHED = 6  # one for each way: a force that shoves
-CARRIED = 10  # one for each way: a force that does not
+FORCED = 0
+ARRIVED = 1  # a plain body has moved here
+PINNED = 2  # the body was claimed before the mover began
+HAS_EXTRAS = 3  # see forces.py
+FALLING = 4  # the body has weight, and is awake
+PUSHED = 5  # one for each way: a force that shoves
+CARRIED = 9  # one for each way: a force that does not
 
 # These last for a pass. pushing.py and flow.py each name the first few in their own way.
-OF_PASS = 14
-_BARRED = 19
-GOING = 20  # one for each way
-WORK_PLANES = 24
+OF_PASS = 13
+_BARRED = 18
+GOING = 19  # one for each way
+WORK_PLANES = 23
 
 # The lists of chunks.
 IN_TICK, IN_PASS, TO_VISIT = range(3)
 CHUNK_LISTS = 3
 
-# The lists of rows.
-SOURCES = 3  # the forced bodies whose groups are more than a lane, and so need the graph
-OTHERS = 4  # the movers that are not plain
-NOTES = 5  # the count of `Work.notes`
-COUNTS = 6
+# The other lists.
+SOURCES = 3  # the forced rows whose groups are more than a lane, and so need the graph
+OTHERS = 4  # the moving rows that are not plain
+NOTES = 5
+EXTRAS = 6
+COUNTS = 7
+
+_EVERY_LAYER = 0xFFFFFFFF
 
 
 class Work(NamedTuple):
     """`Work` holds the planes and the lists that a tick fills."""
 
     planes: Array
-    chunks: Array  # a line for each list of chunks
-    counts: Array
+    chunks: Array  # each list of chunks, and then for each chunk a bit for the lists that have it
+    counts: Array  # of every list
     rows: Array  # the sources and, once the graph has taken those, the others
     cells: Array  # room for the cells of one chunk
     notes: Array  # see blame.py
-    earlier: Array  # for each push, the number of its body's push before it, from 1
-    pushes: Array
+    extras: Array  # see forces.py
 
 
 @kernel
 def list_chunk(work: Work, which: int, chunk: int) -> None:
     """Add a chunk to a list, unless it is there already."""
-    if not work.planes[as_index(chunk), LISTED * PLANE_LINES + which]:
-        work.planes[as_index(chunk), LISTED * PLANE_LINES + which] = 1
+    if not work.chunks[CHUNK_LISTS, as_index(chunk)] >> which & 1:
+        work.chunks[CHUNK_LISTS, as_index(chunk)] += 1 << which
         work.chunks[which, as_index(work.counts[which])] = chunk
         work.counts[which] += 1
 
@@ -75,7 +76,7 @@ def take_chunk(work: Work, which: int) -> int:
     """Take the last chunk off a list, and return it."""
     work.counts[which] -= 1
     chunk = listed_chunk(work, which, work.counts[which])
-    work.planes[chunk, LISTED * PLANE_LINES + which] = 0
+    work.chunks[CHUNK_LISTS, as_index(chunk)] -= 1 << which
     return chunk
 
 
@@ -84,6 +85,7 @@ def begin_tick(work: Work) -> None:
     """Clear what the last tick has left."""
     while work.counts[IN_TICK]:
         clear_planes(work.planes, take_chunk(work, IN_TICK), FORCED, OF_PASS)
+    work.counts[EXTRAS] = 0
 
 
 @kernel
@@ -132,9 +134,15 @@ def barred_among(
     bodies: Bodies, bars: Bars, work: Work, present: int, chunk: int, cells: Bits, way: int
 ) -> Bits:
     """Return those of these plain cells whose step a line, a barrier or the edge stops."""
-    clear_planes(work.planes, chunk, _BARRED, _BARRED + 1)
+    set_plane(work.planes, chunk, _BARRED, no_bits())
     for k in range(unpack_cells(work, cells, chunk)):
-        body = body_in(bodies, work.cells[k])
-        if barred_from(bars, present, body.x, body.y, way, body.layer) != BLAMELESS:
-            add_bit(work.planes, _BARRED, work.cells[k])
+        cell = work.cells[k]
+        x, y = cell_at(bodies.grid, cell)
+        # Most cells have no bar for any layer, and then their rows need not be fetched.
+        is_barred = barred_from(bars, present, x, y, way, _EVERY_LAYER) != BLAMELESS
+        if (
+            is_barred
+            and barred_from(bars, present, x, y, way, body_in(bodies, cell).layer) != BLAMELESS
+        ):
+            add_bit(work.planes, _BARRED, cell)
     return plane_of(work.planes, chunk, _BARRED)

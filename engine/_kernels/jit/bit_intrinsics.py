@@ -55,7 +55,7 @@ overload(operator.invert)(lambda a: (lambda a: _others(a)) if a == _BITS else No
 def _address(context: Any, builder: Any, kind: Any, planes: Any, chunk: Any, which: Any) -> Any:
     array, line = context.make_array(kind)(context, builder, planes), _WORD(PLANE_LINES)
     indexes = [
-        context.cast(builder, x, _WHOLE, numba.intp) for x in (chunk, builder.mul(which, line))
+        context.cast(builder, x, _WHOLE, numba.intp) for x in (which, builder.mul(chunk, line))
     ]
     first = cgutils.get_item_pointer(
         context, builder, kind, array, indexes, boundscheck=context.enable_boundscheck
