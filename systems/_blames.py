@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..engine._kernels.layout import Array
+from ..engine._seams.for_systems import empty_grid
 from ._kernels.blame import SPOT, STOPPED, Inquest, Placed, enter_forces, replay_pass
 
 NO_NOTES: Array = np.zeros((0, 2), np.int64)
@@ -37,12 +38,10 @@ class Blames:
 
     def _new_inquest(self) -> Inquest:
         pushes = len(self._pushes)
-        spots = 1 + pushes + sum(len(moves) + len(notes) for _, moves, _, notes in self.passes)
-        return Inquest(
-            np.zeros(2 * spots, np.uint32),
-            np.zeros(spots, SPOT),
-            np.zeros(pushes, np.uint32),
-            np.empty(spots, np.uint32),
-            np.empty((2, pushes), np.int64),
-            np.zeros(2, np.int64),
-        )
+        spots = 1 + pushes + sum(len(moves) + len(notes[0]) for _, moves, _, notes in self.passes)
+        corners = [self._starts[1], *[ends[1] for _, _, ends, _ in self.passes]]
+        chunks = sum({id(each): len(each) for each in corners}.values())
+        spot_of, arrivals, stack = np.zeros((3, spots), np.uint32)
+        stopped, counts = np.empty((2, pushes), np.int64), np.zeros(2, np.int64)
+        grid = empty_grid(min(chunks, spots))
+        return Inquest(grid, np.zeros(spots, SPOT), spot_of, arrivals, stack, stopped, counts)

@@ -67,7 +67,7 @@ def _collected(bench: Workbench) -> Array:
     if count:
         out[:count].view(np.uint8)[:] = standing.view(np.uint8)  # numpy copies records by fields
     if pending:
-        found_by = bundles.rows, bundles.cells, bench.row_directory()
+        found_by = bundles.entities, bundles.cells, bench.row_directory()
         count = collect_pushes(*found_by, singles, batch, out, count)
     if tiles:
         cells = np.empty(CHUNK_AREA, np.uint32)

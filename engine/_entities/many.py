@@ -32,7 +32,7 @@ def bodies_at(entities: Entities, cells: Any) -> Array:
     """Return the body in each cell, or -1."""
     checked, bundles = cell_array("cells", cells), entities.store.bundles
     out = np.empty(len(checked), np.int64)
-    lookup.entities_at(bundles.grid, bundles.rows, checked, out)
+    lookup.entities_at(bundles.grid, bundles.entities, checked, out)
     return out
 
 

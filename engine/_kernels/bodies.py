@@ -207,7 +207,7 @@ def _write_row(
     if body.entity != entity or body.x != x or body.y != y:
         kept = kept & IN_LOGS | JUMPED
     if body.entity != entity:
-        body.entity = entity
+        body.entity = bodies.entities[row] = entity
         body.claim = 0
     body.traits = traits | kept
     body.x, body.y = x, y

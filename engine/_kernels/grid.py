@@ -19,7 +19,7 @@ SLOTS_PER_CHUNK = 8  # a chunk takes at most five, so the table is never full
 _MIDDLE = AROUND // 2  # of a chunk's own place in `Grid.around`, which holds 0 while it is free
 _NEXT_FREE = 0  # a free chunk has the next one in this place
 PLACE_AHEAD = Constants([1, 7, 3, 5])  # the neighbour's place there, for each way
-# For each way: the bits of an index that a step changes, their value at the last cell, and the step.
+# For each way: the bits of an index that a step changes, their value at the edge, and the change.
 _ALONG = Constants([0xF0, 0xF0, 0x0F, 0x0F])
 _AT_EDGE = Constants([0, 0xF0, 0, 0x0F])
 _STRIDE = Constants([-CHUNK_SIDE, CHUNK_SIDE, -1, 1])

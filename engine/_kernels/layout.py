@@ -98,7 +98,9 @@ class Bodies(NamedTuple):
     """`Bodies` holds all that a kernel needs in order to move bodies."""
 
     rows: Array
-    cells: Array  # each row's `cell` again, or 0 if it is no body, for loops that need no more
+    # These repeat one field of each row, for the loops that need no more of it.
+    cells: Array  # 0 for a row that is no body
+    entities: Array
     offsets: Array  # the cells of every shape
     welds: Array
     grid: Grid

@@ -60,12 +60,12 @@ def read_cells(bodies: Bodies, rows: Array, must_cover: bool, out: Array) -> Non
         out[i, 0], out[i, 1] = x, y
 
 
-@entry(seconds=lambda grid, rows, cells, out: 3e-6 * len(cells))
-def entities_at(grid: Grid, rows: Array, cells: Array, out: Array) -> None:
+@entry(seconds=lambda grid, entities, cells, out: 3e-6 * len(cells))
+def entities_at(grid: Grid, entities: Array, cells: Array, out: Array) -> None:
     """Write the entity that fills each cell, or -1."""
     for i in range(len(cells)):
         row = holder(grid, cells[i, 0], cells[i, 1])
-        out[i] = rows[row].entity if row else -1
+        out[i] = entities[row] if row else -1
 
 
 @entry(seconds=lambda steps, ways: 1e-6 * len(steps))

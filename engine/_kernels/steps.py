@@ -76,9 +76,8 @@ def step_blame(bars: Bars, present: int, x: int, y: int, way: int, layer: int) -
     return barred_from(bars, present, x, y, way, layer)
 
 
-@outlined
+@kernel
 def _first_bar(bars: Bars, present: int, x: int, y: int, way: int, layer: int) -> int:
-    seldom()
     to_x, to_y = x + STEP_X[way], y + STEP_Y[way]
     blame = _first_door(bars, to_x, to_y, way, layer) if present & DOORS else BLAMELESS
     if present & FENCES and blame == BLAMELESS:  # a door's cause comes before any line's
@@ -104,8 +103,9 @@ def _first_door(bars: Bars, x: int, y: int, way: int, layer: int) -> int:
     return blame
 
 
-@kernel
+@outlined
 def _first_fence(bars: Bars, path: Arrow, way: int, layer: int) -> int:
+    seldom()
     lines, blame = bars.lines, BLAMELESS
     index, sought = next_grid(lines, 0, path, True)
     while index < len(lines.nodes):

@@ -5,6 +5,7 @@ from typing import Any
 
 from .._space.beams import Traces
 from .._storage.built_ins import WAY_OF
+from .._storage.bundles import empty_grid
 from .._storage.growing import grown, widened
 from .._tick.claims import Claims
 from .._tick.rest import RestWatch
@@ -20,6 +21,7 @@ __all__ = [
     "Traces",
     "Workbench",
     "checked_order",
+    "empty_grid",
     "grow_grid",
     "grown",
     "make_indivisible",

@@ -53,6 +53,7 @@ class Bundles:
     def __init__(self) -> None:
         self.rows: Array = np.zeros(16, ROW)
         self.cells: Array = np.zeros(len(self.rows), np.uint32)
+        self.entities: Array = np.zeros(len(self.rows), np.int64)
         self.offsets: Array = np.zeros((1, 2), np.int32)
         self.weld_ends: Array = np.zeros(8, WELD_END)
         self.grid = empty_grid(LEAST_CHUNKS)
@@ -70,7 +71,13 @@ class Bundles:
 
     def _bundle(self) -> None:
         self.bodies = Bodies(
-            self.rows, self.cells, self.offsets, self.weld_ends, self.grid, self.planes
+            self.rows,
+            self.cells,
+            self.entities,
+            self.offsets,
+            self.weld_ends,
+            self.grid,
+            self.planes,
         )
         # Taking a field of a record array is slow, and these are read one entity at a time.
         self.positions: Array = np.ndarray(len(self.rows), np.int64, self.rows, _X_OFFSET, _STRIDE)
@@ -80,6 +87,6 @@ class Bundles:
         self.x_of, self.y_of = self.rows["x"].data, self.rows["y"].data
         self.traits_of = self.traits.data
         self.size_of = self.rows["shape_size"].data
-        self.entity_of, self.row_in = self.rows["entity"].data, self.grid.cells.data
+        self.entity_of, self.row_in = self.entities.data, self.grid.cells.data
         self.chunk_starts: dict[tuple[int, int], int] = {}
         """For some chunks that `Occupancy.body_at` has looked up: where they start in the cells."""

@@ -76,7 +76,7 @@ class Places:
             pages -= first
             indexes = starts.take(pages, mode="clip")
         indexes += np.bitwise_and(ids, WITHIN_PAGE, out=pages)
-        return indexes
+        return indexes  # type: ignore[no-any-return]
 
     def _new_directory(self) -> Directory:
         numbers = np.array(sorted(self._start_of) or [0], np.int64)

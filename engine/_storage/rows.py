@@ -30,7 +30,7 @@ class Rows:
         self.lost_claims: dict[int, int] | None = None
         """During a tick, the claim of each entity that lost its row, in case it gets another."""
         self.handovers = 0
-        """How often a row has been lost or regained. An earlier schedule may name the wrong ones."""
+        """How often a row has been lost or regained. An earlier schedule may name wrong ones."""
         self._bundles = bundles
         self._free: list[int] = []
 
@@ -118,4 +118,5 @@ class Rows:
         if self.count + more > len(bundles.rows):
             rows = grown(bundles.rows, self.count + more)
             logs = Logs(widened(bundles.logs.rows, len(rows)), bundles.logs.counts)
-            bundles.replace(rows=rows, cells=grown(bundles.cells, len(rows)), logs=logs)
+            cells, entities = grown(bundles.cells, len(rows)), grown(bundles.entities, len(rows))
+            bundles.replace(rows=rows, cells=cells, entities=entities, logs=logs)

@@ -75,7 +75,7 @@ class Workbench:
         return self._store.forces
 
     def pending_pushes(self) -> tuple[Array, Array]:
-        """Return the single pushes, as (row, way, strength) end to end, and all that came in batches."""
+        """Return the single pushes, as (row, way, strength) end to end, and the batches as one."""
         singles: list[int] = []
         batches: list[Array] = []
         for pending in self._state.pushes:

@@ -1,7 +1,7 @@
 """Work out what stopped a tick's forces, from what the tick has kept, when a report is read.
 
-The world may have changed since, so this reads none of it. It replays the passes on a table of the
-cells that played a part. A tick keeps:
+The world may have changed since, so this reads none of it. It replays the passes on a grid of its
+own, which has the cells that played a part. A tick keeps:
 
 - The cell where each push's body started.
 - Each pass's moves, and the cell where each ended.
@@ -13,44 +13,45 @@ The cells are indexes, so each list comes with the corners that the chunks had a
 
 from typing import NamedTuple
 
-from ...engine._kernels.grid import cell_among, scatter
-from ...engine._kernels.jit import as_index, entry, kernel, signed
-from ...engine._kernels.layout import Array, record
+from ...engine._kernels.grid import cell_among, index_ahead, reserve
+from ...engine._kernels.jit import as_index, entry, kernel
+from ...engine._kernels.layout import Array, Grid, Record, record
 from ...engine._kernels.packing import (
     BLAMELESS,
     CLAIMED,
     IN_THE_WAY,
     NO_WAY,
     OPPOSED,
+    RESISTANCE,
     WEIGHT,
     blame_of,
     cause_of,
     culprit_of,
     entity_of_move,
-    key_ahead,
-    key_of,
     opposite_of,
     way_of_move,
 )
 from .work import NOTES, Work
 
 SPOT = record(
-    key="i8",
     own="i8",  # the blame that the body here bears, at least for being in the way. 0 if it is empty
     lane="i8",  # the least blame from here forward
+    cell="u4",
     lane_way="u1",  # a bit for the way of the pass in which `lane` was worked out
     forced="u1",  # a bit for each way in which the body that began here has a force
     went="u1",  # a bit for the way that it went
+    lifted="u1",  # a bit for the way in which its weight counts
 )
 """What is known of a cell. Spot 0 stands for every other cell."""
 
 
 class Inquest(NamedTuple):
-    """`Inquest` holds the table of cells, and the forces that have been found to be stopped."""
+    """`Inquest` holds the cells that played a part, and the forces that were stopped."""
 
-    slots: Array  # the hash table of the spots
+    grid: Grid  # its cells hold spots
     spots: Array
     spot_of: Array  # for each push
+    arrivals: Array  # for each move of a pass
     stack: Array
     stopped: Array  # their moves, above their blames
     counts: Array  # of the spots, and of those forces
@@ -58,6 +59,7 @@ class Inquest(NamedTuple):
 
 SPOTS, STOPPED = range(2)
 HAS_GONE = 0  # in place of a note's blame: the body went the pass's way before the mover began
+RESISTS = 1 << 31  # it is added to the start of a body that has resistance
 
 Placed = tuple[Array, Array]
 """Some cells or notes, and the corners of the chunks."""
@@ -72,52 +74,34 @@ def add_note(work: Work, cell: int, blame: int, is_final: bool) -> None:
 
 
 @kernel
-def _key_at(corners: Array, cell: int) -> int:
+def _spot_at(inquest: Inquest, corners: Array, cell: int) -> int:
+    """Return the number of the spot for a cell of the world's grid. It is made if need be."""
     x, y = cell_among(corners, cell)
-    return key_of(x, y)
-
-
-@kernel
-def _slot_of(inquest: Inquest, key: int) -> int:
-    slot = scatter(key >> 31, key, len(inquest.slots))
-    while inquest.slots[slot] and inquest.spots[inquest.slots[slot]].key != key:
-        slot = as_index(slot + 1 if slot + 1 < len(inquest.slots) else 0)
-    return slot
-
-
-@kernel
-def _spot_at(inquest: Inquest, key: int) -> int:
-    """Return the number of a cell's spot, which is made if need be."""
-    slot = _slot_of(inquest, key)
-    if not inquest.slots[slot]:
+    index = as_index(reserve(inquest.grid, x, y))
+    if not inquest.grid.cells[index]:
         inquest.counts[SPOTS] += 1
-        inquest.slots[slot] = inquest.counts[SPOTS]
-        inquest.spots[inquest.slots[slot]].key = key
-    return signed(inquest.slots[slot])
+        inquest.grid.cells[index] = inquest.counts[SPOTS]
+        inquest.spots[inquest.grid.cells[index]].cell = index
+    return as_index(inquest.grid.cells[index])
 
 
 @kernel
 def _spot_ahead(inquest: Inquest, at: int, way: int) -> int:
-    return signed(inquest.slots[_slot_of(inquest, key_ahead(inquest.spots[at].key, way))])
+    cell = index_ahead(inquest.grid, inquest.spots[as_index(at)].cell, way)
+    return as_index(inquest.grid.cells[cell])
 
 
-@kernel
-def _add_stopped(inquest: Inquest, move: int, blame: int) -> None:
-    at = as_index(inquest.counts[STOPPED])
-    inquest.stopped[0, at], inquest.stopped[1, at] = move, blame
-    inquest.counts[STOPPED] += 1
-
-
-@entry(seconds=lambda inquest, pushes, starts: 6e-6 * len(pushes))
+@entry(seconds=lambda inquest, pushes, starts: 8e-6 * len(pushes))
 def enter_forces(inquest: Inquest, pushes: Array, starts: Placed) -> None:
-    """Enter the forced bodies in the table, where they began."""
+    """Enter the forced bodies, where they began."""
     cells, corners = starts
     for i in range(len(pushes)):
         if cells[i]:
-            inquest.spot_of[i] = _spot_at(inquest, _key_at(corners, cells[i]))
-            spot = inquest.spots[inquest.spot_of[i]]
-            spot.own = blame_of(IN_THE_WAY, entity_of_move(pushes[i].move))
-            spot.forced |= 1 << way_of_move(pushes[i].move)
+            inquest.spot_of[i] = _spot_at(inquest, corners, cells[i] & ~RESISTS)
+            spot, move = inquest.spots[inquest.spot_of[i]], pushes[i].move
+            cause = RESISTANCE if cells[i] & RESISTS else IN_THE_WAY
+            spot.own = blame_of(cause, entity_of_move(move))
+            spot.forced |= 1 << way_of_move(move)
 
 
 @entry(seconds=lambda inquest, pushes, way, adds, moves, *_: 4e-6 * (len(pushes) + 3 * len(moves)))
@@ -126,48 +110,45 @@ def replay_pass(
 ) -> None:
     """Follow a pass's moves. Unless its way is NO_WAY, blame the forces that it left unmet."""
     cells, corners = ends
+    arrivals = inquest.arrivals
     for i in range(len(moves)):
-        start = key_ahead(_key_at(corners, cells[i]), opposite_of(way_of_move(moves[i])))
-        spot = inquest.spots[inquest.slots[_slot_of(inquest, start)]]
-        spot.own, spot.went = 0, 1 << way_of_move(moves[i])
+        arrivals[i], went = _spot_at(inquest, corners, cells[i]), way_of_move(moves[i])
+        start = inquest.spots[_spot_ahead(inquest, arrivals[i], opposite_of(went))]
+        start.own, start.went = 0, 1 << went
     if way != NO_WAY:
         _take_in_notes(inquest, way, notes)
-        for i in range(len(pushes)):
-            move, at = pushes[i].move, signed(inquest.spot_of[i])
-            if way_of_move(move) == way and at and inquest.spots[at].went != 1 << way:
-                _add_stopped(
-                    inquest, move, _blame_for(inquest, at, entity_of_move(move), way, adds)
-                )
-        _forget_notes(inquest, notes)
+        _blame_forces(inquest, pushes, way, adds)
     for i in range(len(moves)):
-        spot = inquest.spots[_spot_at(inquest, _key_at(corners, cells[i]))]
-        spot.own = blame_of(CLAIMED, entity_of_move(moves[i]))
+        inquest.spots[arrivals[i]].own = blame_of(CLAIMED, entity_of_move(moves[i]))
 
 
 @kernel
 def _take_in_notes(inquest: Inquest, way: int, notes: Placed) -> None:
     listed, corners = notes
     for i in range(len(listed)):
-        spot, blame = inquest.spots[_spot_at(inquest, _key_at(corners, listed[i, 0]))], listed[i, 1]
+        spot, blame = inquest.spots[_spot_at(inquest, corners, listed[i, 0])], listed[i, 1]
         if spot.went:
             continue
         if blame == HAS_GONE:
             spot.went = 1 << way
         elif blame < 0:
             spot.lane, spot.lane_way = -blame, 1 << way
+        elif cause_of(blame) == WEIGHT:  # which is to blame in this pass alone
+            spot.own = spot.own or blame_of(IN_THE_WAY, culprit_of(blame))
+            spot.lifted = 1 << way
         else:
             spot.own = blame
 
 
 @kernel
-def _forget_notes(inquest: Inquest, notes: Placed) -> None:
-    """Weight is to blame in one pass alone."""
-    listed, corners = notes
-    for i in range(len(listed)):
-        if cause_of(listed[i, 1]) == WEIGHT:
-            spot = inquest.spots[_spot_at(inquest, _key_at(corners, listed[i, 0]))]
-            if spot.own == listed[i, 1]:
-                spot.own = blame_of(IN_THE_WAY, culprit_of(spot.own))
+def _blame_forces(inquest: Inquest, pushes: Array, way: int, adds: bool) -> None:
+    for i in range(len(pushes)):
+        move, at = pushes[i].move, inquest.spot_of[i]
+        if (way_of_move(move) == way) & (at != 0) & (inquest.spots[at].went != 1 << way):
+            blame = _blame_for(inquest, at, entity_of_move(move), way, adds)
+            count = as_index(inquest.counts[STOPPED])
+            inquest.stopped[0, count], inquest.stopped[1, count] = move, blame
+            inquest.counts[STOPPED] += 1
 
 
 @kernel
@@ -194,9 +175,15 @@ def _least_in_lane(inquest: Inquest, at: int, way: int, adds: bool) -> int:
     least = int(end.lane if end.lane_way == 1 << way else end.own) or BLAMELESS
     for k in range(depth - 1, -1, -1):
         spot = inquest.spots[inquest.stack[k]]
-        if adds and spot.forced >> opposite_of(way) & 1:
-            least = min(least, blame_of(OPPOSED, culprit_of(spot.own)))
-        if cause_of(spot.own) != IN_THE_WAY:
-            least = min(least, int(spot.own))
-        spot.lane, spot.lane_way = least, 1 << way
+        spot.lane = least = min(least, _drag_at(spot, way, adds))
+        spot.lane_way = 1 << way
     return least
+
+
+@kernel
+def _drag_at(spot: Record, way: int, adds: bool) -> int:
+    if adds and spot.forced >> opposite_of(way) & 1:
+        return blame_of(OPPOSED, culprit_of(spot.own))
+    if spot.lifted == 1 << way:
+        return blame_of(WEIGHT, culprit_of(spot.own))
+    return int(spot.own) if cause_of(spot.own) == RESISTANCE else BLAMELESS

@@ -8,7 +8,8 @@ from ...engine._kernels.hints import pick
 from ...engine._kernels.jit import as_index, entry, kernel, signed
 from ...engine._kernels.layout import Array, Bodies, record
 from ...engine._kernels.packing import is_from_field, opposite_of, strength_of, way_of_move
-from ...engine._kernels.planes import add_bit, bit_at, chunk_of
+from ...engine._kernels.planes import RESISTING, add_bit, bit_at, chunk_of
+from .blame import RESISTS
 from .rules import PassSetup, Physics
 from .work import (
     CARRIED,
@@ -48,7 +49,8 @@ def mark_forces(
     ways, of_fields = 0, PUSHED if rule.fields_shove else CARRIED
     for i in range(len(pushes)):
         push = pushes[i]
-        starts[i] = cell = signed(bodies.cells[push.row])
+        cell = signed(bodies.cells[push.row])
+        starts[i] = cell + RESISTS * bit_at(bodies.planes, RESISTING, cell)
         if cell:
             way, strength = way_of_move(push.move), strength_of(push.effort)
             plane = pick(is_from_field(push.effort), of_fields, PUSHED) + way

@@ -16,6 +16,7 @@ from ...engine._kernels.bits import (
     stepped,
 )
 from ...engine._kernels.grid import index_ahead, next_chunk
+from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import entry, kernel
 from ...engine._kernels.layout import Bars, Bodies
 from ...engine._kernels.packing import (
@@ -217,6 +218,13 @@ def _weigh_lanes(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> No
     foremost = plane_of(planes, chunk, BURDENED)
     foremost &= ~behind_plane(bodies.grid, planes, chunk, BURDENED, setup.way)
     foremost &= ~(plane_of(planes, chunk, JAMMED) | plane_of(planes, chunk, TANGLED))
+    loaded = plane_of(planes, chunk, BURDENED) & plane_of(
+        bodies.planes, chunk, _plane_of_loads(setup)
+    )
+    for k in range(unpack_cells(work, loaded, chunk)):
+        prefetch(
+            bodies.rows, bodies.grid.cells[work.cells[k]]
+        )  # a walk would wait for each in turn
     for k in range(unpack_cells(work, foremost, chunk)):
         hindmost = _hindmost_to_go(bodies, work, setup, work.cells[k])
         if hindmost:
@@ -263,10 +271,9 @@ def _note_what_stays(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup, c
     staying = plane_of(planes, chunk, TOUCHED) & ~(
         halted | plane_of(planes, chunk, GOING + setup.way)
     )
-    unknown = plane_of(bodies.planes, chunk, _plane_of_loads(setup)) | ~plane_of(
-        planes, chunk, FORCED
-    )
-    for k in range(unpack_cells(work, staying & unknown, chunk)):
+    if setup.way != setup.uphill:
+        staying &= ~plane_of(planes, chunk, FORCED)
+    for k in range(unpack_cells(work, staying, chunk)):
         body = body_in(bodies, work.cells[k])
         blame = min(drag_of(body, setup), blame_of(IN_THE_WAY, body.entity))
         add_note(work, work.cells[k], blame, False)

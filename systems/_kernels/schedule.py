@@ -13,6 +13,7 @@ from ...engine._kernels.planes import (
     FILLED,
     GRID_PLANES,
     MIXED_FIELDS,
+    NOT_PLAIN,
     add_bit,
     add_bits,
     drop_bits,
@@ -34,9 +35,9 @@ def collect_forces(forces: Array, out: Array) -> int:
     return count
 
 
-@entry(seconds=lambda rows, cells, directory, singles, batch, *_: 5e-6 * len(batch))
+@entry(seconds=lambda entities, cells, directory, singles, batch, *_: 5e-6 * len(batch))
 def collect_pushes(
-    rows: Array,
+    entities: Array,
     cells: Array,
     directory: Directory,
     singles: Array,
@@ -44,7 +45,7 @@ def collect_pushes(
     out: Array,
     count: int,
 ) -> int:
-    """Add the pending pushes on bodies, and return the new count. `cells` is as in `Bodies`."""
+    """Add the pending pushes on bodies, and return the new count. The first two are as in `Bodies`."""
     for i in range(len(batch)):
         row = place_of(directory, batch[i, 0])
         if cells[row]:
@@ -52,7 +53,7 @@ def collect_pushes(
     for i in range(0, len(singles), PUSH_WIDTH):
         row, way, strength = singles[i], singles[i + 1], singles[i + 2]
         if cells[row]:
-            count = _add(out, count, move_of(rows[row].entity, way), row, strength)
+            count = _add(out, count, move_of(entities[row], way), row, strength)
     return count
 
 
@@ -85,27 +86,27 @@ def collect_fields(
         unknown = filled & ~plane_of(bodies.planes, chunk, FIELDS_KNOWN)
         if has_any(unknown):
             _survey(bodies, fields, chunk, unknown, cells)
+        not_plain = plane_of(bodies.planes, chunk, NOT_PLAIN)
+        others = plane_of(bodies.planes, chunk, MIXED_FIELDS)
         for way in range(4):
-            on_belts = filled & plane_of(bodies.planes, chunk, BELTS + way)
-            for k in range(list_cells(on_belts, chunk, cells, 0)):
-                count = _add_field(bodies, bodies.grid.cells[cells[k]], way, 1, out, count)
-        mixed = filled & plane_of(bodies.planes, chunk, MIXED_FIELDS)
-        for k in range(list_cells(mixed, chunk, cells, 0)):
+            belts = plane_of(bodies.planes, chunk, BELTS + way)
+            others |= belts & not_plain
+            for k in range(list_cells(filled & belts & ~not_plain, chunk, cells, 0)):
+                row = bodies.grid.cells[cells[k]]
+                count = _add(
+                    out, count, move_of(bodies.entities[row], way), row, effort_of(1, True)
+                )
+        for k in range(list_cells(filled & others, chunk, cells, 0)):
             count = _add_tiles_of_cell(bodies, fields, cells[k], out, count)
     return count
 
 
 @kernel
-def _add_field(bodies: Bodies, row: int, way: int, strength: int, out: Array, count: int) -> int:
+def _add_tile(bodies: Bodies, tile: Record, row: int, out: Array, count: int) -> int:
     body = bodies.rows[as_index(row)]
     if not is_movable(body):
         return count
-    return _add(out, count, move_of(body.entity, way), row, effort_of(strength, True))
-
-
-@kernel
-def _add_tile(bodies: Bodies, tile: Record, row: int, out: Array, count: int) -> int:
-    return _add_field(bodies, row, tile.way, tile.value, out, count)
+    return _add(out, count, move_of(body.entity, tile.way), row, effort_of(tile.value, True))
 
 
 @kernel
