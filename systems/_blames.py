@@ -8,38 +8,40 @@ from ._kernels.blame import SPOT, STOPPED, Inquest, Placed, enter_forces, replay
 
 NO_NOTES: Array = np.zeros((0, 2), np.int64)
 NO_MOVES: Array = np.zeros(0, np.int64)
-NO_ENDS: Array = np.zeros(0, np.uint32)
 
-KeptPass = tuple[int, Array, Placed, Placed]
-"""The way of the forces that a pass may have stopped, or NO_WAY, and its moves, ends and notes."""
+KeptPass = tuple[int, Array, Array, Placed]
+"""The way of the forces that a pass may have stopped or NO_WAY, its moves, the corners after those,
+and its notes."""
 
 
 class Blames:
-    """The mover fills this in as `_kernels/blame.py` describes, and the report calls it."""
+    """This holds what `_kernels/blame.py` needs of a tick. The report calls it."""
 
-    __slots__ = ("_adds", "_pushes", "_starts", "_stopped", "passes")
+    __slots__ = ("_adds", "_ends", "_passes", "_pushes", "_starts", "_stopped")
 
-    def __init__(self, pushes: Array, starts: Placed, adds: bool) -> None:
-        self._starts = starts
-        self.passes: list[KeptPass] = []
-        self._pushes = pushes
-        self._adds = adds
+    def __init__(
+        self, pushes: Array, starts: Placed, ends: Array, passes: list[KeptPass], adds: bool
+    ) -> None:
+        self._pushes, self._starts, self._ends = pushes, starts, ends
+        self._passes, self._adds = passes, adds
         self._stopped: Array | None = None
 
     def __call__(self) -> Array:
         """Return the packed move of each force that was stopped, above its blame."""
         if self._stopped is None:
-            inquest = self._new_inquest()
+            inquest, later_ends = self._new_inquest(), self._ends
             enter_forces(inquest, self._pushes, self._starts)
-            for way, moves, ends, notes in self.passes:
+            for way, moves, corners, notes in self._passes:
+                ends = later_ends, corners
                 replay_pass(inquest, self._pushes, way, self._adds, moves, ends, notes)
+                later_ends = later_ends[len(moves) :]
             self._stopped = inquest.stopped[:, : inquest.counts[STOPPED]]
         return self._stopped
 
     def _new_inquest(self) -> Inquest:
         pushes = len(self._pushes)
-        spots = 1 + pushes + sum(len(moves) + len(notes[0]) for _, moves, _, notes in self.passes)
-        corners = [self._starts[1], *[ends[1] for _, _, ends, _ in self.passes]]
+        spots = 1 + pushes + sum(len(moves) + len(notes[0]) for _, moves, _, notes in self._passes)
+        corners = [self._starts[1], *[after for _, _, after, _ in self._passes]]
         chunks = sum({id(each): len(each) for each in corners}.values())
         spot_of, arrivals, stack = np.zeros((3, spots), np.uint32)
         stopped, counts = np.empty((2, pushes), np.int64), np.zeros(2, np.int64)

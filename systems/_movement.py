@@ -1,6 +1,5 @@
 """The second system: one pass for each direction, in which no body moves twice."""
 
-from functools import lru_cache
 from typing import get_args
 
 from ..components import Direction
@@ -11,7 +10,7 @@ from ..engine import InvalidValue, StateError, System, World
 from ..engine._kernels.packing import NO_WAY, opposite_of
 from ..engine._seams.for_systems import WAY_OF, Schedule, Workbench, without_esper, workbench_of
 from ._kernels.rules import ALTERNATE, FLOW, SUM
-from ._passes import Passes
+from ._passes import Passes, WouldMove
 
 _RULES = ALTERNATE, SUM, FLOW
 _SCORING = {"alternate": 0, "sum": 1, "flow": 2}  # pickled systems hold these numbers
@@ -48,29 +47,22 @@ class MovementClaim(System):
             bench.ledger.rehearse = self._rehearse
             if not self._fair:
                 bench.drop_queue()
-            self._run_passes(bench, schedule, self._fair)
+            pushes = bench.pushes_of(schedule)
+            if len(pushes) or self._down != NO_WAY:
+                passes = Passes(bench, pushes, _RULES[self._scoring], self._uphill, True)
+                passes.run(schedule.order, self._down, self._fair)
             bench.update_contacts()
         except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
             bench.tear()
             raise
 
-    def _rehearse(self, bench: Workbench, schedule: Schedule) -> None:
+    def _rehearse(self, bench: Workbench, schedule: Schedule) -> bool:
         """The queue at merges is part of the state, so a rehearsal only reads it."""
-        self._run_passes(bench, schedule, renews_queue=False)
-
-    def _run_passes(self, bench: Workbench, schedule: Schedule, renews_queue: bool) -> None:
-        rule = _RULES[self._scoring]
-        passes = Passes(bench, bench.pushes_of(schedule), rule, self._uphill)
-        if self._down != NO_WAY:
-            passes.fall(self._down)
-        if rule.flows and len(schedule):
-            passes.flow(tuple(WAY_OF[direction] for direction in schedule.order), renews_queue)
-        for name, way in _pushed_ways(tuple(schedule.order), passes.forced_ways):
-            passes.push(name, way)
-
-
-@lru_cache  # a small level has the same few schedules again and again
-def _pushed_ways(order: tuple[Direction, ...], forced_ways: int) -> list[tuple[str, int]]:
-    """Return the name and the way of each direction that has any forces, in order."""
-    named = [(direction.name.lower(), WAY_OF[direction]) for direction in order]
-    return [(name, way) for name, way in named if forced_ways >> way & 1]
+        passes = Passes(
+            bench, bench.pushes_of(schedule), _RULES[self._scoring], self._uphill, False
+        )
+        try:
+            passes.run(schedule.order, self._down, fair=False)
+        except WouldMove:
+            return True
+        return False

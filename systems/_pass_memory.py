@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..engine._kernels.grid import CHUNK_AREA
-from ..engine._kernels.layout import Bodies
-from ..engine._seams.for_systems import widened
+from ..engine._kernels.layout import Array, Bodies
+from ..engine._seams.for_systems import reserved, widened
 from ._kernels.forces import EXTRA
 from ._kernels.graph import ARC, GRAPH_NODE, LOAD, Graph
 from ._kernels.units import MEMBER, Units
@@ -20,14 +20,16 @@ class PassMemory:
             np.zeros((CHUNK_LISTS + 1, 0), np.uint32),
         )
         counts, cells = np.zeros(COUNTS, np.int64), np.zeros(CHUNK_AREA, np.uint32)
-        self._work = Work(planes, chunks, counts, cells[:0], cells, cells[:0], cells[:0])
+        self._work = Work(
+            planes, chunks, counts, cells=cells, extras=cells, starts=cells[:0], **_by_row(0)
+        )
         self._bodies: Bodies | None = None
         self._units: Units | None = None
         self._graph: Graph | None = None
 
     def work(self, bodies: Bodies, pushes: int) -> Work:
         """Return the memory for a tick of this many pushes. It keeps what the tick has done."""
-        if bodies is not self._bodies or pushes >= len(self._work.extras):
+        if bodies is not self._bodies or pushes > len(self._work.starts):
             self._fit(bodies, pushes)
         return self._work
 
@@ -36,15 +38,15 @@ class PassMemory:
         if work.planes.shape[1] < bodies.planes.shape[1]:
             planes = widened(work.planes, bodies.planes.shape[1])
             work = work._replace(
-                planes=planes, chunks=widened(work.chunks, len(bodies.grid.corners))
+                planes=planes, chunks=widened(work.chunks, len(bodies.grid.around))
             )
         if len(work.rows) != size:
-            work = work._replace(
-                rows=np.empty(size, np.uint32), notes=np.empty((size, 2), np.int64)
-            )
+            work = work._replace(**_by_row(size))
             self._units = self._graph = None
-        if pushes >= len(work.extras):
-            work = work._replace(extras=np.empty(pushes * 9 // 8 + 1, EXTRA))
+        if pushes > len(work.starts):
+            work = work._replace(starts=np.empty(pushes * 9 // 8, np.uint32))
+        if len(work.extras) != size + len(work.starts):
+            work = work._replace(extras=reserved((size + len(work.starts),), EXTRA))
         self._bodies, self._work = bodies, work
 
     def units(self) -> Units:
@@ -64,3 +66,9 @@ class PassMemory:
             arcs = np.empty(2 * most_arcs, ARC)
             self._graph = Graph(nodes, loads, arcs, *np.empty((3, size), np.uint32))
         return self._graph
+
+
+def _by_row(size: int) -> dict[str, Array]:
+    rows, ends = np.empty((2, size), np.uint32)
+    moves, notes = np.empty(size, np.int64), np.empty((size, 2), np.int64)
+    return {"rows": rows, "ends": ends, "moves": moves, "notes": notes}

@@ -1,85 +1,133 @@
 """Run the kernels of a pass: first decide what moves, which changes no cell, and then move it."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 
+from ..components import Direction
 from ..engine._kernels.layout import Array
 from ..engine._kernels.packing import NO_WAY
-from ..engine._seams.for_systems import Workbench
-from ._blames import NO_ENDS, NO_MOVES, NO_NOTES, Blames
+from ..engine._seams.for_systems import WAY_OF, Workbench
+from ._blames import NO_MOVES, NO_NOTES, Blames, KeptPass
 from ._kernels import flow, groups, merges
 from ._kernels.alternate import apply_each_force
+from ._kernels.blame import Placed
 from ._kernels.closure import choose_best_set
-from ._kernels.forces import mark_falling, mark_forces
+from ._kernels.forces import mark_falling
 from ._kernels.graph import Graph
 from ._kernels.loops import rank_loops_first
-from ._kernels.moving import Ways, move_going
-from ._kernels.pushing import decide_pass
+from ._kernels.moving import Ways
+from ._kernels.passes import UNMARKED, mark_tick, move_going, run_next_pass
 from ._kernels.rules import GRAVITY, PassSetup, Physics
 from ._kernels.units import WayOrder
+from ._kernels.work import MOVERS, NOTES, SOURCES
 from ._pass_memory import PassMemory
 from ._sleepers import Sleepers
 
 _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
 _ALL_WAYS = 0, 4
+_NAME_OF = {way: direction.name.lower() for direction, way in WAY_OF.items()}
+
+
+class WouldMove(Exception):
+    """A rehearsal ends with this, before its first move."""
+
+
+@cache
+def _ways_in(order: tuple[Direction, ...]) -> WayOrder:
+    return tuple(WAY_OF[direction] for direction in order)
 
 
 class Passes:
-    """`Passes` runs the passes of one tick."""
+    """`Passes` runs the passes of one tick. Unless it `may_move`, that is a rehearsal."""
 
     __slots__ = (
-        "_bars", "_bench", "_blames", "_memory", "_rule", "_shared", "_work", "forced_ways",
+        "_bars", "_bench", "_claimed", "_kept", "_may_move", "_moved", "_pushes", "_rule", "_tick",
+        "_work",
     )  # fmt: skip
 
-    def __init__(self, bench: Workbench, pushes: Array, rule: Physics, uphill: int) -> None:
-        bodies, ledger = bench.bundles.bodies, bench.ledger
-        self._bench, self._rule = bench, rule
+    def __init__(
+        self, bench: Workbench, pushes: Array, rule: Physics, uphill: int, may_move: bool
+    ) -> None:
+        self._bench, self._pushes = bench, pushes
+        self._rule, self._may_move = rule, may_move
         self._bars, present = bench.bars()
-        self._shared = ledger.serial, uphill, present  # the end of each pass's setup
-        self._memory = bench.memory(PassMemory)
-        self._work = work = self._memory.work(bodies, len(pushes))
-        starts = np.empty(len(pushes), np.uint32)
-        self._blames = Blames(pushes, (starts, bodies.grid.corners), rule.adds)
-        ledger.blames[id(pushes)] = self._blames
-        self.forced_ways = mark_forces(bodies, work, bench.claimed_rows(), pushes, starts, rule)
-        """A bit for each way in which a body has a force."""
+        self._tick = bench.ledger.serial, uphill, present  # the end of each pass's setup
+        self._work = bench.memory(PassMemory).work(bench.bundles.bodies, len(pushes))
+        self._claimed = bench.claimed_rows()
+        self._kept: list[KeptPass] = []
+        self._moved = 0
 
-    def fall(self, way: int) -> None:
-        """Run gravity's pass, for the bodies that are not asleep."""
-        bench, setup = self._bench, _new(PassSetup, (GRAVITY, way, *self._shared))
+    def run(self, directions: Sequence[Direction], down: int, fair: bool) -> None:
+        """Run all the passes. `down` is the way of gravity, or NO_WAY."""
+        bench, rule, pushes = self._bench, self._rule, self._pushes
+        order, corners = _ways_in(tuple(directions)), bench.bundles.grid.corners
+        ways, unmet = UNMARKED, 0
+        if down != NO_WAY:
+            ways = self._fall(down, order)
+        if rule.flows and len(pushes):
+            ways = self._mark() if ways == UNMARKED else ways
+            self._flow(order, fair)
+        while ways:
+            ways, more = self._push(rule, order, ways)
+            unmet += more
+        if unmet and self._may_move:
+            starts = self._work.starts[: len(pushes)].copy(), corners
+            ends = self._work.ends[: self._moved].copy()
+            bench.ledger.blames[id(pushes)] = Blames(pushes, starts, ends, self._kept, rule.adds)
+
+    def _mark(self) -> int:
+        bodies = self._bench.bundles.bodies
+        return mark_tick(bodies, self._work, self._claimed, self._pushes, self._rule)
+
+    def _fall(self, way: int, order: WayOrder) -> int:
+        """Run gravity's pass, for the bodies that are not asleep. Return the ways that are left."""
+        bench, setup = self._bench, _new(PassSetup, (GRAVITY, way, *self._tick))
         awake = bench.memory(Sleepers).awake_rows(bench, self._bars, setup)
-        if len(awake):
-            mark_falling(bench.bundles.bodies, self._work, awake)
-            self._run("gravity", setup, NO_WAY)
+        if not len(awake):
+            return UNMARKED if len(self._pushes) else 0
+        ways = self._mark()
+        mark_falling(bench.bundles.bodies, self._work, awake)
+        self._push(GRAVITY, order, 1 << way)
+        return ways
 
-    def push(self, name: str, way: int) -> None:
-        """Run a pass in one direction."""
-        self._run(name, _new(PassSetup, (self._rule, way, *self._shared)), way)
+    def _push(self, rule: Physics, order: WayOrder, ways: int) -> tuple[int, int]:
+        """Run the pass of the first of these ways. Return the others, and how many were stopped."""
+        bundles, work = self._bench.bundles, self._work
+        corners = bundles.grid.corners
+        way, ways, going, unmet, is_over = run_next_pass(
+            bundles.bodies, self._bars, bundles.logs, work, self._claimed, self._pushes,
+            rule, self._tick, order, ways, self._may_move,
+        )  # fmt: skip
+        notes = work.notes[: work.counts.item(NOTES)].copy() if unmet else NO_NOTES
+        if not is_over:
+            others = 0
+            if work.counts.item(SOURCES):
+                more, others, verdicts = self._untangle(PassSetup(rule, way, *self._tick))
+                going, notes = going + more, np.concatenate([notes, verdicts])
+            going = self._move((way, way + 1), going, others)
+        if rule.falls:
+            self._commit("gravity", going, NO_WAY, (NO_NOTES, corners))
+        else:
+            self._commit(_NAME_OF[way], going, way, (notes, corners))
+        return ways, unmet
 
-    def flow(self, order: WayOrder, fair: bool) -> None:
+    def _flow(self, order: WayOrder, fair: bool) -> None:
         """Run the first pass of "flow"."""
-        bench, work, units = self._bench, self._work, self._memory.units()
-        bodies, setup = bench.bundles.bodies, _new(PassSetup, (self._rule, 0, *self._shared))
+        bench, work, setup = self._bench, self._work, _new(PassSetup, (self._rule, 0, *self._tick))
+        bodies, units = bench.bundles.bodies, bench.memory(PassMemory).units()
         contested = flow.find_clear_ways(bodies, self._bars, work, units, setup, order)
         lost = self._settle_merges(contested, order, fair) if contested else 0
-        plain, others = flow.claim_units(bodies, work, units, setup.serial)
-        self._finish("flow", _ALL_WAYS, plain, others, NO_WAY, NO_NOTES)
-        # If nothing has moved, the queue may have to go round before any of the losers can.
-        bench.ledger.need_quiet_ticks(len(order) * (1 if plain or others else 1 + lost))
-
-    def _run(self, name: str, setup: PassSetup, blamed_way: int) -> None:
-        """The planes decide the lanes, and all the rest gets a graph."""
-        work, others = self._work, 0
-        plain, sources, count = decide_pass(self._bench.bundles.bodies, self._bars, work, setup)
-        notes = work.notes[:count].copy() if count else NO_NOTES
-        if sources:
-            more, others, verdicts = self._untangle(setup)
-            plain, notes = plain + more, np.concatenate([notes, verdicts])
-        self._finish(name, (setup.way, setup.way + 1), plain, others, blamed_way, notes)
+        going = self._move(_ALL_WAYS, *flow.claim_units(bodies, work, units, setup.serial))
+        self._commit("flow", going, NO_WAY, (NO_NOTES, bodies.grid.corners))
+        if self._may_move:  # if none has, the queue may have to go round before any loser can
+            bench.ledger.need_quiet_ticks(len(order) * (1 if going else 1 + lost))
 
     def _untangle(self, setup: PassSetup) -> tuple[int, int, Array]:
         """Return how many more plain bodies go, how many others do, and notes of the rest."""
         bodies, work = self._bench.bundles.bodies, self._work
-        graph = self._memory.graph(self._bench.most_arcs())
+        graph = self._bench.memory(PassMemory).graph(self._bench.most_arcs())
         end = groups.build_groups(bodies, self._bars, work, graph, setup)
         _stop_culprits(graph, end)
         (choose_best_set if setup.rule.adds else apply_each_force)(graph, end)
@@ -92,10 +140,12 @@ class Passes:
     def _settle_merges(self, contested: int, order: WayOrder, fair: bool) -> int:
         """Drop the units that lose a merge. Return how many of them wait in the queue."""
         bench, queue = self._bench, self._bench.queue()
-        shared = bench.bundles.bodies, self._work, self._memory.units()
+        shared = bench.bundles.bodies, self._work, self._bench.memory(PassMemory).units()
         contenders = np.empty(contested, merges.CONTENDER)
         merges.rank_contenders(*shared, order, queue, contenders)
-        rank_loops_first(*shared, self._memory.graph(bench.most_arcs()), contenders)
+        rank_loops_first(
+            *shared, self._bench.memory(PassMemory).graph(bench.most_arcs()), contenders
+        )
         merges.drop_the_outranked(*shared, contenders)
         if not fair:
             return 0
@@ -104,31 +154,32 @@ class Passes:
         bench.extend_queue(queue[0], joined[:count])
         return lost
 
-    def _finish(
-        self, name: str, ways: Ways, plain: int, others: int, blamed_way: int, notes: Array
-    ) -> None:
-        """Move the bodies that go, and keep what the report may need for blaming."""
-        moves, ends, bundles = NO_MOVES, NO_ENDS, self._bench.bundles
-        placed_notes = notes, bundles.grid.corners
-        if plain or others:
-            moves, ends = np.empty(plain + others, np.int64), np.empty(plain + others, np.uint32)
-            self._bench.ledger.commit(name, moves, lambda _: self._move(ways, plain, moves, ends))
-        self._blames.passes.append((blamed_way, moves, (ends, bundles.grid.corners), placed_notes))
-
-    def _move(self, ways: Ways, plain: int, moves: Array, ends: Array) -> None:
+    def _move(self, ways: Ways, plain: int, others: int) -> int:
+        """Move this many plain bodies and others, which have been set going. Return their sum."""
+        if (plain or others) and not self._may_move:
+            raise WouldMove
         bench, bundles, spare = self._bench, self._bench.bundles, 0
-        serial = bench.ledger.serial
-        while lacking := move_going(
-            bundles.bodies, bundles.logs, self._work, ways, serial, moves, ends
-        ):
+        shared = ways, bench.ledger.serial
+        while plain and (lacking := move_going(bundles.bodies, bundles.logs, self._work, *shared)):
             spare = 2 * spare + lacking  # freeing some chunks may take away others that it needs
             bench.occupancy.make_room(spare)
-            self._work = self._memory.work(bundles.bodies, 0)
-        if plain < len(moves):
-            rows = self._work.rows[: len(moves) - plain]
-            bench.occupancy.step_claimed(rows, moves[plain:])
-            bundles.cells.take(rows, out=ends[plain:])
-            self._work = self._memory.work(bundles.bodies, 0)
+            self._work = bench.memory(PassMemory).work(bundles.bodies, 0)
+        if others:
+            work, listed = self._work, slice(self._moved + plain, self._moved + plain + others)
+            bench.occupancy.step_claimed(work.rows, work.moves[listed])
+            work.ends[listed] = bundles.cells.take(work.rows[:others])
+            work.counts[MOVERS] += others
+            self._work = bench.memory(PassMemory).work(bundles.bodies, 0)
+        return plain + others
+
+    def _commit(self, name: str, going: int, blamed_way: int, notes: Placed) -> None:
+        """Enter a pass in the ledger, and keep what the report may need for blaming."""
+        moves, start = NO_MOVES, self._moved
+        if going:
+            self._moved = start + going
+            moves = self._work.moves[start : start + going].copy()
+            self._bench.ledger.commit(name, moves)
+        self._kept.append((blamed_way, moves, self._bench.bundles.grid.corners, notes))
 
 
 def _stop_culprits(graph: Graph, end: int) -> None:

@@ -52,8 +52,7 @@ class ForceScheduler(System):
             order = flow_order(tick)
         else:
             order = checked_order(self._order(tick))
-        lone = bench.lone_push()
-        bench.schedule(_collected(bench) if lone is None else lone, order)
+        bench.schedule(_collected, order)
 
 
 def _collected(bench: Workbench) -> Array:

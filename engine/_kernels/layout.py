@@ -28,7 +28,6 @@ ROW = record(
     entity="i8",
     claim="i8",  # see packing.py
     node="u4",  # for the mover: its node in a pass's graph, if that node names this row
-    pull="u4",  # for the mover: its last extra force in the tick, if it has any
     x="i4",
     y="i4",
     traits="i4",
@@ -89,7 +88,7 @@ class Grid(NamedTuple):
 
     slots: Array
     cells: Array
-    corners: Array  # the top-left cell of each chunk
+    corners: Array  # the top-left cell of each chunk. Its length says how many chunks there may be
     around: Array  # for each chunk, the three by three chunks that it is the middle of
     state: Array  # one record
 

@@ -6,7 +6,7 @@ from typing import Any
 from .._space.beams import Traces
 from .._storage.built_ins import WAY_OF
 from .._storage.bundles import empty_grid
-from .._storage.growing import grown, widened
+from .._storage.growing import grown, reserved, widened
 from .._tick.claims import Claims
 from .._tick.rest import RestWatch
 from .._tick.schedule import Schedule, checked_order
@@ -25,6 +25,7 @@ __all__ = [
     "grow_grid",
     "grown",
     "make_indivisible",
+    "reserved",
     "watch_for_rest",
     "widened",
     "without_esper",

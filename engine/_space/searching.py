@@ -91,7 +91,7 @@ class Search:
         grid, notes, leads, tally = self.field
         (first, stop, reached), used = tally.item(0), grid.state["used"].item()
         if used + 2 > len(grid.corners):
-            grid = larger_grid(grid, _GROWTH * used)
+            grid = larger_grid(grid, _GROWTH * used, _GROWTH * used)
             notes = grown(notes, len(grid.cells))
         waiting = leads[first:stop]
         leads = np.empty(_GROWTH * len(waiting) + _SPARE_LEADS, LEAD)

@@ -19,6 +19,7 @@ from .._kernels.layout import (
     Logs,
 )
 from .._kernels.planes import GRID_PLANES
+from .growing import reserved
 
 LEAST_CHUNKS = 16
 _X_OFFSET, _STRIDE = dict(ROW.fields or {})["x"][1], (ROW.itemsize,)
@@ -35,13 +36,22 @@ def empty_grid(chunks: int) -> Grid:
     )
 
 
-def larger_grid(old: Grid, chunks: int) -> Grid:
-    """Return a copy of a grid, with room for this many chunks. Each keeps its number."""
-    grid = empty_grid(chunks)
-    copy_slots(old.slots, grid.slots)
-    for name in ("cells", "corners", "around", "state"):
-        getattr(grid, name)[: len(getattr(old, name))] = getattr(old, name)
-    return grid
+def larger_grid(old: Grid, chunks: int, room: int) -> Grid:
+    """Return the grid with a limit of this many chunks. Each keeps its number.
+
+    If its cells must be copied for that, they get addresses for `room` chunks.
+    """
+    slots, cells, around = np.zeros(chunks * SLOTS_PER_CHUNK, SLOT), old.cells, old.around
+    copy_slots(old.slots, slots)
+    if chunks > len(around):
+        cells, around = (
+            reserved((room * CHUNK_AREA,), np.uint32),
+            reserved((room, AROUND), np.uint32),
+        )
+        cells[: len(old.cells)], around[: len(old.around)] = old.cells, old.around
+    corners = np.zeros((chunks, 2), np.int64)
+    corners[: len(old.corners)] = old.corners
+    return Grid(slots, cells, corners, around, old.state)
 
 
 class Bundles:

@@ -1,6 +1,7 @@
 """Arrays that grow, for the store to keep its records in."""
 
 import math
+import mmap
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from .._kernels.layout import Array
 
 _CACHE_LINE = 64  # a row is this long, and should not straddle two
+_WORTH_MAPPING = 1 << 20  # bytes
 
 
 def grown(array: Array, size: int) -> Array:
@@ -22,9 +24,17 @@ def grown(array: Array, size: int) -> Array:
 
 def widened(table: Array, width: int) -> Array:
     """Return a copy of a table whose rows are padded with zeros, to this width."""
-    wider = _aligned_zeros((len(table), width), table.dtype)
+    wider = reserved((len(table), width), table.dtype)
     wider[:, : table.shape[1]] = table
     return wider
+
+
+def reserved(shape: tuple[int, ...], dtype: Any) -> Array:
+    """Return zeros of which only the pages that get written take up memory."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size < _WORTH_MAPPING:
+        return _aligned_zeros(shape, np.dtype(dtype))
+    return np.ndarray(shape, dtype, mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
 
 
 def _aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:

@@ -17,6 +17,9 @@ from .rows import chunk_keys
 ONE_CELL = (0, 1)
 """The start and the size of the plain shape among the offsets."""
 _MORE_THAN_NEEDED = 7  # chunks, so that not each new one costs a call
+# A large grid reserves addresses for this many times its chunks. Its bodies can then spread out
+# without a tick that stalls to copy them all.
+_RESERVE, _FEW_CHUNKS = 4, 512
 _WITHIN = CHUNK_SIDE - 1
 
 
@@ -140,9 +143,13 @@ class Occupancy:
         # A report names cells by their indexes, so it needs the corners as they were in its tick.
         bundles.replace(grid=bundles.grid._replace(corners=bundles.grid.corners.copy()))
         if free_empty_chunks(bundles.bodies, wanted) < wanted:
-            chunks = 2 * (len(bundles.grid.corners) + spare)
-            planes = widened(bundles.planes, chunks * PLANE_LINES)
-            bundles.replace(grid=larger_grid(bundles.grid, chunks), planes=planes)
+            chunks, planes = 2 * (len(bundles.grid.corners) + spare), bundles.planes
+            grid = larger_grid(
+                bundles.grid, chunks, chunks * (_RESERVE if chunks > _FEW_CHUNKS else 1)
+            )
+            if grid.cells is not bundles.grid.cells:
+                planes = widened(planes, len(grid.around) * PLANE_LINES)
+            bundles.replace(grid=grid, planes=planes)
 
     def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
         dx, dy = self._bundles.offsets[offset].tolist()

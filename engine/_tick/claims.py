@@ -1,7 +1,6 @@
 """Which bodies have had their one move of the tick."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,9 +53,13 @@ class Claims:
         if len(rows):
             bundles = entities.store.bundles
             check_step(bundles, rows, way, self._ledger.serial)
-            bundles.rows["claim"][rows] = claim_of(self._ledger.serial, way)
-            step = partial(entities.arrays.occupancy.step_claimed, rows)
-            self._ledger.commit(direction.name.lower(), np.empty(len(rows), np.int64), step)
+            try:
+                bundles.rows["claim"][rows] = claim_of(self._ledger.serial, way)
+                entities.arrays.occupancy.step_claimed(rows, moves := np.empty(len(rows), np.int64))
+                self._ledger.commit(direction.name.lower(), moves)
+            except BaseException:
+                entities.tear()
+                raise
 
     def place(
         self,

@@ -43,8 +43,8 @@ class Ledger:
     holds: list[int] | None = None
     contacts_before: Array | None = None
     contacts_after: Array = NO_CONTACTS
-    rehearse: Callable[..., None] | None = None
-    """It runs the mover's passes again, for a workbench and a schedule."""
+    rehearse: Callable[..., bool] | None = None
+    """It tells whether the mover would move any body, for a workbench and a schedule."""
     quiet_ticks_for_rest = 1
     """How many ticks in a row must move nothing before the world is known to be at rest."""
     declared_rest: bool | None = None
@@ -70,18 +70,12 @@ class Ledger:
             )
         return self.entities
 
-    def commit(self, name: str, moves: Array, make: Callable[[Array], None]) -> None:
-        """Have `make` move some bodies and write their packed `moves`, and note that as a pass."""
-        entities = self.entities or self.open_entities()
-        try:
-            make(moves)
-            entities.arrays.log.note(moves, JUST_POSITION, STEPPED, True)
-            self.passes.append((name, moves))
-            if self._claimed is not None:
-                self._claimed.update(entity_of_move(moves).tolist())
-        except BaseException:
-            entities.tear()
-            raise
+    def commit(self, name: str, moves: Array) -> None:
+        """Note the packed moves that some bodies have just made, as a pass."""
+        (self.entities or self.open_entities()).arrays.log.note(moves, JUST_POSITION, STEPPED, True)
+        self.passes.append((name, moves))
+        if self._claimed is not None:
+            self._claimed.update(entity_of_move(moves).tolist())
 
     def note(self, placement: Placement) -> None:
         """Note a placement that has been made."""

@@ -4,8 +4,6 @@ from collections.abc import Callable
 
 from .._entities.pending import Pending, as_batch, has_new_pushes
 from .._entities.state import State
-from .._kernels.layout import Array
-from .ledger import Ledger
 from .schedule import Schedule, amended
 from .tick import Ticker
 from .workbench import Workbench
@@ -67,25 +65,9 @@ class RestWatch:
         if ledger.rehearse is None:  # the mover is a game's own, which cannot be asked
             return False
         bench = Workbench(self._state, self._ticker)
-        # With the tick's own serial, the bodies that a system has claimed stay claimed.
-        bench.ledger = _Rehearsal(None, ledger.serial)
-        bench.ledger.holds = ledger.claimed_ids().tolist()
         try:
-            ledger.rehearse(bench, schedule)
-        except _WouldMove:
-            return True
+            # With the tick's own ledger, the bodies that a system has claimed stay claimed.
+            return ledger.rehearse(bench, schedule)
         except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
             bench.tear()
             raise
-        return False
-
-
-class _WouldMove(Exception):
-    """A rehearsal ends with this at its first move."""
-
-
-class _Rehearsal(Ledger):
-    """This ledger lets passes decide, which changes no cell, and stops them before they move."""
-
-    def commit(self, name: str, moves: Array, make: Callable[[Array], None]) -> None:
-        raise _WouldMove

@@ -14,7 +14,7 @@ from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF
 from .._storage.occupancy import Occupancy
 from .._storage.records import RecordList
-from .lone_push import LonePushes
+from .lone_push import lone_push
 from .report import Report
 from .schedule import Schedule, pushes_of, schedule_of
 from .tick import Ticker
@@ -32,7 +32,7 @@ class Workbench:
     """
 
     __slots__ = (
-        "_state", "_store", "_ticker", "_unsynced", "bars", "bundles", "ledger", "lone_push",
+        "_state", "_store", "_ticker", "_unsynced", "bars", "bundles", "ledger",
     )  # fmt: skip
 
     def __init__(self, state: State, ticker: Ticker) -> None:
@@ -44,8 +44,6 @@ class Workbench:
         """The bodies' arrays. Read them anew after each pass, which may replace the grid."""
         self.ledger = ticker.ledger
         """The ledger of the report that `begin` returned."""
-        self.lone_push = LonePushes(state).forces
-        """Return the tick's forces if they are just one pending push, or else None."""
         self.bars = self._store.bars
         """Return the lines and barriers that can stop a step, and which kinds are present."""
 
@@ -98,8 +96,12 @@ class Workbench:
         fields = self._store.fields
         return fields.tiles, fields.used, fields.count
 
-    def schedule(self, pushes: Array, order: tuple[Direction, ...]) -> None:
-        """Put these forces in the report, in place of the pending pushes."""
+    def schedule(
+        self, collect: Callable[["Workbench"], Array], order: tuple[Direction, ...]
+    ) -> None:
+        """Put the tick's forces in the report, in place of the pending pushes."""
+        if (pushes := lone_push(self._store, self._state.pushes)) is None:
+            pushes = collect(self)
         made_for = self.ledger.serial, self._store.rows.handovers
         self._ticker.report.schedule = schedule_of(pushes, order, made_for)
         self._state.pushes = []

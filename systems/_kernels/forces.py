@@ -1,11 +1,12 @@
 """Mark a tick's forces on the planes, and look up those of one body.
 
 A bit on a plane stands for a force of strength 1, which is all that most bodies have. A stronger
-force, or a second one on the same plane, is also listed as an *extra* of the body's row.
+force, or a second one on the same plane, is also listed as an *extra*. A body's first extra has the
+number of its row, and any others come after those of all rows.
 """
 
 from ...engine._kernels.hints import pick
-from ...engine._kernels.jit import as_index, entry, kernel, signed
+from ...engine._kernels.jit import as_index, entry, kernel, outlined, signed
 from ...engine._kernels.layout import Array, Bodies, record
 from ...engine._kernels.packing import is_from_field, opposite_of, strength_of, way_of_move
 from ...engine._kernels.planes import RESISTING, add_bit, bit_at, chunk_of
@@ -22,26 +23,20 @@ from .work import (
     PUSHED,
     Work,
     begin_tick,
-    body_in,
     list_chunk,
 )
 
 EXTRA = record(
-    earlier="u4",  # the same body's extra before this one, or 0
+    more="u4",  # another extra of the same body, or 0
     strength="i4",
     plane="u1",
     marked="u1",  # how much of its strength the bit on the plane stands for
 )
 
 
-@entry(seconds=lambda bodies, work, claimed, pushes, *_: 6e-6 * (len(claimed) + len(pushes)))
-def mark_forces(
-    bodies: Bodies, work: Work, claimed: Array, pushes: Array, starts: Array, rule: Physics
-) -> int:
-    """Begin a tick in which these rows are claimed. Return a bit for each way that has a force.
-
-    Each push gets the cell of its body in `starts`, which is 0 if a system has removed the body.
-    """
+@outlined
+def mark_forces(bodies: Bodies, work: Work, claimed: Array, pushes: Array, rule: Physics) -> int:
+    """Begin a tick in which these rows are claimed. Return a bit for each way that has a force."""
     begin_tick(work)
     for row in claimed:
         if row:
@@ -50,12 +45,12 @@ def mark_forces(
     for i in range(len(pushes)):
         push = pushes[i]
         cell = signed(bodies.cells[push.row])
-        starts[i] = cell + RESISTS * bit_at(bodies.planes, RESISTING, cell)
-        if cell:
+        work.starts[i] = cell + RESISTS * bit_at(bodies.planes, RESISTING, cell)
+        if cell:  # a system may have removed the body since the schedule was made
             way, strength = way_of_move(push.move), strength_of(push.effort)
             plane = pick(is_from_field(push.effort), of_fields, PUSHED) + way
             if bit_at(work.planes, plane, cell) | (strength != 1):
-                _add_extra(bodies, work, push.row, plane, strength)
+                _add_extra(bodies, work, push.row, cell, plane, strength)
             add_bit(work.planes, FORCED, cell)
             _mark(work, plane, cell)
             ways |= 1 << way
@@ -69,14 +64,15 @@ def _mark(work: Work, plane: int, cell: int) -> None:
 
 
 @kernel
-def _add_extra(bodies: Bodies, work: Work, row: int, plane: int, strength: int) -> None:
-    body, cell = bodies.rows[as_index(row)], bodies.cells[as_index(row)]
-    work.counts[EXTRAS] += 1
-    extra = work.extras[as_index(work.counts[EXTRAS])]
-    extra.earlier = pick(bit_at(work.planes, HAS_EXTRAS, cell) != 0, body.pull, 0)
-    extra.strength, extra.plane = strength, plane
+def _add_extra(bodies: Bodies, work: Work, row: int, cell: int, plane: int, strength: int) -> None:
+    at, more = row, 0
+    if bit_at(work.planes, HAS_EXTRAS, cell):
+        at, more = len(bodies.rows) + work.counts[EXTRAS], signed(work.extras[row].more)
+        work.extras[row].more = at
+        work.counts[EXTRAS] += 1
+    extra = work.extras[as_index(at)]
+    extra.more, extra.strength, extra.plane = more, strength, plane
     extra.marked = 1 - bit_at(work.planes, plane, cell)
-    body.pull = work.counts[EXTRAS]
     add_bit(work.planes, HAS_EXTRAS, cell)
 
 
@@ -91,13 +87,14 @@ def mark_falling(bodies: Bodies, work: Work, heavy: Array) -> None:
 def force_on(bodies: Bodies, work: Work, cell: int, plane: int, adds: bool) -> int:
     """Return the total, or else the greatest, of a plane's forces on the unclaimed body here."""
     force = bit_at(work.planes, plane, cell)
-    at = signed(body_in(bodies, cell).pull) if force & bit_at(work.planes, HAS_EXTRAS, cell) else 0
+    has_extras = force & bit_at(work.planes, HAS_EXTRAS, cell)
+    at = signed(bodies.grid.cells[as_index(cell)]) if has_extras else 0
     while at:
         extra = work.extras[as_index(at)]
         if extra.plane == plane:
             strength = signed(extra.strength)
             force = force + strength - signed(extra.marked) if adds else max(force, strength)
-        at = signed(extra.earlier)
+        at = signed(extra.more)
     return force
 
 

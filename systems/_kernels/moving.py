@@ -11,15 +11,9 @@ from ...engine._kernels.grid import (
     reserve,
 )
 from ...engine._kernels.hints import four_zeros, prefetch
-from ...engine._kernels.jit import as_index, entry, kernel
-from ...engine._kernels.layout import JUMPED, QUEUED, Array, Bodies, Logs
-from ...engine._kernels.packing import (
-    STEP_X,
-    STEP_Y,
-    claim_of,
-    move_of,
-    opposite_of,
-)
+from ...engine._kernels.jit import as_index, kernel, outlined
+from ...engine._kernels.layout import JUMPED, QUEUED, Bodies, Logs
+from ...engine._kernels.packing import STEP_X, STEP_Y, claim_of, move_of, opposite_of, way_of_claim
 from ...engine._kernels.planes import (
     FILLED,
     NOT_PLAIN,
@@ -29,7 +23,7 @@ from ...engine._kernels.planes import (
     drop_bits,
     list_cells,
 )
-from .work import ARRIVED, GOING, IN_PASS, IN_TICK, Work, list_chunk, listed_chunk
+from .work import ARRIVED, GOING, IN_PASS, IN_TICK, MOVERS, Work, list_chunk, listed_chunk
 
 _FAR_AHEAD = 3 * LOOK_AHEAD  # these loops are so short that memory needs more notice
 
@@ -37,26 +31,22 @@ Ways = tuple[int, int]
 """The ways that bodies go in a pass are from the first of these up to the second."""
 
 
-@entry(seconds=lambda bodies, logs, work, ways, serial, moves, ends: 8e-6 * len(moves))
-def move_going(
-    bodies: Bodies, logs: Logs, work: Work, ways: Ways, serial: int, moves: Array, ends: Array
-) -> int:
-    """Move and claim the bodies, and return 0. Or else return how many chunks the grid lacks.
-
-    It writes the move of each, and the cell where it ends.
-    """
+@outlined
+def move_plain(bodies: Bodies, logs: Logs, work: Work, ways: Ways, serial: int) -> int:
+    """Move, claim and list the bodies, and return 0. Or else return how many chunks are lacking."""
     lacking = _reserve_chunks(bodies, work, ways)
     if lacking:
         return lacking
-    stops, count = four_zeros(), 0
+    stops = four_zeros()
+    start = stop = int(work.counts[MOVERS])
     for way in range(ways[0], ways[1]):
-        stops[way] = count = _lift(bodies, work, way, moves, ends, count)
+        stops[way] = stop = _lift(bodies, work, way, stop)
     for place in range(work.counts[IN_PASS]):
         _shift_planes(bodies, work, listed_chunk(work, IN_PASS, place), ways)
-    start = 0
     for way in range(ways[0], ways[1]):
-        _set_down(bodies, logs, way, serial, moves, ends, start, stops[way])
+        _set_down(bodies, logs, work, claim_of(serial, way), start, stops[way])
         start = stops[way]
+    work.counts[MOVERS] = stop
     return 0
 
 
@@ -80,9 +70,9 @@ def _reserve_chunks(bodies: Bodies, work: Work, ways: Ways) -> int:
 
 
 @kernel
-def _lift(bodies: Bodies, work: Work, way: int, rows: Array, cells: Array, start: int) -> int:
-    """Empty the cells whose bodies go this way, and list them and their rows."""
-    stop = start
+def _lift(bodies: Bodies, work: Work, way: int, start: int) -> int:
+    """Empty the cells whose bodies go this way, and list them and their rows for the time being."""
+    rows, cells, stop = work.moves, work.ends, start
     for place in range(work.counts[IN_PASS]):
         chunk = listed_chunk(work, IN_PASS, place)
         stop = list_cells(plane_of(work.planes, chunk, GOING + way), chunk, cells, stop)
@@ -113,18 +103,10 @@ def _shift_planes(bodies: Bodies, work: Work, chunk: int, ways: Ways) -> None:
 
 
 @kernel
-def _set_down(
-    bodies: Bodies,
-    logs: Logs,
-    way: int,
-    serial: int,
-    moves: Array,
-    ends: Array,
-    start: int,
-    stop: int,
-) -> None:
+def _set_down(bodies: Bodies, logs: Logs, work: Work, claim: int, start: int, stop: int) -> None:
     """Put each listed row a step on from its cell. Write its move and its end in their place."""
-    dx, dy, claim = STEP_X[way], STEP_Y[way], claim_of(serial, way)
+    way, moves, ends = way_of_claim(claim), work.moves, work.ends
+    dx, dy = STEP_X[way], STEP_Y[way]
     for number in range(start, stop):
         prefetch(bodies.rows, moves[as_index(min(number + _FAR_AHEAD, stop - 1))])
         i = as_index(number)

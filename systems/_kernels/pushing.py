@@ -17,7 +17,7 @@ from ...engine._kernels.bits import (
 )
 from ...engine._kernels.grid import index_ahead, next_chunk
 from ...engine._kernels.hints import prefetch
-from ...engine._kernels.jit import entry, kernel
+from ...engine._kernels.jit import kernel
 from ...engine._kernels.layout import Bars, Bodies
 from ...engine._kernels.packing import (
     BLAMELESS,
@@ -47,7 +47,6 @@ from .work import (
     GOING,
     IN_PASS,
     IN_TICK,
-    NOTES,
     OF_PASS,
     PINNED,
     PUSHED,
@@ -71,15 +70,16 @@ TANGLED = OF_PASS + 3  # it would have to move a body that is not plain
 BURDENED = OF_PASS + 4  # it would have to overcome a load or a force
 
 
-@entry(seconds=lambda bodies, bars, work, setup: 5e-4 * work.counts[IN_TICK])
-def decide_pass(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup) -> tuple[int, int, int]:
-    """Mark the lanes that go. Return the counts of their bodies, of sources and of notes."""
+@kernel
+def decide_pass(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup) -> tuple[int, int]:
+    """Mark the lanes that go. Return how many bodies that is, and how many forced ones stay."""
     begin_pass(work)
-    has_bars = may_be_barred(bodies, setup.present)
+    has_bars, unmet = may_be_barred(bodies, setup.present), 0
     for place in range(work.counts[IN_TICK]):
         chunk = listed_chunk(work, IN_TICK, place)
         driven = _driven(work, chunk, setup)
         if has_any(driven):
+            unmet += count_of(driven)
             _touch(bodies, bars, work, setup, chunk, driven, has_bars)
             _list_sources(bodies, work, setup, chunk, driven & _awkward(bodies, work, chunk, setup))
     chunks, are_burdened = work.counts[IN_PASS], False
@@ -89,13 +89,15 @@ def decide_pass(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup) -> tup
         _weigh_lanes(bodies, work, setup, listed_chunk(work, IN_PASS, place))
     for place in range(chunks):
         _set_going(bodies, work, setup, listed_chunk(work, IN_PASS, place))
-    going = 0
+    count = 0
     for place in range(chunks):
         chunk = listed_chunk(work, IN_PASS, place)
-        going += count_of(plane_of(work.planes, chunk, GOING + setup.way))
+        going = plane_of(work.planes, chunk, GOING + setup.way)
+        count += count_of(going)
+        unmet -= count_of(going & _driven(work, chunk, setup))
         if not setup.rule.falls:
             _note_what_stays(bodies, bars, work, setup, chunk)
-    return going, int(work.counts[SOURCES]), int(work.counts[NOTES])
+    return count, unmet
 
 
 @kernel
@@ -222,9 +224,9 @@ def _weigh_lanes(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> No
         bodies.planes, chunk, _plane_of_loads(setup)
     )
     for k in range(unpack_cells(work, loaded, chunk)):
-        prefetch(
-            bodies.rows, bodies.grid.cells[work.cells[k]]
-        )  # a walk would wait for each in turn
+        row = bodies.grid.cells[work.cells[k]]
+        prefetch(bodies.rows, row)  # a walk would wait for each in turn
+        prefetch(work.extras, row)
     for k in range(unpack_cells(work, foremost, chunk)):
         hindmost = _hindmost_to_go(bodies, work, setup, work.cells[k])
         if hindmost:

@@ -45,7 +45,7 @@ def collect_pushes(
     out: Array,
     count: int,
 ) -> int:
-    """Add the pending pushes on bodies, and return the new count. The first two are as in `Bodies`."""
+    """Add the pending pushes on bodies, and return the new count."""
     for i in range(len(batch)):
         row = place_of(directory, batch[i, 0])
         if cells[row]:

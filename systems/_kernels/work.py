@@ -39,7 +39,8 @@ SOURCES = 3  # the forced rows whose groups are more than a lane, and so need th
 OTHERS = 4  # the moving rows that are not plain
 NOTES = 5
 EXTRAS = 6
-COUNTS = 7
+MOVERS = 7
+COUNTS = 8
 
 _EVERY_LAYER = 0xFFFFFFFF
 
@@ -52,8 +53,12 @@ class Work(NamedTuple):
     counts: Array  # of every list
     rows: Array  # the sources and, once the graph has taken those, the others
     cells: Array  # room for the cells of one chunk
-    notes: Array  # see blame.py
     extras: Array  # see forces.py
+    moves: Array  # of the tick's movers so far
+    # blame.py describes the rest.
+    starts: Array
+    ends: Array
+    notes: Array
 
 
 @kernel
@@ -85,7 +90,7 @@ def begin_tick(work: Work) -> None:
     """Clear what the last tick has left."""
     while work.counts[IN_TICK]:
         clear_planes(work.planes, take_chunk(work, IN_TICK), FORCED, OF_PASS)
-    work.counts[EXTRAS] = 0
+    work.counts[EXTRAS] = work.counts[MOVERS] = 0
 
 
 @kernel

@@ -1,0 +1,65 @@
+"""The calls by which Python runs a tick's passes.
+
+On a small level each call is a good part of the tick. So one call takes a pass as far as the planes
+alone can take it, and the others serve for what is left.
+"""
+
+from ...engine._kernels.jit import entry
+from ...engine._kernels.layout import Array, Bars, Bodies, Logs
+from .forces import mark_forces
+from .moving import Ways, move_plain
+from .pushing import decide_pass
+from .rules import PassSetup, Physics
+from .units import WayOrder
+from .work import IN_TICK, SOURCES, Work
+
+UNMARKED = -1  # in place of the ways that have forces: `mark_tick` has not been called
+
+
+@entry(seconds=lambda bodies, work, claimed, pushes, rule: 6e-6 * (len(claimed) + len(pushes)))
+def mark_tick(bodies: Bodies, work: Work, claimed: Array, pushes: Array, rule: Physics) -> int:
+    """Do `mark_forces` for Python."""
+    return mark_forces(bodies, work, claimed, pushes, rule)
+
+
+@entry(
+    seconds=lambda bodies, bars, logs, work, claimed, pushes, *_: (
+        15e-6 * len(pushes) + 5e-4 * work.counts[IN_TICK]
+    )
+)
+def run_next_pass(
+    bodies: Bodies,
+    bars: Bars,
+    logs: Logs,
+    work: Work,
+    claimed: Array,
+    pushes: Array,
+    rule: Physics,
+    tick: tuple[int, int, int],
+    order: WayOrder,
+    ways: int,
+    may_move: bool,
+) -> tuple[int, int, int, int, bool]:
+    """Decide the pass of the first way in the order that is among the bits of `ways`.
+
+    `tick` is the end of a `PassSetup`. It returns that way, the ways that are left, how many plain
+    bodies go, and how many forced ones do not. Last comes whether the pass is over, which it is not
+    if it needs the graph or more chunks.
+    """
+    if ways == UNMARKED:
+        ways = mark_forces(bodies, work, claimed, pushes, rule)
+    turn = 0
+    while turn < 3 and not ways >> order[turn] & 1:
+        turn += 1
+    way, serial = order[turn], tick[0]
+    going, unmet = decide_pass(bodies, bars, work, PassSetup(rule, way, serial, tick[1], tick[2]))
+    is_over = not work.counts[SOURCES]
+    if is_over and going:
+        is_over = may_move and not move_plain(bodies, logs, work, (way, way + 1), serial)
+    return way, ways & ~(1 << way), going, unmet, is_over
+
+
+@entry(seconds=lambda bodies, logs, work, *_: 5e-4 * work.counts[IN_TICK])
+def move_going(bodies: Bodies, logs: Logs, work: Work, ways: Ways, serial: int) -> int:
+    """Do `move_plain` for Python."""
+    return move_plain(bodies, logs, work, ways, serial)
