@@ -23,8 +23,9 @@ def id_array(name: str, values: Any) -> Array:
 
 def cells_of_many(entities: Entities, name: str, ids: Array, *, covered: bool = False) -> Array:
     """Return each entity's position. `covered` gives its first cell if its shape misses that."""
-    rows, out = rows_of_many(entities, name, ids, HAS_POSITION), np.empty((len(ids), 2), np.int64)
-    lookup.read_cells(entities.store.bundles.bodies, rows, covered, out)
+    store, out = entities.store, np.empty((len(ids), 2), np.int64)
+    if not lookup.read_cells(store.bundles.bodies, store.rows.places.get_many(ids), covered, out):
+        rows_of_many(entities, name, ids, HAS_POSITION)  # which names the one that has none
     return out
 
 

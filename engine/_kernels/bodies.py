@@ -212,7 +212,7 @@ def _write_row(
     body.traits = traits | kept
     body.x, body.y = x, y
     body.shape_start, body.shape_size = start, size
-    body.resistance = resistance
+    body.resistance = bodies.resistances[row] = resistance
     body.weight = weight
     body.layer = layer
     bodies.cells[row] = 0

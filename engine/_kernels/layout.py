@@ -100,6 +100,7 @@ class Bodies(NamedTuple):
     # These repeat one field of each row, for the loops that need no more of it.
     cells: Array  # 0 for a row that is no body
     entities: Array
+    resistances: Array
     offsets: Array  # the cells of every shape
     welds: Array
     grid: Grid

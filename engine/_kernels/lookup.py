@@ -1,9 +1,10 @@
 """Read or ask something of each of many rows or cells."""
 
-from .bodies import cell_of
+from .bodies import LOOK_AHEAD, cell_of
 from .grid import holder
+from .hints import prefetch
 from .jit import as_index, entry, kernel, signed
-from .layout import PAGE_BITS, Array, Bodies, Directory, Grid
+from .layout import HAS_POSITION, PAGE_BITS, Array, Bodies, Directory, Grid
 from .packing import NO_WAY, way_of_step
 
 
@@ -47,10 +48,16 @@ def list_pushes(
 
 
 @entry(seconds=lambda bodies, rows, *_: 2e-6 * len(rows))
-def read_cells(bodies: Bodies, rows: Array, must_cover: bool, out: Array) -> None:
-    """Write each row's position or, if its shape `must_cover` that and does not, its first cell."""
+def read_cells(bodies: Bodies, rows: Array, must_cover: bool, out: Array) -> bool:
+    """Write each row's position or, if its shape `must_cover` that and does not, its first cell.
+
+    It returns False if any row has no position.
+    """
     for i in range(len(rows)):
+        prefetch(bodies.rows, rows[min(i + 3 * LOOK_AHEAD, len(rows) - 1)])
         body = bodies.rows[rows[i]]
+        if not body.traits & HAS_POSITION:
+            return False
         x, y = signed(body.x), signed(body.y)
         if must_cover and body.shape_start:
             k = 0
@@ -58,6 +65,7 @@ def read_cells(bodies: Bodies, rows: Array, must_cover: bool, out: Array) -> Non
                 k += 1
             x, y = cell_of(bodies, body, k if k < body.shape_size else 0)
         out[i, 0], out[i, 1] = x, y
+    return True
 
 
 @entry(seconds=lambda grid, entities, cells, out: 3e-6 * len(cells))

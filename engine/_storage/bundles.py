@@ -19,7 +19,7 @@ from .._kernels.layout import (
     Logs,
 )
 from .._kernels.planes import GRID_PLANES
-from .growing import reserved
+from .growing import grown, reserved, widened
 
 LEAST_CHUNKS = 16
 _X_OFFSET, _STRIDE = dict(ROW.fields or {})["x"][1], (ROW.itemsize,)
@@ -64,6 +64,7 @@ class Bundles:
         self.rows: Array = np.zeros(16, ROW)
         self.cells: Array = np.zeros(len(self.rows), np.uint32)
         self.entities: Array = np.zeros(len(self.rows), np.int64)
+        self.resistances: Array = np.zeros(len(self.rows), np.int32)
         self.offsets: Array = np.zeros((1, 2), np.int32)
         self.weld_ends: Array = np.zeros(8, WELD_END)
         self.grid = empty_grid(LEAST_CHUNKS)
@@ -79,16 +80,17 @@ class Bundles:
             setattr(self, name, array)
         self._bundle()
 
-    def _bundle(self) -> None:
-        self.bodies = Bodies(
-            self.rows,
-            self.cells,
-            self.entities,
-            self.offsets,
-            self.weld_ends,
-            self.grid,
-            self.planes,
+    def grow_rows(self, size: int) -> None:
+        """Make room for at least this many rows."""
+        size = len(rows := grown(self.rows, size))
+        columns = {x: grown(getattr(self, x), size) for x in ("cells", "entities", "resistances")}
+        self.replace(
+            rows=rows, logs=Logs(widened(self.logs.rows, size), self.logs.counts), **columns
         )
+
+    def _bundle(self) -> None:
+        by_row = self.rows, self.cells, self.entities, self.resistances
+        self.bodies = Bodies(*by_row, self.offsets, self.weld_ends, self.grid, self.planes)
         # Taking a field of a record array is slow, and these are read one entity at a time.
         self.positions: Array = np.ndarray(len(self.rows), np.int64, self.rows, _X_OFFSET, _STRIDE)
         """Each row's x and y as one number, so that one step fetches both."""

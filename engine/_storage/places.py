@@ -9,6 +9,7 @@ from .growing import grown
 from .pages import PAGE_SIZE, WITHIN_PAGE, page_numbers
 
 _BLANK: Array = np.zeros(PAGE_SIZE, np.uint32)
+_SPARE_PAGES = 16
 _MOST_GAPS = 64  # for each page. With more pages missing than this, a search replaces the list
 
 
@@ -84,18 +85,24 @@ class Places:
         before_first, span = numbers.item(0) - 1, numbers.item(-1) - numbers.item(0)
         if span > _MOST_GAPS * len(numbers):
             return Directory(0, numbers, starts, self._cells)
-        listed = np.zeros(span + 3, np.intp)  # it has a blank page at each end
+        listed = np.zeros(span * 9 // 8 + _SPARE_PAGES, np.intp)  # each end stays blank
         listed[numbers - before_first] = starts
         return Directory(before_first, numbers[:0], listed, self._cells)
 
     def _add_pages(self, numbers: list[int]) -> None:
         """See that each of these pages has a block."""
-        self._directory = None
+        directory, self._directory = self._directory, None
         if len(self._free) < sum(number not in self._start_of for number in numbers):
+            directory = None
             self._make_room(len(numbers))
         for number in numbers:
             if number not in self._start_of:
-                self._start_of[number] = self._free.pop()
+                start = self._start_of[number] = self._free.pop()
+                if directory and _has_room_for(directory, number):
+                    directory.starts[number - directory.first_page] = start
+                else:
+                    directory = None
+        self._directory = directory
 
     def _make_room(self, more: int) -> None:
         """Free the blocks that have emptied. The spare room pays for the next such pass."""
@@ -107,3 +114,7 @@ class Places:
         owned = set(self._start_of.values())
         starts = range(len(self._cells) - PAGE_SIZE, 0, -PAGE_SIZE)
         self._free = [start for start in starts if start not in owned]
+
+
+def _has_room_for(directory: Directory, page: int) -> bool:
+    return not len(directory.pages) and 0 < page - directory.first_page < len(directory.starts) - 1

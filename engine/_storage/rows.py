@@ -5,9 +5,8 @@ import numpy as np
 from ...components import Position
 from ...components._grid import trusted_position
 from .._kernels.grid import CHUNK_BITS
-from .._kernels.layout import BODY, Array, Logs
+from .._kernels.layout import BODY, Array
 from .bundles import Bundles
-from .growing import grown, widened
 from .places import Places
 
 ROWS_THAT_FIT_IN_CACHE = 4096
@@ -114,9 +113,5 @@ class Rows:
         self.handovers += 1
 
     def _make_room(self, more: int) -> None:
-        bundles = self._bundles
-        if self.count + more > len(bundles.rows):
-            rows = grown(bundles.rows, self.count + more)
-            logs = Logs(widened(bundles.logs.rows, len(rows)), bundles.logs.counts)
-            cells, entities = grown(bundles.cells, len(rows)), grown(bundles.entities, len(rows))
-            bundles.replace(rows=rows, cells=cells, entities=entities, logs=logs)
+        if self.count + more > len(self._bundles.rows):
+            self._bundles.grow_rows(self.count + more)

@@ -134,7 +134,11 @@ class Store:
 
     def erase_many(self, spread: Spread, kinds: Collection[type], *, for_good: bool) -> None:
         """Take these types from the entities. `for_good`, they are all, and the entities go too."""
-        self.follow_many(spread, dict.fromkeys(kinds, one_for_all(None, len(spread.ids))), None)
+        # If it is said that no placing type is left, the tables need not be searched for any.
+        gone = (
+            [*kinds, *PLACING_TYPES] if for_good and not PLACING_TYPES.isdisjoint(kinds) else kinds
+        )
+        self.follow_many(spread, dict.fromkeys(gone, one_for_all(None, len(spread.ids))), None)
         for kind in filter(can_name, kinds):
             self.links.replace_many(spread.ids, kind, self.tables.coded(spread, kind), None)
         self.tables.drop_many(spread, kinds, for_good=for_good)

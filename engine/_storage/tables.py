@@ -230,7 +230,8 @@ class Tables:
 
     def groups(self, spread: Spread, among: Collection[type], changes: dict[type, Any]) -> Coded:
         """Return these entities' objects of some types, as `grouped` does, after some changes."""
-        kinds = [kind for kind in self.kinds_among(spread) if kind in among and kind not in changes]
+        kept = [kind for kind in among if kind not in changes]
+        kinds = [kind for kind in self.kinds_among(spread) if kind in kept] if kept else []
         columns = {kind: self.coded(spread, kind) for kind in kinds}
         columns |= {kind: column for kind, column in changes.items() if kind in among}
         return grouped(columns, len(spread.ids))
@@ -267,8 +268,12 @@ class Tables:
         offsets = spread.offsets.tolist()
         for (number, run), chosen in zip(spread.runs(), spread.masks.values(), strict=True):
             page = self.pages[number]
+            masks, columns = page.masks, page.columns
             for kind in kinds:
-                if page.masks.get(kind, 0) & chosen:
+                mask = masks.get(kind, 0)
+                if (left := mask & ~chosen) and len(columns.get(kind, ())) < 2:
+                    masks[kind] = left  # the usual case, in which no object is let go
+                elif left != mask:
                     _vacate(page, kind, chosen, offsets[run])
             if for_good:
                 self._end(number, chosen)

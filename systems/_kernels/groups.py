@@ -36,7 +36,7 @@ def build_groups(bodies: Bodies, bars: Bars, work: Work, graph: Graph, setup: Pa
         load.blame = _stopped(bodies, bars, node.row, setup)
         if load.blame == BLAMELESS:
             along, against = pull_on(bodies, work, body.cell, setup)
-            load.balance, load.power = score_of(body, along, against, setup)
+            load.balance, load.power = score_of(bodies, node.row, along, against, setup)
             end = _connect(bodies, work, graph, index, setup, end)
         arcs = int(node.stop)
         index += 1

@@ -16,8 +16,7 @@ from ...engine._kernels.bits import (
     stepped,
 )
 from ...engine._kernels.grid import index_ahead, next_chunk
-from ...engine._kernels.hints import prefetch
-from ...engine._kernels.jit import kernel
+from ...engine._kernels.jit import as_index, kernel, signed
 from ...engine._kernels.layout import Bars, Bodies
 from ...engine._kernels.packing import (
     BLAMELESS,
@@ -220,13 +219,6 @@ def _weigh_lanes(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> No
     foremost = plane_of(planes, chunk, BURDENED)
     foremost &= ~behind_plane(bodies.grid, planes, chunk, BURDENED, setup.way)
     foremost &= ~(plane_of(planes, chunk, JAMMED) | plane_of(planes, chunk, TANGLED))
-    loaded = plane_of(planes, chunk, BURDENED) & plane_of(
-        bodies.planes, chunk, _plane_of_loads(setup)
-    )
-    for k in range(unpack_cells(work, loaded, chunk)):
-        row = bodies.grid.cells[work.cells[k]]
-        prefetch(bodies.rows, row)  # a walk would wait for each in turn
-        prefetch(work.extras, row)
     for k in range(unpack_cells(work, foremost, chunk)):
         hindmost = _hindmost_to_go(bodies, work, setup, work.cells[k])
         if hindmost:
@@ -240,8 +232,8 @@ def _hindmost_to_go(bodies: Bodies, work: Work, setup: PassSetup, cell: int) -> 
     while bit_at(work.planes, TOUCHED, cell) & ~bit_at(work.planes, JAMMED, cell):
         along, against = pull_on(bodies, work, cell, setup)
         has_load = setup.rule.falls or bit_at(bodies.planes, _plane_of_loads(setup), cell)
-        body = body_in(bodies, cell) if has_load else bodies.rows[0]  # which spares a fetch
-        score, power = score_of(body, along, against, setup)
+        row = signed(bodies.grid.cells[as_index(cell)]) if has_load else 0  # which spares a fetch
+        score, power = score_of(bodies, row, along, against, setup)
         total += score
         if total + power > 0:
             hindmost, total = cell, 0

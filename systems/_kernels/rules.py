@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...engine._kernels.jit import kernel
-from ...engine._kernels.layout import ASLEEP, Record
+from ...engine._kernels.jit import as_index, kernel
+from ...engine._kernels.layout import ASLEEP, Bodies, Record
 from ...engine._kernels.packing import (
     BLAMELESS,
     RESISTANCE,
@@ -40,14 +40,17 @@ class PassSetup(NamedTuple):
 
 
 @kernel
-def score_of(body: Record, along: int, against: int, setup: PassSetup) -> tuple[int, int]:
+def score_of(
+    bodies: Bodies, row: int, along: int, against: int, setup: PassSetup
+) -> tuple[int, int]:
     """Return what a body adds to any group that it is in, and what only to the one that it leads.
 
     A group moves if the two come to more than 0.
     """
     if setup.rule.falls:
-        return int(body.weight) - max(against - along, 0), 0
-    load = int(body.resistance + (body.weight if setup.way == setup.uphill else 0))
+        return int(bodies.rows[row].weight) - max(against - along, 0), 0
+    lifted = bodies.rows[row].weight if setup.way == setup.uphill else 0
+    load = int(bodies.resistances[as_index(row)] + lifted)
     return (along - against - load, 0) if setup.rule.adds else (-load, along)
 
 
