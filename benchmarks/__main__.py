@@ -3,13 +3,28 @@
 import argparse
 from pathlib import Path
 
-from . import chart, costs, drawing, geometry, own_systems, puzzles, rays, roguelike, store, ticks
+from . import (
+    chart,
+    costs,
+    drawing,
+    games,
+    geometry,
+    own_systems,
+    puzzles,
+    rays,
+    roguelike,
+    store,
+    ticks,
+)
 from .measure import Settings
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         # These come first: after the others, esper's loop takes twice as long.
+        games.colony_game,
+        games.factory_game,
+        ticks.crowd_tick,
         store.colony_state,
         store.colony_creation,
         store.one_change,
@@ -25,7 +40,7 @@ BENCHMARKS = {
         roguelike.distance_field,
         roguelike.field_of_view,
         roguelike.monsters,
-        ticks.crowd_tick,
+        ticks.crowd_blame,
         ticks.barrier_tick,
         ticks.beside_resting,
         ticks.beside_sleeping,
@@ -33,6 +48,7 @@ BENCHMARKS = {
         puzzles.small_level,
         puzzles.many_boards,
         puzzles.solver,
+        ticks.crowd_growth,
         ticks.growth,
         own_systems.query_loop,
         own_systems.array_system,

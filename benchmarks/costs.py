@@ -20,8 +20,8 @@ from jostle.engine import World
 from jostle.systems import physics
 
 from .measure import Row, Settings, against, require, side_by_side
+from .plain_loop import fill_plain_esper
 from .scenes import crowd_cells, random_forces
-from .ticks import fill_plain_esper
 
 _README = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
 FIRST_PROGRAM = _README.split("```python")[1].split("```")[0]

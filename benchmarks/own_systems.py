@@ -16,8 +16,8 @@ from jostle.systems import ForceScheduler, Schedule, physics
 
 from .costs import Health
 from .measure import Row, Settings, against, require, side_by_side
+from .plain_loop import Place
 from .scenes import crowd_cells, random_forces
-from .ticks import Place
 
 
 def _heal(found: Any) -> int:

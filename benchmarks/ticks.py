@@ -1,11 +1,10 @@
 """Ticks, beside plain esper, and at ten times the size."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
-import esper
 import numpy as np
 
 from jostle.components import (
@@ -18,49 +17,81 @@ from jostle.components import (
     Position,
     Shape,
 )
-from jostle.engine import Cause, World
-from jostle.systems import physics
+from jostle.engine import Cause, Report, World
+from jostle.systems import physics, settle
 
 from .measure import Row, Settings, against, require, side_by_side
-from .scenes import crowd, crowd_cells, random_forces
+from .plain_loop import Race, plain_esper
+from .scenes import crowd, crowd_cells
 
 UP, DOWN, LEFT, RIGHT = Direction
 
 
-@dataclass(slots=True)
-class Place:
-    x: int
-    y: int
+def _steered_crowd(count: int) -> Callable[[], Report]:
+    """Each tick gives every body a new direction. Choosing those is not timed."""
+    world, random = World(physics()), np.random.default_rng(5)
+    ids = np.array(world.spawn_many(crowd_cells(count), Body()))
+    steps = itertools.cycle(np.array(list(Direction))[random.integers(4, size=(16, count))])
+
+    def tick() -> Report:
+        world.push_many(ids, next(steps))
+        return world.step()
+
+    return tick
 
 
-@dataclass(slots=True)
-class Velocity:
-    x: int
-    y: int
+def _loops(count: int, jammed: bool) -> World:
+    """Loops of 100 belts, four fifths full. A jammed one has a wall on one of its corners."""
+    world, random = World(physics("flow")), np.random.default_rng(6)
+    corners = np.column_stack(np.divmod(np.arange(count // 80), 40)) * (52, 3)
+    belts = []
+    for way, cells in _loop_from(0).items():
+        belts.append((corners[:, None] + cells).reshape(-1, 2))
+        world.spawn_many(belts[-1], ForceField(way))
+    if jammed:
+        world.spawn_many(belts.pop(1), Body(static=True))
+    world.spawn_many(random.choice(np.concatenate(belts), 80 * len(corners), replace=False), Body())
+    require(not jammed or settle(world).at_rest, "the belts back up")
+    return world
 
 
-def fill_plain_esper(cells: list[list[int]], forces: list[Force]) -> None:
-    for (x, y), force in zip(cells, forces, strict=True):
-        esper.create_entity(Place(x, y), Velocity(*force.direction))
-    esper.get_components(Place, Velocity)
-
-
-def _plain_loop() -> None:
-    for _, (place, velocity) in esper.get_components(Place, Velocity):
-        place.x += velocity.x
-        place.y += velocity.y
+def _loop_from(left: int) -> dict[Direction, list[tuple[int, int]]]:
+    """Return the cells of a loop of 100, with a feeder that begins at x = `left`."""
+    top, bottom = [(x, 0) for x in range(left, 49)], [(x, 1) for x in range(1, 50)]
+    return {RIGHT: top, DOWN: [(49, 0)], LEFT: bottom, UP: [(0, 1)]}
 
 
 def crowd_tick(settings: Settings) -> Iterator[Row]:
+    count, races = settings.size(100_000), []
+    scenes: list[tuple[str, Callable[[], Callable[[], Report]], float, float]] = [
+        ('with forces, "alternate"', lambda: crowd(count, "alternate").step, 3, 0.5),
+        ('with forces, "sum"', lambda: crowd(count, "sum").step, 2, 0.5),
+        ('with forces, "flow"', lambda: crowd(count, "flow").step, 1.2, 0.5),
+        ("steered by `push_many`", lambda: _steered_crowd(count), 1.5, 0.5),
+        ("on loops of belts", lambda: _loops(count, jammed=False).step, 2, 0.9),
+        ("on jammed belts", lambda: _loops(count, jammed=True).step, 4, 0),
+    ]
+    with plain_esper(count):
+        for name, make, bar, moving in scenes:
+            races.append(race := Race(tick := make(), settings))
+            share = len(tick().moved) / count
+            require(share >= moving if moving else share == 0, f"{share:.0%} {name} moved")
+            yield Row(f"100,000 bodies {name}", race.speed, race.detail, at_least=bar)
+    yield max(races, key=lambda race: race.slowest).stall("those six")
+
+
+def crowd_growth(settings: Settings) -> Iterator[Row]:
     count = settings.size(100_000)
-    fill_plain_esper(crowd_cells(count).tolist(), random_forces(count))
-    for rule, bar in (("alternate", 2), ("sum", 1.3), ("flow", 0.9)):
-        world = crowd(count, rule)
-        mine, plain = side_by_side(world.step, _plain_loop, rounds=15)
-        require(len({position for _, (position,) in world.query(Position)}) == count, "overlap")
-        detail = against(mine, plain, "esper without collisions")
-        yield Row(f'100,000 forced bodies, "{rule}"', plain / mine, detail, at_least=bar)
-    esper.clear_database()
+    race = Race(crowd(10 * count, "alternate").step, settings, crowd(count, "alternate").step)
+    detail = against(*race.means, "at 100,000")
+    yield Row("1,000,000 bodies with forces, time", 1 / race.speed, detail, at_most=12)
+
+
+def crowd_blame(settings: Settings) -> Iterator[Row]:
+    asked, plain = (crowd(settings.size(100_000), "alternate") for _ in range(2))
+    race = Race(lambda: asked.step().blocked_arrays(), settings, plain.step)
+    work = "100,000 bodies with forces, reading `blocked_arrays` in each tick, time"
+    yield Row(work, 1 / race.speed, against(*race.means, "without reading"))
 
 
 def barrier_tick(settings: Settings) -> Iterator[Row]:
@@ -146,10 +177,8 @@ def _pile(count: int, lifted: bool = False) -> World:
 def _belts(count: int) -> World:
     """Full loops of 100 cells, each with a loaded feeder of 25 that waits to merge."""
     world = World(physics("flow"))
-    tile = {RIGHT: [(x, 0) for x in range(-25, 49)], DOWN: [(49, 0)], UP: [(0, 1)]}
-    tile[LEFT] = [(x, 1) for x in range(1, 50)]
     corners = np.column_stack(np.divmod(np.arange(count // 125), 40)) * (80, 3)
-    for way, cells in tile.items():
+    for way, cells in _loop_from(-25).items():
         world.spawn_many(corners, Shape(cells), ForceField(way))
         world.spawn_many((corners[:, None] + cells).reshape(-1, 2), Body())
     return world
@@ -157,7 +186,6 @@ def _belts(count: int) -> World:
 
 def growth(settings: Settings) -> Iterator[Row]:
     scenes: list[tuple[str, Callable[[int], World], float, float | None]] = [
-        ("a crowd", partial(crowd, rule="alternate"), 0.3, 15),
         ("a jammed chain", _jammed_chain, 0, 15),
         ("a falling pile", _pile, 1, None),
         ("the pile, lifted", partial(_pile, lifted=True), 0.9, 25),

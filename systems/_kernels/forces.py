@@ -87,13 +87,12 @@ def mark_falling(bodies: Bodies, work: Work, heavy: Array) -> None:
 def force_on(bodies: Bodies, work: Work, cell: int, plane: int, adds: bool) -> int:
     """Return the total, or else the greatest, of a plane's forces on the unclaimed body here."""
     force = bit_at(work.planes, plane, cell)
-    has_extras = force & bit_at(work.planes, HAS_EXTRAS, cell)
-    at = signed(bodies.grid.cells[as_index(cell)]) if has_extras else 0
+    at = signed(bodies.grid.cells[as_index(cell)]) if bit_at(work.planes, HAS_EXTRAS, cell) else 0
     while at:
         extra = work.extras[as_index(at)]
-        if extra.plane == plane:
-            strength = signed(extra.strength)
-            force = force + strength - signed(extra.marked) if adds else max(force, strength)
+        strength = signed(extra.strength)
+        with_it = force + strength - signed(extra.marked) if adds else max(force, strength)
+        force = pick(extra.plane == plane, with_it, force)
         at = signed(extra.more)
     return force
 

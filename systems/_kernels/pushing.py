@@ -16,6 +16,7 @@ from ...engine._kernels.bits import (
     stepped,
 )
 from ...engine._kernels.grid import index_ahead, next_chunk
+from ...engine._kernels.hints import pick
 from ...engine._kernels.jit import as_index, kernel, signed
 from ...engine._kernels.layout import Bars, Bodies
 from ...engine._kernels.packing import (
@@ -34,6 +35,7 @@ from ...engine._kernels.planes import (
     behind_plane,
     bit_at,
     just_behind,
+    put_bit,
 )
 from ...engine._kernels.steps import barred_from, pinned
 from .blame import HAS_GONE, add_note
@@ -221,8 +223,7 @@ def _weigh_lanes(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> No
     foremost &= ~(plane_of(planes, chunk, JAMMED) | plane_of(planes, chunk, TANGLED))
     for k in range(unpack_cells(work, foremost, chunk)):
         hindmost = _hindmost_to_go(bodies, work, setup, work.cells[k])
-        if hindmost:
-            add_bit(planes, GOING + setup.way, hindmost)
+        put_bit(planes, GOING + setup.way, hindmost, hindmost != 0)
 
 
 @kernel
@@ -235,8 +236,8 @@ def _hindmost_to_go(bodies: Bodies, work: Work, setup: PassSetup, cell: int) -> 
         row = signed(bodies.grid.cells[as_index(cell)]) if has_load else 0  # which spares a fetch
         score, power = score_of(bodies, row, along, against, setup)
         total += score
-        if total + power > 0:
-            hindmost, total = cell, 0
+        goes = total + power > 0
+        hindmost, total = pick(goes, cell, hindmost), pick(goes, 0, total)
         cell = index_ahead(bodies.grid, cell, opposite_of(setup.way))
     return hindmost
 
