@@ -144,6 +144,13 @@ def reserve(grid: Grid, x: int, y: int) -> int:
     return index if index >= CHUNK_AREA else _add_chunk(grid, int(x), int(y))
 
 
+@entry(seconds=lambda grid, cells: 40e-6 * len(cells))
+def reserve_many(grid: Grid, cells: Array) -> None:
+    """Do `reserve` for each cell, as far as there is room."""
+    for i in range(len(cells)):
+        reserve(grid, cells[i, 0], cells[i, 1])
+
+
 @outlined
 def _add_chunk(grid: Grid, x: int, y: int) -> int:
     seldom()

@@ -7,7 +7,7 @@ from ...components._checks import Cell
 from .._errors import CellTaken, InvalidValue
 from .._kernels import bodies as kernels
 from .._kernels.bits import PLANE_LINES
-from .._kernels.grid import CHUNK_BITS, CHUNK_SIDE, chunk_start
+from .._kernels.grid import CHUNK_BITS, CHUNK_SIDE, chunk_start, reserve_many
 from .._kernels.layout import IN_LOGS, MAX_CELL, ROW, Array
 from .._kernels.planes import free_empty_chunks
 from .bundles import Bundles, larger_grid
@@ -98,7 +98,9 @@ class Occupancy:
         bundles, spare = self._bundles, 1
         done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, 0)
         while outcome == kernels.GRID_FULL:
-            self.make_room(spare + _chunks_among(batch[2][done:]))
+            firsts = _one_for_each_chunk(batch[2][done:])
+            self.make_room(spare + len(firsts))
+            reserve_many(bundles.grid, firsts)  # in order, so that a tick streams their planes
             spare *= 4
             done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, done)
         return done, outcome
@@ -156,7 +158,7 @@ class Occupancy:
         return self.refusal((x + dx, y + dy))
 
 
-def _chunks_among(cells: Array) -> int:
-    """Return how many chunks these cells lie in."""
-    keys = np.sort(chunk_keys(cells))
-    return int(np.count_nonzero(keys[1:] != keys[:-1])) + 1
+def _one_for_each_chunk(cells: Array) -> Array:
+    """Return one of these cells for each chunk that they lie in, in reading order."""
+    order = np.argsort(keys := chunk_keys(cells))
+    return cells.take(order[np.diff(keys[order], prepend=keys.min() - 1) != 0], axis=0)

@@ -24,6 +24,7 @@ from .work import (
     Work,
     begin_tick,
     list_chunk,
+    put_in_order,
 )
 
 EXTRA = record(
@@ -54,6 +55,7 @@ def mark_forces(bodies: Bodies, work: Work, claimed: Array, pushes: Array, rule:
             add_bit(work.planes, FORCED, cell)
             _mark(work, plane, cell)
             ways |= 1 << way
+    put_in_order(work, bodies.grid.state[0].used)
     return ways
 
 

@@ -42,6 +42,7 @@ EXTRAS = 6
 MOVERS = 7
 COUNTS = 8
 
+_WORTH_A_SCAN = 8
 _EVERY_LAYER = 0xFFFFFFFF
 
 
@@ -83,6 +84,17 @@ def take_chunk(work: Work, which: int) -> int:
     chunk = listed_chunk(work, which, work.counts[which])
     work.chunks[CHUNK_LISTS, as_index(chunk)] -= 1 << which
     return chunk
+
+
+@kernel
+def put_in_order(work: Work, chunks: int) -> None:
+    """Sort the tick's list if it has many of the grid's chunks, so that passes stream memory."""
+    if _WORTH_A_SCAN * work.counts[IN_TICK] > chunks:
+        count = 0
+        for chunk in range(chunks):
+            # There is no branch: the next chunk overwrites one that is not listed.
+            work.chunks[IN_TICK, as_index(count)] = chunk
+            count += work.chunks[CHUNK_LISTS, as_index(chunk)] >> IN_TICK & 1
 
 
 @kernel
