@@ -71,12 +71,12 @@ def crowd_tick(settings: Settings) -> Iterator[Row]:
         ("on loops of belts", lambda: _loops(count, jammed=False).step, 2, 0.9),
         ("on jammed belts", lambda: _loops(count, jammed=True).step, 4, 0),
     ]
-    with plain_esper(count):
-        for name, make, bar, moving in scenes:
+    for name, make, bar, moving in scenes:
+        with plain_esper(count):  # anew, since its loop slows as its numbers scatter in memory
             races.append(race := Race(tick := make(), settings))
-            share = len(tick().moved) / count
-            require(share >= moving if moving else share == 0, f"{share:.0%} {name} moved")
-            yield Row(f"100,000 bodies {name}", race.speed, race.detail, at_least=bar)
+        share = len(tick().moved) / count
+        require(share >= moving if moving else share == 0, f"{share:.0%} {name} moved")
+        yield Row(f"100,000 bodies {name}", race.speed, race.detail, at_least=bar)
     yield max(races, key=lambda race: race.slowest).stall("those six")
 
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from ..engine._kernels.layout import Array
 from ..engine._seams.for_systems import empty_grid
-from ._kernels.blame import SPOT, STOPPED, Inquest, Placed, enter_forces, replay_pass
+from ._kernels.blame import SPOT, STOPPED, Inquest, WithCorners, enter_forces, replay_pass
 
 NO_NOTES: Array = np.zeros((0, 2), np.int64)
 NO_MOVES: Array = np.zeros(0, np.int64)
 
-KeptPass = tuple[int, Array, Array, Placed]
+KeptPass = tuple[int, Array, Array, WithCorners]
 """The way of the forces that a pass may have stopped or NO_WAY, its moves, the corners after those,
 and its notes."""
 
@@ -20,7 +20,7 @@ class Blames:
     __slots__ = ("_adds", "_ends", "_passes", "_pushes", "_starts", "_stopped")
 
     def __init__(
-        self, pushes: Array, starts: Placed, ends: Array, passes: list[KeptPass], adds: bool
+        self, pushes: Array, starts: WithCorners, ends: Array, passes: list[KeptPass], adds: bool
     ) -> None:
         self._pushes, self._starts, self._ends = pushes, starts, ends
         self._passes, self._adds = passes, adds

@@ -21,7 +21,13 @@ class PassMemory:
         )
         counts, cells = np.zeros(COUNTS, np.int64), np.zeros(CHUNK_AREA, np.uint32)
         self._work = Work(
-            planes, chunks, counts, cells=cells, extras=cells, starts=cells[:0], **_by_row(0)
+            planes,
+            chunks,
+            counts,
+            cells=cells,
+            extras=np.zeros(0, EXTRA),
+            starts=cells[:0],
+            **_by_row(0),
         )
         self._bodies: Bodies | None = None
         self._units: Units | None = None

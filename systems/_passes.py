@@ -12,13 +12,13 @@ from ..engine._seams.for_systems import WAY_OF, Workbench
 from ._blames import NO_MOVES, NO_NOTES, Blames, KeptPass
 from ._kernels import flow, groups, merges
 from ._kernels.alternate import apply_each_force
-from ._kernels.blame import Placed
+from ._kernels.blame import WithCorners
 from ._kernels.closure import choose_best_set
 from ._kernels.forces import mark_falling
 from ._kernels.graph import Graph
 from ._kernels.loops import rank_loops_first
 from ._kernels.moving import Ways
-from ._kernels.passes import UNMARKED, mark_tick, move_going, run_next_pass
+from ._kernels.passes import ONLY_DECIDED, UNMARKED, mark_tick, move_going, run_next_pass
 from ._kernels.rules import GRAVITY, PassSetup, Physics
 from ._kernels.units import WayOrder
 from ._kernels.work import MOVERS, NOTES, SOURCES
@@ -94,14 +94,19 @@ class Passes:
 
     def _push(self, rule: Physics, order: WayOrder, ways: int) -> tuple[int, int]:
         """Run the pass of the first of these ways. Return the others, and how many were stopped."""
-        bundles, work = self._bench.bundles, self._work
-        corners = bundles.grid.corners
-        way, ways, going, unmet, is_over = run_next_pass(
-            bundles.bodies, self._bars, bundles.logs, work, self._claimed, self._pushes,
-            rule, self._tick, order, ways, self._may_move,
-        )  # fmt: skip
+        bundles, spare = self._bench.bundles, 0
+        while True:
+            work, corners = self._work, bundles.grid.corners
+            way, ways, going, unmet, lacking = run_next_pass(
+                bundles.bodies, self._bars, bundles.logs, work, self._claimed, self._pushes,
+                rule, self._tick, order, ways, self._may_move,
+            )  # fmt: skip
+            if lacking <= 0:
+                break
+            # Deciding again takes less time than it would to load a second kernel in mid-game.
+            spare, ways = self._make_room(spare, lacking), ways | 1 << way
         notes = work.notes[: work.counts.item(NOTES)].copy() if unmet else NO_NOTES
-        if not is_over:
+        if lacking == ONLY_DECIDED:
             others = 0
             if work.counts.item(SOURCES):
                 more, others, verdicts = self._untangle(PassSetup(rule, way, *self._tick))
@@ -161,9 +166,7 @@ class Passes:
         bench, bundles, spare = self._bench, self._bench.bundles, 0
         shared = ways, bench.ledger.serial
         while plain and (lacking := move_going(bundles.bodies, bundles.logs, self._work, *shared)):
-            spare = 2 * spare + lacking  # freeing some chunks may take away others that it needs
-            bench.occupancy.make_room(spare)
-            self._work = bench.memory(PassMemory).work(bundles.bodies, 0)
+            spare = self._make_room(spare, lacking)
         if others:
             work, listed = self._work, slice(self._moved + plain, self._moved + plain + others)
             bench.occupancy.step_claimed(work.rows, work.moves[listed])
@@ -172,7 +175,15 @@ class Passes:
             self._work = bench.memory(PassMemory).work(bundles.bodies, 0)
         return plain + others
 
-    def _commit(self, name: str, going: int, blamed_way: int, notes: Placed) -> None:
+    def _make_room(self, last_time: int, lacking: int) -> int:
+        """Have the grid free some chunks, and return how many it was asked for."""
+        bench = self._bench
+        # Freeing may take away empty chunks that the pass needs too, so each try asks for more.
+        bench.occupancy.make_room(spare := 2 * last_time + lacking)
+        self._work = bench.memory(PassMemory).work(bench.bundles.bodies, 0)
+        return spare
+
+    def _commit(self, name: str, going: int, blamed_way: int, notes: WithCorners) -> None:
         """Enter a pass in the ledger, and keep what the report may need for blaming."""
         moves, start = NO_MOVES, self._moved
         if going:

@@ -18,7 +18,6 @@ from ..components import (
 from ..components._movement import Rule
 from ..engine import InvalidValue, World, geometry, paths, sight, spatial
 from ..engine._kernels.jit import can_compile, compiling_at_once
-from ..engine._seams.for_systems import grow_grid
 from ._physics import physics
 from ._scheduler import ForceScheduler
 
@@ -38,13 +37,13 @@ def _scene(rule: Rule = "alternate") -> World:
     start = world.snapshot()
     world.at((0, 0))
     world.body_at_many(world.positions(world.ids(Body)))
-    world.push_many([1], [(0, 0)])
+    world.push_many([1], [(0, 1)])
     world.place([1, belt], [(0, 1), (0, 1)])
     world.step().blocked_arrays()
     world.restore(start)
     world.spawn(Position(5, 0), Body())
     world.restore(start)
-    grow_grid(world)
+    world.spawn_many([(x, 99) for x in range(0, 999, 16)], Body())  # the grid has to grow
     ForceScheduler().update(world)  # which opens a report
     world.report.claims.move([1], Direction.UP)
     world.restore(start)

@@ -56,12 +56,19 @@ def ways_for(ids: Array, directions: Any) -> Array:
     """Return a way for each id, from one `Direction` or from unit steps. (0, 0) gives NO_WAY."""
     if isinstance(directions, Direction):
         return np.full(len(ids), WAY_OF[directions], np.int8)
-    steps, ways = cell_array("directions", directions), np.empty(len(ids), np.int8)
+    # The kernel checks each step, so the usual array needs no check of its range, and no copy.
+    steps = directions if _is_int64_pairs(directions) else cell_array("directions", directions)
+    ways = np.empty(len(ids), np.int8)
     same_length(entities=ids, directions=steps)
     if (bad := lookup.ways_of_steps(steps, ways)) < len(steps):
         step = tuple(steps[bad].tolist())
         raise InvalidValue(f"directions[{bad}] must be a unit step or (0, 0), not {step}")
     return ways
+
+
+def _is_int64_pairs(values: Any) -> bool:
+    is_pairs = type(values) is np.ndarray and values.shape[1:] == (2,)
+    return is_pairs and values.dtype == np.int64 and values.flags.carray
 
 
 def wholes_for(ids: Array, name: str, values: Any, least: int, most: int) -> Array:

@@ -197,6 +197,7 @@ def remove_chunk(grid: Grid, chunk: int) -> bool:
             _close_gap(grid.slots, slot)
     for k in range(AROUND):
         grid.around[grid.around[chunk, k], AROUND - 1 - k] = 0
+        grid.around[chunk, k] = 0
     grid.around[chunk, _NEXT_FREE] = grid.state[0].free
     grid.state[0].free = chunk
     return True

@@ -80,7 +80,8 @@ def entities_at(grid: Grid, entities: Array, cells: Array, out: Array) -> None:
 def ways_of_steps(steps: Array, ways: Array) -> int:
     """Write the way of each step. Return how far it got before one that is longer than a cell."""
     for i in range(len(steps)):
-        if abs(steps[i, 0]) + abs(steps[i, 1]) > 1:
+        dx, dy = steps[i, 0], steps[i, 1]
+        if (min(dx, dy) < -1) | (max(dx, dy) > 1) | (dx & dy != 0):
             return i
-        ways[i] = way_of_step(steps[i, 0], steps[i, 1])
+        ways[i] = way_of_step(dx, dy)
     return len(steps)

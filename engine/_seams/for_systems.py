@@ -22,7 +22,6 @@ __all__ = [
     "Workbench",
     "checked_order",
     "empty_grid",
-    "grow_grid",
     "grown",
     "make_indivisible",
     "reserved",
@@ -31,11 +30,6 @@ __all__ = [
     "without_esper",
     "workbench_of",
 ]
-
-
-def grow_grid(world: World) -> None:
-    """Enlarge the occupancy grid now, which `warm_up` does in order to compile that too."""
-    internals_of(world).state.store.occupancy.make_room(64)
 
 
 def watch_for_rest(world: World) -> RestWatch:

@@ -145,13 +145,16 @@ class Occupancy:
         # A report names cells by their indexes, so it needs the corners as they were in its tick.
         bundles.replace(grid=bundles.grid._replace(corners=bundles.grid.corners.copy()))
         if free_empty_chunks(bundles.bodies, wanted) < wanted:
-            chunks, planes = 2 * (len(bundles.grid.corners) + spare), bundles.planes
-            grid = larger_grid(
-                bundles.grid, chunks, chunks * (_RESERVE if chunks > _FEW_CHUNKS else 1)
-            )
-            if grid.cells is not bundles.grid.cells:
-                planes = widened(planes, len(grid.around) * PLANE_LINES)
-            bundles.replace(grid=grid, planes=planes)
+            self._grow(len(bundles.grid.corners) + wanted)
+
+    def _grow(self, needed: int) -> None:
+        bundles, chunks = self._bundles, 2 * needed
+        if needed <= (room := len(bundles.grid.around)):
+            bundles.replace(grid=larger_grid(bundles.grid, min(chunks, room), room))
+        else:
+            room = chunks * (_RESERVE if chunks > _FEW_CHUNKS else 1)
+            planes = widened(bundles.planes, room * PLANE_LINES)
+            bundles.replace(grid=larger_grid(bundles.grid, chunks, room), planes=planes)
 
     def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
         dx, dy = self._bundles.offsets[offset].tolist()
@@ -161,4 +164,5 @@ class Occupancy:
 def _one_for_each_chunk(cells: Array) -> Array:
     """Return one of these cells for each chunk that they lie in, in reading order."""
     order = np.argsort(keys := chunk_keys(cells))
-    return cells.take(order[np.diff(keys[order], prepend=keys.min() - 1) != 0], axis=0)
+    firsts: Array = cells[order[np.diff(keys[order], prepend=keys.min() - 1) != 0]]
+    return firsts

@@ -61,7 +61,7 @@ SPOTS, STOPPED = range(2)
 HAS_GONE = 0  # in place of a note's blame: the body went the pass's way before the mover began
 RESISTS = 1 << 31  # it is added to the start of a body that has resistance
 
-Placed = tuple[Array, Array]
+WithCorners = tuple[Array, Array]
 """Some cells or notes, and the corners of the chunks."""
 
 
@@ -92,7 +92,7 @@ def _spot_ahead(inquest: Inquest, at: int, way: int) -> int:
 
 
 @entry(seconds=lambda inquest, pushes, starts: 8e-6 * len(pushes))
-def enter_forces(inquest: Inquest, pushes: Array, starts: Placed) -> None:
+def enter_forces(inquest: Inquest, pushes: Array, starts: WithCorners) -> None:
     """Enter the forced bodies, where they began."""
     cells, corners = starts
     for i in range(len(pushes)):
@@ -106,7 +106,13 @@ def enter_forces(inquest: Inquest, pushes: Array, starts: Placed) -> None:
 
 @entry(seconds=lambda inquest, pushes, way, adds, moves, *_: 4e-6 * (len(pushes) + 3 * len(moves)))
 def replay_pass(
-    inquest: Inquest, pushes: Array, way: int, adds: bool, moves: Array, ends: Placed, notes: Placed
+    inquest: Inquest,
+    pushes: Array,
+    way: int,
+    adds: bool,
+    moves: Array,
+    ends: WithCorners,
+    notes: WithCorners,
 ) -> None:
     """Follow a pass's moves. Unless its way is NO_WAY, blame the forces that it left unmet."""
     cells, corners = ends
@@ -123,7 +129,7 @@ def replay_pass(
 
 
 @kernel
-def _take_in_notes(inquest: Inquest, way: int, notes: Placed) -> None:
+def _take_in_notes(inquest: Inquest, way: int, notes: WithCorners) -> None:
     listed, corners = notes
     for i in range(len(listed)):
         spot, blame = inquest.spots[_spot_at(inquest, corners, listed[i, 0])], listed[i, 1]

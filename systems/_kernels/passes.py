@@ -14,6 +14,7 @@ from .units import WayOrder
 from .work import IN_TICK, SOURCES, Work
 
 UNMARKED = -1  # in place of the ways that have forces: `mark_tick` has not been called
+ONLY_DECIDED = -1  # the pass needs the graph, or is a rehearsal
 
 
 @entry(seconds=lambda bodies, work, claimed, pushes, rule: 6e-6 * (len(claimed) + len(pushes)))
@@ -39,12 +40,12 @@ def run_next_pass(
     order: WayOrder,
     ways: int,
     may_move: bool,
-) -> tuple[int, int, int, int, bool]:
-    """Decide the pass of the first way in the order that is among the bits of `ways`.
+) -> tuple[int, int, int, int, int]:
+    """Run the pass of the first way in the order that is among the bits of `ways`.
 
     `tick` is the end of a `PassSetup`. It returns that way, the ways that are left, how many plain
-    bodies go, and how many forced ones do not. Last comes whether the pass is over, which it is not
-    if it needs the graph or more chunks.
+    bodies go, and how many forced ones do not. Last comes 0 if the pass is over. Otherwise nothing
+    has moved, and it is ONLY_DECIDED or else how many chunks the grid lacks.
     """
     if ways == UNMARKED:
         ways = mark_forces(bodies, work, claimed, pushes, rule)
@@ -53,10 +54,12 @@ def run_next_pass(
         turn += 1
     way, serial = order[turn], tick[0]
     going, unmet = decide_pass(bodies, bars, work, PassSetup(rule, way, serial, tick[1], tick[2]))
-    is_over = not work.counts[SOURCES]
-    if is_over and going:
-        is_over = may_move and not move_plain(bodies, logs, work, (way, way + 1), serial)
-    return way, ways & ~(1 << way), going, unmet, is_over
+    lacking = 0
+    if work.counts[SOURCES] or (going and not may_move):
+        lacking = ONLY_DECIDED
+    elif going:
+        lacking = move_plain(bodies, logs, work, (way, way + 1), serial)
+    return way, ways & ~(1 << way), going, unmet, lacking
 
 
 @entry(seconds=lambda bodies, logs, work, *_: 5e-4 * work.counts[IN_TICK])

@@ -14,6 +14,7 @@ from jostle.components import (
 )
 from jostle.engine import Cause
 
+from .closure import best_closed_set
 from .exact import exact, lines_of, shared_points
 
 UP, DOWN, LEFT, RIGHT = Direction
@@ -47,10 +48,11 @@ class Tick:
     """One tick of a world, worked out from its components. `moves` and `blocked` are the answer.
 
     `queue` has the tick in which each waiting body first lost a merge, and is brought up to date.
+    `claimed` has the way that each body went before the mover began, or None if it was held.
     """
 
-    def __init__(self, world, rule, gravity=None, pushes=(), queue=None):
-        self.rule, self.gravity, self.moves, self.gave_up = rule, gravity, {}, False
+    def __init__(self, world, rule, gravity=None, pushes=(), queue=None, claimed=()):
+        self.rule, self.gravity, self.moves, self.gave_up = rule, gravity, dict(claimed), False
         self.queue, self.tick = {} if queue is None else queue, world.tick
         self.body = {e: body for e, (body, _) in world.query(Body, Position)}
         self.position = {e: tuple(at) for e, (_, at) in world.query(Body, Position)}
@@ -266,3 +268,12 @@ class Tick:
                 self.gave_up |= self.queue.pop(e, None) is not None
         for u, way in wants.items():
             self.move(u, way)
+
+
+class LargeTick(Tick):
+    """The plain model tries every union of groups, which suits only a few dozen bodies."""
+
+    def move_best(self, way, score_of):
+        free = [e for e in self.body if not self.stuck(self.group(e, way), way)]
+        ahead = {e: self.group(e, way) - {e} for e in free}
+        self.move(best_closed_set({e: score_of(e) for e in free}, ahead), way)

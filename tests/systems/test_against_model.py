@@ -2,7 +2,7 @@ import random
 
 import pytest
 from models.closure import best_closed_set
-from models.pushing import Tick, shifted
+from models.pushing import LargeTick, Tick, shifted
 from models.scenes import WAYS, build, crowd_plan, with_barriers, with_ids
 
 from jostle.components import Body, Direction, Force, Position, Shape, Weld
@@ -62,19 +62,10 @@ def test_blocked_gives_the_first_cause_and_then_the_lowest_id(rule):
     assert causes == set(Cause) - never.get(rule, set())
 
 
-class LargeTick(Tick):
-    """The plain model tries every union of groups, which suits only a few dozen bodies."""
-
-    def move_best(self, way, score_of):
-        free = [e for e in self.body if not self.stuck(self.group(e, way), way)]
-        ahead = {e: self.group(e, way) - {e} for e in free}
-        self.move(best_closed_set({e: score_of(e) for e in free}, ahead), way)
-
-
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("filled", [0.3, 0.6, 0.95])
-def test_crowds_of_several_batches_and_chunks_match_the_model(rule, filled):
-    """Most forces go one way, so that lanes of every length overlap and straddle batches."""
+def test_crowds_of_several_chunks_match_the_model(rule, filled):
+    """Most forces go one way, so that lanes of every length overlap and straddle chunks."""
     rng, (world, _) = random.Random(1), build([], rule)
     side, queue = int((480 / filled) ** 0.5), {}
     for x, y in rng.sample([(x, y) for x in range(side) for y in range(side)], 440):
@@ -89,7 +80,6 @@ def test_crowds_of_several_batches_and_chunks_match_the_model(rule, filled):
         report = world.step()
         assert (report.moves, report.blocked) == (model.moves, model.blocked)
         assert cells_by_body(world) == model.cells
-        assert sum(push.direction is Direction.RIGHT for push in report.schedule) > 256
         assert len(report.moves) > 100 and len(report.blocked) > 30
 
 
