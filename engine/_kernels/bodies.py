@@ -1,6 +1,6 @@
 """Put bodies on the grid, move them and take them off. Each costs the cells that it touches."""
 
-from .grid import CHUNK_AREA, CHUNK_SIDE, cell_index, holder, index_near, reserve
+from .grid import CHUNK_AREA, CHUNK_SIDE, cell_index, index_near, reserve
 from .hints import prefetch
 from .jit import as_index, entry, kernel, signed
 from .layout import (
@@ -22,7 +22,7 @@ from .layout import (
     Record,
 )
 from .packing import STEP_X, STEP_Y, move_of, way_of_claim
-from .planes import FILLED, NOT_PLAIN, RESISTING, put_bit
+from .planes import FILLED, NOT_PLAIN, RESISTING, WALLS, put_bit
 
 PLACED = -1
 GRID_FULL = -2
@@ -57,25 +57,25 @@ def cell_of(bodies: Bodies, body: Record, k: int) -> tuple[int, int]:
 @kernel
 def index_of_cell(bodies: Bodies, body: Record, k: int) -> int:
     """Return where the body's cell number k is in the grid's cells."""
-    if not body.shape_start:
-        return signed(body.cell)
-    x, y = cell_of(bodies, body, k)
-    return cell_index(bodies.grid, x, y)
+    return _index_from(bodies, body, k, 0, 0) if body.shape_start else signed(body.cell)
 
 
 @kernel
 def holder_near(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
     """Return the row that fills the cell at this small offset from the body's cell k, or 0."""
-    if not body.shape_start:
-        return holder_near_plain(bodies, body, dx, dy)
-    x, y = cell_of(bodies, body, k)
-    return holder(bodies.grid, x + dx, y + dy)
+    return signed(bodies.grid.cells[_index_from(bodies, body, k, dx, dy)])
 
 
 @kernel
-def holder_near_plain(bodies: Bodies, body: Record, dx: int, dy: int) -> int:
-    """Do `holder_near` for a one-cell body. It keeps the search for a chunk out of a hot loop."""
-    return signed(bodies.grid.cells[index_near(bodies.grid, body.cell, dx, dy)])
+def _index_from(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
+    """A place that is near the body's last cell needs no search for its chunk."""
+    if body.shape_start:
+        x, y = cell_of(bodies, body, k)
+        last_x, last_y = cell_of(bodies, body, body.shape_size - 1)
+        if max(abs(x + dx - last_x), abs(y + dy - last_y)) > CHUNK_SIDE:
+            return as_index(cell_index(bodies.grid, x + dx, y + dy))
+        dx, dy = x + dx - last_x, y + dy - last_y
+    return index_near(bodies.grid, body.cell, dx, dy)
 
 
 @kernel
@@ -97,8 +97,7 @@ def _lift(bodies: Bodies, row: int) -> None:
     """Empty the body's cells, except any that another body has already moved into."""
     body = bodies.rows[row]
     for k in range(body.shape_size):
-        x, y = cell_of(bodies, body, k)
-        _vacate(bodies, cell_index(bodies.grid, x, y), row)
+        _vacate(bodies, index_of_cell(bodies, body, k), row)
 
 
 @kernel
@@ -114,6 +113,7 @@ def _fill(bodies: Bodies, index: int, row: int) -> None:
     bodies.grid.cells[index] = row
     put_bit(bodies.planes, FILLED, index, row != 0)
     put_bit(bodies.planes, NOT_PLAIN, index, (row != 0) & (not is_plain(body)))
+    put_bit(bodies.planes, WALLS, index, body.traits & STATIC != 0)
     put_bit(bodies.planes, RESISTING, index, body.resistance != 0)
 
 

@@ -21,11 +21,12 @@ from .vectors import lowest_bit
 FILLED = 0
 NOT_PLAIN = 1  # see `is_plain`
 RESISTING = 2
+WALLS = 3  # the body is static
 # The rest remember what has been looked up among the tiles of fields.
-FIELDS_KNOWN = 3
-MIXED_FIELDS = 4  # the cell has several fields, or one whose strength is not 1
-BELTS = 5  # one for each way: the cell has a single field, of strength 1
-GRID_PLANES = 9
+FIELDS_KNOWN = 4
+MIXED_FIELDS = 5  # the cell has several fields, or one whose strength is not 1
+BELTS = 6  # one for each way: the cell has a single field, of strength 1
+GRID_PLANES = 10
 
 
 @kernel

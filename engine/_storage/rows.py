@@ -4,7 +4,7 @@ import numpy as np
 
 from ...components import Position
 from ...components._grid import trusted_position
-from .._kernels.grid import CHUNK_BITS
+from .._kernels.grid import CHUNK_AREA, CHUNK_BITS, CHUNK_SIDE
 from .._kernels.layout import BODY, Array
 from .bundles import Bundles
 from .places import Places
@@ -13,9 +13,9 @@ ROWS_THAT_FIT_IN_CACHE = 4096
 
 
 def chunk_keys(cells: Array) -> Array:
-    """Return a number for the chunk of each cell, which rises in reading order."""
+    """Return a number for the chunk of each cell, in reading order and CHUNK_AREA apart."""
     x, y = (cells >> CHUNK_BITS).T
-    return (y << 32) + x  # type: ignore[no-any-return]
+    return ((y << 28) + x) * CHUNK_AREA  # type: ignore[no-any-return]
 
 
 class Rows:
@@ -74,7 +74,7 @@ class Rows:
     def take(self, cells: Array) -> Array:
         """Return a row for each of these cells. Pass them to `assign_many`, or `give_back` them.
 
-        A large batch gets them in the order of its chunks, so that a tick streams memory.
+        A large batch gets them in the order of the grid, so that a tick streams memory.
         """
         count = len(cells)
         first_reused = max(len(self._free) - count, 0)
@@ -86,7 +86,8 @@ class Rows:
         self.count += fresh
         rows = np.concatenate([reused, added])
         if count > ROWS_THAT_FIT_IN_CACHE:
-            rows[np.argsort(chunk_keys(cells))] = rows.copy()
+            x, y = (cells & CHUNK_SIDE - 1).T
+            rows[np.argsort(chunk_keys(cells) + y * CHUNK_SIDE + x)] = rows.copy()
         return rows
 
     def give_back(self, rows: Array) -> None:

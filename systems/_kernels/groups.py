@@ -1,6 +1,7 @@
 """Build the graph of a pass's tangled groups, and read its outcome. Each step is linear."""
 
-from ...engine._kernels.bodies import holder_near, is_plain
+from ...engine._kernels.bodies import LOOK_AHEAD, holder_near, is_plain
+from ...engine._kernels.hints import prefetch
 from ...engine._kernels.jit import entry, kernel, signed
 from ...engine._kernels.layout import BODY, Array, Bars, Bodies, Record
 from ...engine._kernels.packing import (
@@ -26,16 +27,19 @@ def build_groups(bodies: Bodies, bars: Bars, work: Work, graph: Graph, setup: Pa
     """Add a node for each body in the sources' groups, and return the end of the nodes."""
     end = arcs = 1
     for i in range(work.counts[SOURCES]):
+        prefetch(bodies.rows, work.rows[min(i + 2 * LOOK_AHEAD, work.counts[SOURCES] - 1)])
         end = include(graph, bodies.rows[work.rows[i]], work.rows[i], end)
     index = 1
     while index < end:
+        prefetch(bodies.rows, graph.nodes[min(index + LOOK_AHEAD, end - 1)].row)
         node, load = graph.nodes[index], graph.loads[index]
         body = bodies.rows[node.row]
         node.first = node.stop = arcs
         load.balance = load.power = load.floor = 0
         load.blame = _stopped(bodies, bars, node.row, setup)
         if load.blame == BLAMELESS:
-            along, against = pull_on(bodies, work, body.cell, setup)
+            is_forced = bit_at(work.planes, FORCED, body.cell)
+            along, against = pull_on(bodies, work, body.cell, setup) if is_forced else (0, 0)
             load.balance, load.power = score_of(bodies, node.row, along, against, setup)
             end = _connect(bodies, work, graph, index, setup, end)
         arcs = int(node.stop)
@@ -52,7 +56,7 @@ def _stopped(bodies: Bodies, bars: Bars, row: int, setup: PassSetup) -> int:
 @kernel
 def _is_going(work: Work, body: Record, setup: PassSetup) -> bool:
     """Tell whether a plain body moves in this very pass, and so is out of the way."""
-    return bit_at(work.planes, GOING + setup.way, body.cell) != 0
+    return is_plain(body) and bit_at(work.planes, GOING + setup.way, body.cell) != 0
 
 
 @kernel
@@ -103,6 +107,7 @@ def claim_groups(
     """
     plain = 0
     for index in range(1, end):
+        prefetch(bodies.rows, graph.nodes[min(index + 2 * LOOK_AHEAD, end - 1)].row)
         node = graph.nodes[index]
         body = bodies.rows[node.row]
         if node.state == MOVING and is_plain(body):
@@ -115,7 +120,7 @@ def claim_groups(
         elif node.state == WAITING:
             _, against = pull_on(bodies, work, body.cell, setup)
             opposed = blame_of(OPPOSED, body.entity)
-            graph.loads[index].blame = opposed if against else drag_of(body, setup)
+            graph.loads[index].blame = opposed if against else drag_of(bodies, node.row, setup)
     return plain, int(work.counts[OTHERS])
 
 

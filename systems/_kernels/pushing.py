@@ -21,7 +21,9 @@ from ...engine._kernels.jit import as_index, kernel, signed
 from ...engine._kernels.layout import Bars, Bodies
 from ...engine._kernels.packing import (
     BLAMELESS,
+    CLAIMED,
     IN_THE_WAY,
+    WALL,
     blame_of,
     claim_of,
     opposite_of,
@@ -30,6 +32,7 @@ from ...engine._kernels.planes import (
     FILLED,
     NOT_PLAIN,
     RESISTING,
+    WALLS,
     add_bit,
     add_bits,
     behind_plane,
@@ -187,8 +190,12 @@ def _hold_back(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> bool
     """Flood backward from all that hinders this chunk's lanes. Tell whether any is burdened."""
     planes, way, back = work.planes, setup.way, opposite_of(setup.way)
     touched, beyond = plane_of(planes, chunk, TOUCHED), next_chunk(bodies.grid, chunk, way)
+    walled = touched & behind_plane(bodies.grid, bodies.planes, chunk, WALLS, way)
+    if has_any(walled):
+        add_bits(planes, chunk, HALTED, walled)
     awkward = _awkward(bodies, work, chunk, setup), _awkward(bodies, work, beyond, setup)
-    for k in range(unpack_cells(work, touched & just_behind(awkward[0], awkward[1], way), chunk)):
+    doubtful = touched & ~walled & just_behind(awkward[0], awkward[1], way)
+    for k in range(unpack_cells(work, doubtful, chunk)):
         ahead = body_in(bodies, index_ahead(bodies.grid, work.cells[k], way))
         add_bit(planes, TANGLED if held_fast(ahead, setup) == BLAMELESS else HALTED, work.cells[k])
     stuck = plane_of(planes, chunk, HALTED) | behind_plane(bodies.grid, planes, chunk, ARRIVED, way)
@@ -257,18 +264,25 @@ def _note_what_stays(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup, c
     """Keep for blame.py what it could not tell from the tick's forces and moves."""
     planes, halted = work.planes, plane_of(work.planes, chunk, HALTED)
     for k in range(unpack_cells(work, halted, chunk)):
-        body = body_in(bodies, work.cells[k])
-        blame = barred_from(bars, setup.present, body.x, body.y, setup.way, body.layer)
-        if blame == BLAMELESS:
-            ahead = body_in(bodies, index_ahead(bodies.grid, work.cells[k], setup.way))
-            blame = pinned(ahead, setup.serial)
-        add_note(work, work.cells[k], blame, True)
+        add_note(work, work.cells[k], _why_halted(bodies, bars, setup, work.cells[k]), True)
     staying = plane_of(planes, chunk, TOUCHED) & ~(
         halted | plane_of(planes, chunk, GOING + setup.way)
     )
     if setup.way != setup.uphill:
         staying &= ~plane_of(planes, chunk, FORCED)
     for k in range(unpack_cells(work, staying, chunk)):
-        body = body_in(bodies, work.cells[k])
-        blame = min(drag_of(body, setup), blame_of(IN_THE_WAY, body.entity))
+        row = bodies.grid.cells[work.cells[k]]
+        blame = min(drag_of(bodies, row, setup), blame_of(IN_THE_WAY, bodies.entities[row]))
         add_note(work, work.cells[k], blame, False)
+
+
+@kernel
+def _why_halted(bodies: Bodies, bars: Bars, setup: PassSetup, cell: int) -> int:
+    if may_be_barred(bodies, setup.present):
+        body = body_in(bodies, cell)
+        blame = barred_from(bars, setup.present, body.x, body.y, setup.way, body.layer)
+        if blame != BLAMELESS:
+            return blame
+    ahead = index_ahead(bodies.grid, cell, setup.way)
+    cause = WALL if bit_at(bodies.planes, WALLS, ahead) else CLAIMED
+    return blame_of(cause, bodies.entities[bodies.grid.cells[ahead]])

@@ -55,11 +55,11 @@ def score_of(
 
 
 @kernel
-def drag_of(body: Record, setup: PassSetup) -> int:
+def drag_of(bodies: Bodies, row: int, setup: PassSetup) -> int:
     """Return the blame for a body whose own load holds its group back, or BLAMELESS."""
-    if body.weight and setup.way == setup.uphill:
-        return blame_of(WEIGHT, body.entity)
-    return blame_of(RESISTANCE, body.entity) if body.resistance else BLAMELESS
+    if setup.way == setup.uphill and bodies.rows[row].weight:
+        return blame_of(WEIGHT, bodies.entities[row])
+    return blame_of(RESISTANCE, bodies.entities[row]) if bodies.resistances[row] else BLAMELESS
 
 
 @kernel

@@ -13,10 +13,11 @@ from ...engine._kernels.packing import (
     STEP_X,
     STEP_Y,
 )
+from ...engine._kernels.planes import bit_at
 from ...engine._kernels.steps import body_barred, pinned
 from .forces import total_force
 from .rules import PassSetup
-from .work import Work
+from .work import FORCED, Work
 
 MEMBER = record(
     leader="u4",  # 0 unless it is in a gathered unit
@@ -95,7 +96,7 @@ def wanted_way(
         body = bodies.rows[row]
         if pinned(body, setup.serial) != BLAMELESS:
             return NO_WAY
-        for way in range(4):
+        for way in range(4 * bit_at(work.planes, FORCED, body.cell)):
             force = total_force(bodies, work, body.cell, way)
             x, y = x + force * STEP_X[way], y + force * STEP_Y[way]
         resistance, weight = resistance + body.resistance, weight + body.weight
