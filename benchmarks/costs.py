@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +18,7 @@ from jostle.components import Body, Direction
 from jostle.engine import World
 from jostle.systems import physics
 
-from .measure import Row, Settings, against, require, side_by_side
+from .measure import Row, Settings, against, bytes_held, require, side_by_side
 from .plain_loop import fill_plain_esper
 from .scenes import crowd_cells, random_forces
 
@@ -49,7 +48,7 @@ class Health:
 
 
 def creation(settings: Settings) -> Iterator[Row]:
-    """Each side includes what its first tick sets up: arrays in order, or a cached query."""
+    """Each side includes what its first tick sets up: the mover's memory, or a cached query."""
     count = settings.size(100_000)
     cells, forces = crowd_cells(count).tolist(), random_forces(count)
 
@@ -63,11 +62,10 @@ def creation(settings: Settings) -> Iterator[Row]:
         esper.clear_database()
         gc.collect()
         if traced:
-            tracemalloc.start()
+            return bytes_held(make) / count
         start = perf_counter()
         made = make()
-        spent = tracemalloc.get_traced_memory()[0] if traced else perf_counter() - start
-        tracemalloc.stop()
+        spent = perf_counter() - start
         del made
         return spent / count
 

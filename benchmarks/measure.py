@@ -3,14 +3,19 @@
 import contextlib
 import gc
 import json
+import math
 import os
 import statistics
 import subprocess
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
+
+from jostle.engine._storage import growing, occupancy
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,25 @@ def player(python: str, script: str, **variables: str) -> Iterator[Callable[[obj
             raise SystemExit(f"{' '.join(command)} failed: run it to see why")
 
         yield ask
+
+
+def bytes_held(make: Callable[[], object]) -> int:
+    """How much memory the result of a job holds.
+
+    tracemalloc cannot see mapped memory. So Jostle maps none here, and reserves no spare addresses,
+    which take no memory. That still counts some pages that are never written.
+    """
+    with (
+        mock.patch.object(growing, "_WORTH_MAPPING", math.inf),
+        mock.patch.object(occupancy, "_RESERVE", 1),
+    ):
+        gc.collect()
+        tracemalloc.start()
+        made = make()
+        held = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+    del made
+    return held
 
 
 def require(agreed: object, what: str) -> None:

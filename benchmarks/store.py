@@ -6,7 +6,6 @@ The unit is one plain esper loop that adds a velocity to as many positions.
 import gc
 import statistics
 import tempfile
-import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +19,7 @@ from jostle.demos.colony import Colony
 from jostle.engine import World, saves
 from jostle.systems import physics
 
-from .measure import Row, Settings, against, duration, require
+from .measure import Row, Settings, against, bytes_held, duration, require
 
 _BODY, _LOOK = Body(resistance=1), Look("green", figure="disc")
 _CHURN = 0.009  # the share that dies and is born in each tick
@@ -148,13 +147,14 @@ def colony_creation(settings: Settings) -> Iterator[Row]:
         detail = against(mine, theirs, "`create_entity`")
         yield Row(f"`spawn_many` of 50,000 {what}", theirs / mine, detail, at_least=5)
     esper.clear_database()
-    gc.collect()
-    tracemalloc.start()
-    world = _colony(cells)
-    for _ in range(20):
-        _tick(world)
-    held = tracemalloc.get_traced_memory()[0] / len(cells)
-    tracemalloc.stop()
+
+    def played() -> World:
+        world = _colony(cells)
+        for _ in range(20):
+            _tick(world)
+        return world
+
+    held = bytes_held(played) / len(cells)
     detail = "all that the world holds after 20 ticks"
     yield Row("memory for each body of the colony", held, detail, at_most=300, unit="bytes")
 

@@ -6,8 +6,9 @@ from ..engine._kernels.layout import Array
 from ..engine._seams.for_systems import empty_grid
 from ._kernels.blame import SPOT, STOPPED, Inquest, WithCorners, enter_forces, replay_pass
 
-NO_NOTES: Array = np.zeros((0, 2), np.int64)
+NO_NOTES: WithCorners = np.zeros((0, 2), np.int64), np.zeros((0, 2), np.int64)
 NO_MOVES: Array = np.zeros(0, np.int64)
+NO_ENDS: Array = np.zeros(0, np.uint32)
 
 KeptPass = tuple[int, Array, Array, WithCorners]
 """The way of the forces that a pass may have stopped or NO_WAY, its moves, the corners after those,

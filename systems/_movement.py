@@ -10,6 +10,7 @@ from ..engine import InvalidValue, StateError, System, World
 from ..engine._kernels.packing import NO_WAY, opposite_of
 from ..engine._seams.for_systems import WAY_OF, Schedule, Workbench, without_esper, workbench_of
 from ._kernels.rules import ALTERNATE, FLOW, SUM
+from ._lone import run_alone
 from ._passes import Passes, WouldMove
 
 _RULES = ALTERNATE, SUM, FLOW
@@ -47,10 +48,13 @@ class MovementClaim(System):
             bench.ledger.rehearse = self._rehearse
             if not self._fair:
                 bench.drop_queue()
-            pushes = bench.pushes_of(schedule)
-            if len(pushes) or self._down != NO_WAY:
-                passes = Passes(bench, pushes, _RULES[self._scoring], self._uphill, True)
-                passes.run(schedule.order, self._down, self._fair)
+            pushes, rule = bench.pushes_of(schedule), _RULES[self._scoring]
+            if self._down != NO_WAY or (
+                len(pushes) and not run_alone(bench, schedule, pushes, rule)
+            ):
+                Passes(bench, pushes, rule, self._uphill, True).run(
+                    schedule, self._down, self._fair
+                )
             bench.update_contacts()
         except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
             bench.tear()
@@ -62,7 +66,7 @@ class MovementClaim(System):
             bench, bench.pushes_of(schedule), _RULES[self._scoring], self._uphill, False
         )
         try:
-            passes.run(schedule.order, self._down, fair=False)
+            passes.run(schedule, self._down, fair=False)
         except WouldMove:
             return True
         return False

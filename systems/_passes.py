@@ -1,6 +1,5 @@
 """Run the kernels of a pass: first decide what moves, which changes no cell, and then move it."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -8,13 +7,12 @@ import numpy as np
 from ..components import Direction
 from ..engine._kernels.layout import Array
 from ..engine._kernels.packing import NO_WAY
-from ..engine._seams.for_systems import WAY_OF, Workbench
-from ._blames import NO_MOVES, NO_NOTES, Blames, KeptPass
+from ..engine._seams.for_systems import PASS_NAMES, WAY_OF, Schedule, Workbench
+from ._blames import NO_ENDS, NO_MOVES, NO_NOTES, Blames, KeptPass
 from ._kernels import flow, groups, merges
 from ._kernels.alternate import apply_each_force
 from ._kernels.blame import WithCorners
 from ._kernels.closure import choose_best_set
-from ._kernels.forces import mark_falling
 from ._kernels.graph import Graph
 from ._kernels.loops import rank_loops_first
 from ._kernels.moving import Ways
@@ -27,7 +25,7 @@ from ._sleepers import Sleepers
 
 _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
 _ALL_WAYS = 0, 4
-_NAME_OF = {way: direction.name.lower() for direction, way in WAY_OF.items()}
+_NO_ROWS = np.zeros(0, np.int32)
 
 
 class WouldMove(Exception):
@@ -50,8 +48,10 @@ class Passes:
     def __init__(
         self, bench: Workbench, pushes: Array, rule: Physics, uphill: int, may_move: bool
     ) -> None:
-        self._bench, self._pushes = bench, pushes
-        self._rule, self._may_move = rule, may_move
+        self._bench = bench
+        self._pushes = pushes
+        self._rule = rule
+        self._may_move = may_move
         self._bars, present = bench.bars()
         self._tick = bench.ledger.serial, uphill, present  # the end of each pass's setup
         self._work = bench.memory(PassMemory).work(bench.bundles.bodies, len(pushes))
@@ -59,27 +59,27 @@ class Passes:
         self._kept: list[KeptPass] = []
         self._moved = 0
 
-    def run(self, directions: Sequence[Direction], down: int, fair: bool) -> None:
-        """Run all the passes. `down` is the way of gravity, or NO_WAY."""
-        bench, rule, pushes = self._bench, self._rule, self._pushes
-        order, corners = _ways_in(tuple(directions)), bench.bundles.grid.corners
-        ways, unmet = UNMARKED, 0
-        if down != NO_WAY:
-            ways = self._fall(down, order)
-        if rule.flows and len(pushes):
-            ways = self._mark() if ways == UNMARKED else ways
+    def run(self, schedule: Schedule, down: int, fair: bool) -> None:
+        """Run the schedule that has these pushes. `down` is the way of gravity, or NO_WAY."""
+        bench, rule = self._bench, self._rule
+        order, corners = _ways_in(tuple(schedule.order)), bench.bundles.grid.corners
+        ways = UNMARKED if down == NO_WAY else self._fall(down, order)
+        if rule.flows and len(self._pushes):
+            ways = self._mark(_NO_ROWS) if ways == UNMARKED else ways
             self._flow(order, fair)
+        unmet = 0
         while ways:
             ways, more = self._push(rule, order, ways)
             unmet += more
-        if unmet and self._may_move:
-            starts = self._work.starts[: len(pushes)].copy(), corners
-            ends = self._work.ends[: self._moved].copy()
-            bench.ledger.blames[id(pushes)] = Blames(pushes, starts, ends, self._kept, rule.adds)
+        if (unmet or bench.ledger.blames) and self._may_move:
+            starts = self._work.starts[: len(self._pushes)].copy(), corners
+            ends = self._work.ends[: self._moved].copy() if self._moved else NO_ENDS
+            blames = Blames(self._pushes, starts, ends, self._kept, rule.adds)
+            bench.ledger.blames[schedule] = blames  # in place of any from an earlier mover
 
-    def _mark(self) -> int:
+    def _mark(self, falling: Array) -> int:
         bodies = self._bench.bundles.bodies
-        return mark_tick(bodies, self._work, self._claimed, self._pushes, self._rule)
+        return mark_tick(bodies, self._work, self._claimed, self._pushes, self._rule, falling)
 
     def _fall(self, way: int, order: WayOrder) -> int:
         """Run gravity's pass, for the bodies that are not asleep. Return the ways that are left."""
@@ -87,35 +87,35 @@ class Passes:
         awake = bench.memory(Sleepers).awake_rows(bench, self._bars, setup)
         if not len(awake):
             return UNMARKED if len(self._pushes) else 0
-        ways = self._mark()
-        mark_falling(bench.bundles.bodies, self._work, awake)
+        ways = self._mark(awake)
         self._push(GRAVITY, order, 1 << way)
         return ways
 
-    def _push(self, rule: Physics, order: WayOrder, ways: int) -> tuple[int, int]:
+    def _push(self, rule: Physics, order: WayOrder, ways: int, spare: int = 0) -> tuple[int, int]:
         """Run the pass of the first of these ways. Return the others, and how many were stopped."""
-        bundles, spare = self._bench.bundles, 0
-        while True:
-            work, corners = self._work, bundles.grid.corners
-            way, ways, going, unmet, lacking = run_next_pass(
-                bundles.bodies, self._bars, bundles.logs, work, self._claimed, self._pushes,
-                rule, self._tick, order, ways, self._may_move,
-            )  # fmt: skip
-            if lacking <= 0:
-                break
-            # Deciding again takes less time than it would to load a second kernel in mid-game.
-            spare, ways = self._make_room(spare, lacking), ways | 1 << way
-        notes = work.notes[: work.counts.item(NOTES)].copy() if unmet else NO_NOTES
+        bundles, work = self._bench.bundles, self._work
+        way, ways, going, unmet, lacking = run_next_pass(
+            bundles.bodies, self._bars, bundles.logs, work, self._claimed, self._pushes,
+            rule, self._tick, order, ways, self._may_move,
+        )  # fmt: skip
+        notes = NO_NOTES
+        if unmet:
+            notes = work.notes[: work.counts.item(NOTES)].copy(), bundles.grid.corners
         if lacking == ONLY_DECIDED:
             others = 0
             if work.counts.item(SOURCES):
                 more, others, verdicts = self._untangle(PassSetup(rule, way, *self._tick))
-                going, notes = going + more, np.concatenate([notes, verdicts])
+                going, notes = (
+                    going + more,
+                    (np.concatenate([notes[0], verdicts]), bundles.grid.corners),
+                )
             going = self._move((way, way + 1), going, others)
+        elif lacking:  # deciding again takes less time than to load a second kernel in mid-game
+            return self._push(rule, order, ways | 1 << way, self._make_room(spare, lacking))
         if rule.falls:
-            self._commit("gravity", going, NO_WAY, (NO_NOTES, corners))
+            self._commit("gravity", going, NO_WAY, NO_NOTES)
         else:
-            self._commit(_NAME_OF[way], going, way, (notes, corners))
+            self._commit(PASS_NAMES[way], going, way, notes)
         return ways, unmet
 
     def _flow(self, order: WayOrder, fair: bool) -> None:
@@ -125,7 +125,7 @@ class Passes:
         contested = flow.find_clear_ways(bodies, self._bars, work, units, setup, order)
         lost = self._settle_merges(contested, order, fair) if contested else 0
         going = self._move(_ALL_WAYS, *flow.claim_units(bodies, work, units, setup.serial))
-        self._commit("flow", going, NO_WAY, (NO_NOTES, bodies.grid.corners))
+        self._commit("flow", going, NO_WAY, NO_NOTES)
         if self._may_move:  # if none has, the queue may have to go round before any loser can
             bench.ledger.need_quiet_ticks(len(order) * (1 if going else 1 + lost))
 
@@ -138,7 +138,7 @@ class Passes:
         (choose_best_set if setup.rule.adds else apply_each_force)(graph, end)
         plain, others = groups.claim_groups(bodies, work, graph, end, setup)
         if setup.rule.falls or plain + others == end - 1:
-            return plain, others, NO_NOTES
+            return plain, others, work.notes[:0]
         _stop_culprits(graph, end)  # now those that held their groups back
         return plain, others, work.notes[: groups.note_groups(bodies, work, graph, end, setup)]
 
@@ -185,11 +185,11 @@ class Passes:
 
     def _commit(self, name: str, going: int, blamed_way: int, notes: WithCorners) -> None:
         """Enter a pass in the ledger, and keep what the report may need for blaming."""
-        moves, start = NO_MOVES, self._moved
+        moves = NO_MOVES
         if going:
-            self._moved = start + going
-            moves = self._work.moves[start : start + going].copy()
-            self._bench.ledger.commit(name, moves)
+            start = self._moved
+            self._moved = stop = start + going
+            self._bench.ledger.commit(name, moves := self._work.moves[start:stop].copy())
         self._kept.append((blamed_way, moves, self._bench.bundles.grid.corners, notes))
 
 

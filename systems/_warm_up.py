@@ -54,7 +54,9 @@ def _scene(rule: Rule = "alternate") -> World:
 def _movement(rule: Rule) -> None:
     world = _scene(rule)
     world.spawn(Position(1, 0), Shape.rectangle(1, 2), Body(resistance=9))
-    world.step()
+    world.step().blocked_arrays()
+    world.despawn_many(world.ids(ForceField))
+    world.step()  # with a lone force
 
 
 def _flow() -> None:

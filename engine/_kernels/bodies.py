@@ -266,14 +266,21 @@ def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: i
     for i in range(start, len(moves)):
         if i + 2 * LOOK_AHEAD < len(moves):
             fetch_early(bodies, rows[as_index(i + LOOK_AHEAD)], rows[as_index(i + 2 * LOOK_AHEAD)])
-        row = rows[as_index(i)]
-        body = bodies.rows[row]
-        way = way_of_claim(body.claim)
-        if not _move(bodies, logs, row, STEP_X[way], STEP_Y[way]):
+        moves[as_index(i)] = step_row(bodies, logs, rows[as_index(i)])
+        if not moves[as_index(i)]:
             return i
-        body.traits &= ~(QUEUED | JUMPED)
-        moves[as_index(i)] = move_of(body.entity, way)
     return len(moves)
+
+
+@kernel
+def step_row(bodies: Bodies, logs: Logs, row: int) -> int:
+    """Move a row as its claim says and return that move, or 0 if the grid needs more chunks."""
+    body = bodies.rows[as_index(row)]
+    way = way_of_claim(body.claim)
+    if not _move(bodies, logs, as_index(row), STEP_X[way], STEP_Y[way]):
+        return 0
+    body.traits &= ~(QUEUED | JUMPED)
+    return move_of(signed(body.entity), way)
 
 
 @entry(seconds=lambda bodies, logs, rows, to: 6e-6 * len(rows))

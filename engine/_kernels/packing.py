@@ -97,21 +97,13 @@ def way_of_move(move: Whole) -> Whole:
     return move & ((1 << _MOVE_BITS) - 1)
 
 
-# A cell's key is its two coordinates as one number. It is never below LEAST_KEY.
-
-LEAST_KEY = 3 << 30
+# A cell's key is its two coordinates as one number. It is never 0.
 
 
 @kernel
 def key_of(x: int, y: int) -> int:
     """Pack a cell that is on the grid or beside it."""
-    return (x + MAX_CELL + 2) * LEAST_KEY + y + MAX_CELL + 2
-
-
-@kernel
-def key_ahead(key: int, way: int) -> int:
-    """Return the key of the next cell."""
-    return key + STEP_X[way] * LEAST_KEY + STEP_Y[way]
+    return (x + MAX_CELL + 2) * (3 * MAX_CELL) + y + MAX_CELL + 2
 
 
 # A blame is a cause above the entity at fault. A group takes the least blame of its members, which

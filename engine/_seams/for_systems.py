@@ -8,6 +8,7 @@ from .._storage.built_ins import WAY_OF
 from .._storage.bundles import empty_grid
 from .._storage.growing import grown, reserved, widened
 from .._tick.claims import Claims
+from .._tick.ledger import PASS_NAMES
 from .._tick.rest import RestWatch
 from .._tick.schedule import Schedule, checked_order
 from .._tick.systems import INDIVISIBLE, without_esper
@@ -15,6 +16,7 @@ from .._tick.workbench import Workbench
 from .._world import World, internals_of, workbench_of
 
 __all__ = [
+    "PASS_NAMES",
     "WAY_OF",
     "Claims",
     "Schedule",

@@ -19,7 +19,7 @@ ONE_CELL = (0, 1)
 _MORE_THAN_NEEDED = 7  # chunks, so that not each new one costs a call
 # A large grid reserves addresses for this many times its chunks. Its bodies can then spread out
 # without a tick that stalls to copy them all.
-_RESERVE, _FEW_CHUNKS = 4, 512
+_RESERVE, _FEW_CHUNKS = 6, 384
 _WITHIN = CHUNK_SIDE - 1
 
 
@@ -148,7 +148,7 @@ class Occupancy:
             self._grow(len(bundles.grid.corners) + wanted)
 
     def _grow(self, needed: int) -> None:
-        bundles, chunks = self._bundles, 2 * needed
+        bundles, chunks = self._bundles, needed * 3 // 2
         if needed <= (room := len(bundles.grid.around)):
             bundles.replace(grid=larger_grid(bundles.grid, min(chunks, room), room))
         else:

@@ -16,7 +16,7 @@ from .._kernels.layout import BODY, Array
 from .._kernels.packing import HELD, claim_of
 from .._storage.built_ins import WAY_OF
 from .._storage.refusing import check_step
-from .ledger import Ledger, Placement
+from .ledger import PASS_NAMES, Ledger, Placement
 
 _FEW = 32
 
@@ -56,7 +56,7 @@ class Claims:
             try:
                 bundles.rows["claim"][rows] = claim_of(self._ledger.serial, way)
                 entities.arrays.occupancy.step_claimed(rows, moves := np.empty(len(rows), np.int64))
-                self._ledger.commit(direction.name.lower(), moves)
+                self._ledger.commit(PASS_NAMES[way], moves)
             except BaseException:
                 entities.tear()
                 raise

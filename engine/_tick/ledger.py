@@ -11,11 +11,13 @@ from .._entities.state import NO_CONTACTS
 from .._errors import StateError
 from .._kernels.layout import Array
 from .._kernels.packing import entity_of_move
-from .._storage.log import STEPPED
-from .._storage.store import JUST_POSITION
+from .._storage.built_ins import DIRECTIONS
 
 serials = itertools.count(1)
-"""Numbers for ticks and searches that never repeat, not even after an undo."""
+"""Numbers for ticks that never repeat, not even after an undo."""
+
+PASS_NAMES = tuple(direction.name.lower() for direction in DIRECTIONS)
+"""The name of a pass in each way."""
 
 _FEW = 16
 _NO_MOVES = np.zeros(0, np.int64)
@@ -58,8 +60,8 @@ class Ledger:
         self.serial = serial
         self.passes: list[tuple[str, Array]] = []
         """The name and the packed moves of each pass in which something moved."""
-        self.blames: dict[int, Blames] = {}
-        """What each mover has kept of the forces that it stopped, by the id of those forces."""
+        self.blames: dict[object, Blames] = {}
+        """What each mover has kept of the forces that it stopped, by their schedule or the like."""
         self._claimed: set[int] | None = None
 
     def open_entities(self) -> Entities:
@@ -72,7 +74,7 @@ class Ledger:
 
     def commit(self, name: str, moves: Array) -> None:
         """Note the packed moves that some bodies have just made, as a pass."""
-        (self.entities or self.open_entities()).arrays.log.note(moves, JUST_POSITION, STEPPED, True)
+        (self.entities or self.open_entities()).arrays.log.note_steps(moves)
         self.passes.append((name, moves))
         if self._claimed is not None:
             self._claimed.update(entity_of_move(moves).tolist())

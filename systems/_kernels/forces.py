@@ -6,7 +6,7 @@ number of its row, and any others come after those of all rows.
 """
 
 from ...engine._kernels.hints import pick
-from ...engine._kernels.jit import as_index, entry, kernel, outlined, signed
+from ...engine._kernels.jit import as_index, kernel, outlined, signed
 from ...engine._kernels.layout import Array, Bodies, record
 from ...engine._kernels.packing import is_from_field, opposite_of, strength_of, way_of_move
 from ...engine._kernels.planes import RESISTING, add_bit, bit_at, chunk_of
@@ -78,11 +78,13 @@ def _add_extra(bodies: Bodies, work: Work, row: int, cell: int, plane: int, stre
     add_bit(work.planes, HAS_EXTRAS, cell)
 
 
-@entry(seconds=lambda bodies, work, heavy: 3e-6 * len(heavy))
+@kernel
 def mark_falling(bodies: Bodies, work: Work, heavy: Array) -> None:
     """Mark the rows that may fall."""
     for row in heavy:
         _mark(work, FALLING, bodies.cells[row])
+    if len(heavy):
+        put_in_order(work, bodies.grid.state[0].used)
 
 
 @kernel

@@ -6,7 +6,7 @@ alone can take it, and the others serve for what is left.
 
 from ...engine._kernels.jit import entry
 from ...engine._kernels.layout import Array, Bars, Bodies, Logs
-from .forces import mark_forces
+from .forces import mark_falling, mark_forces
 from .moving import Ways, move_plain
 from .pushing import decide_pass
 from .rules import PassSetup, Physics
@@ -17,10 +17,16 @@ UNMARKED = -1  # in place of the ways that have forces: `mark_tick` has not been
 ONLY_DECIDED = -1  # the pass needs the graph, or is a rehearsal
 
 
-@entry(seconds=lambda bodies, work, claimed, pushes, rule: 6e-6 * (len(claimed) + len(pushes)))
-def mark_tick(bodies: Bodies, work: Work, claimed: Array, pushes: Array, rule: Physics) -> int:
-    """Do `mark_forces` for Python."""
-    return mark_forces(bodies, work, claimed, pushes, rule)
+@entry(
+    seconds=lambda bodies, work, claimed, pushes, rule, falling: 6e-6 * (len(pushes) + len(falling))
+)
+def mark_tick(
+    bodies: Bodies, work: Work, claimed: Array, pushes: Array, rule: Physics, falling: Array
+) -> int:
+    """Do `mark_forces`, and mark the rows that may fall."""
+    ways = mark_forces(bodies, work, claimed, pushes, rule)
+    mark_falling(bodies, work, falling)
+    return ways
 
 
 @entry(

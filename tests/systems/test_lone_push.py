@@ -3,9 +3,11 @@
 import random
 
 import pytest
+from models.pushing import Tick
+from models.scenes import WAYS, build, crowd_plan, with_barriers
 
-from jostle.components import Body, Direction, Position
-from jostle.engine import Push, World
+from jostle.components import Body, Direction, Force, ForceField, Position
+from jostle.engine import Cause, Push, World
 from jostle.systems import ForceScheduler, MovementClaim, physics
 
 UP, DOWN, LEFT, RIGHT = Direction
@@ -52,3 +54,31 @@ def test_a_game_may_replace_the_schedules_order_with_a_list():
     MovementClaim().update(world)
     assert world.report.moves == {hero: RIGHT}
     assert list(world.report.schedule) == [Push(hero, UP), Push(hero, RIGHT)]
+
+
+@pytest.mark.parametrize("rule", ["alternate", "sum"])
+def test_a_lone_force_matches_the_model(rule):
+    causes, moves = set(), 0
+    for seed in range(300):
+        rng = random.Random(seed)
+        offset = rng.choice([(0, 0), (13, -3), (2**30 - 8, 2**30 - 8)])
+        world, _ = build(with_barriers(crowd_plan(rng), rng), rule, offset=offset)
+        for kind in Force, ForceField:
+            world.remove_many(world.ids(kind), kind)
+        for _ in range(6):
+            push = rng.choice(world.ids(Body).tolist()), rng.choice(WAYS), rng.randint(1, 3)
+            world.push(*push)
+            model, report = Tick(world, rule, pushes=[push]), world.step()
+            assert (report.moves, report.blocked) == (model.moves, model.blocked), seed
+            causes |= {stop.cause for stop in report.blocked}
+            moves += len(model.moves)
+    assert moves > 1000 and causes >= {Cause.WALL, Cause.LINE, Cause.RESISTANCE}
+
+
+@pytest.mark.parametrize("length", [1, 15, 16, 17, 40])
+def test_a_lone_force_moves_a_lane_of_any_length(length):
+    world = World(physics())
+    lane = world.spawn_many([(x, 0) for x in range(length)], Body())
+    world.push(lane[0], Direction.RIGHT)
+    assert world.step().moved == lane
+    assert world.body_at_many([(x, 0) for x in range(length + 1)]).tolist() == [-1, *lane]

@@ -200,6 +200,7 @@ def can_compile() -> bool:
     return _changeover.possible and _is_numba_installed()
 
 
+@functools.cache  # uncompiled, heavy work asks at each call
 def _is_numba_installed() -> bool:
     try:
         return all(map(importlib.util.find_spec, ("numba", "llvmlite")))
