@@ -92,10 +92,7 @@ def _steer(world: World, ants: Columns[Ant], cells: Numbers) -> Numbers:
 
 
 def _spawn_ants(world: World, cells: Numbers, ants: Columns[Ant]) -> None:
-    """A clan's look is given as one value, so the world keeps it once."""
-    for clan, look in enumerate(_LOOKS):
-        members = ants.clan == clan
-        world.spawn_many(cells[members], _BODY, look, ants[members])
+    world.spawn_many(cells, _BODY, [_LOOKS[clan] for clan in ants.clan.tolist()], ants)
 
 
 class Colony(Demo):
