@@ -1,6 +1,8 @@
 """Run the benchmarks and print a Markdown table."""
 
 import argparse
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from . import (
@@ -16,12 +18,11 @@ from . import (
     store,
     ticks,
 )
-from .measure import Settings
+from .measure import Row, Settings, rows_from
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        # These come first: after the others, esper's loop takes twice as long.
         games.colony_game,
         games.factory_game,
         ticks.crowd_tick,
@@ -63,6 +64,14 @@ BENCHMARKS = {
 }
 
 
+def _rows_of(name: str, settings: Settings) -> list[Row]:
+    """Each benchmark has a new process, since esper's loop is slower in a used heap."""
+    if settings.tiny:
+        return rows_from(BENCHMARKS[name], settings)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(rows_from, BENCHMARKS[name], settings).result()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
@@ -74,7 +83,7 @@ def main() -> None:
     settings, rows = Settings(options.tiny, options.maps, options.griddly), []
     print("| Work | Result | Bar | Measured |\n|---|---|---|---|")
     for name in options.only:
-        for row in BENCHMARKS[name](settings):
+        for row in _rows_of(name, settings):
             rows.append(row)
             print(row, flush=True)
     if options.tiny:

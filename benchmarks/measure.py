@@ -54,6 +54,10 @@ class Row:
         return f"| {self.work} | {self.value:.2f} {self.unit} | {bar} | {self.detail} |"
 
 
+def rows_from(benchmark: Callable[[Settings], Iterator[Row]], settings: Settings) -> list[Row]:
+    return list(benchmark(settings))
+
+
 def side_by_side(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:
     """Each job's median seconds. They take turns, so that the machine's load touches all alike."""
     for job in jobs:

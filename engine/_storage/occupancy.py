@@ -12,7 +12,7 @@ from .._kernels.layout import IN_LOGS, MAX_CELL, ROW, Array
 from .._kernels.planes import free_empty_chunks
 from .bundles import Bundles, larger_grid
 from .growing import Pool, widened
-from .rows import chunk_keys
+from .rows import corners_among
 
 ONE_CELL = (0, 1)
 """The start and the size of the plain shape among the offsets."""
@@ -98,9 +98,9 @@ class Occupancy:
         bundles, spare = self._bundles, 1
         done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, 0)
         while outcome == kernels.GRID_FULL:
-            firsts = _one_for_each_chunk(batch[2][done:])
-            self.make_room(spare + len(firsts))
-            reserve_many(bundles.grid, firsts)  # in order, so that a tick streams their planes
+            corners = corners_among(batch[2][done:])
+            self.make_room(spare + len(corners))
+            reserve_many(bundles.grid, corners)  # in order, so that a tick streams their planes
             spare *= 4
             done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, done)
         return done, outcome
@@ -159,10 +159,3 @@ class Occupancy:
     def _refusal_near(self, x: int, y: int, offset: int) -> InvalidValue:
         dx, dy = self._bundles.offsets[offset].tolist()
         return self.refusal((x + dx, y + dy))
-
-
-def _one_for_each_chunk(cells: Array) -> Array:
-    """Return one of these cells for each chunk that they lie in, in reading order."""
-    order = np.argsort(keys := chunk_keys(cells))
-    firsts: Array = cells[order[np.diff(keys[order], prepend=keys.min() - 1) != 0]]
-    return firsts

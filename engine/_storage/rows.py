@@ -10,12 +10,21 @@ from .bundles import Bundles
 from .places import Places
 
 ROWS_THAT_FIT_IN_CACHE = 4096
+_BAND_BITS = 28  # enough for the chunks across the whole grid
+_HALF_BAND = 1 << _BAND_BITS - 1
 
 
-def chunk_keys(cells: Array) -> Array:
-    """Return a number for the chunk of each cell, in reading order and CHUNK_AREA apart."""
+def _chunk_keys(cells: Array) -> Array:
+    """Return a number for the chunk of each cell, which rises in reading order."""
     x, y = (cells >> CHUNK_BITS).T
-    return ((y << 28) + x) * CHUNK_AREA  # type: ignore[no-any-return]
+    return (y << _BAND_BITS) + x + _HALF_BAND  # type: ignore[no-any-return]
+
+
+def corners_among(cells: Array) -> Array:
+    """Return the top-left cell of each chunk that these cells lie in, in reading order."""
+    keys = np.sort(_chunk_keys(cells))
+    y, x = np.divmod(keys[np.diff(keys, prepend=keys[0] - 1) != 0], 1 << _BAND_BITS)
+    return np.column_stack([(x - _HALF_BAND) * CHUNK_SIDE, y * CHUNK_SIDE])
 
 
 class Rows:
@@ -87,7 +96,7 @@ class Rows:
         rows = np.concatenate([reused, added])
         if count > ROWS_THAT_FIT_IN_CACHE:
             x, y = (cells & CHUNK_SIDE - 1).T
-            rows[np.argsort(chunk_keys(cells) + y * CHUNK_SIDE + x)] = rows.copy()
+            rows[np.argsort(_chunk_keys(cells) * CHUNK_AREA + y * CHUNK_SIDE + x)] = rows.copy()
         return rows
 
     def give_back(self, rows: Array) -> None:

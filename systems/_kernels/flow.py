@@ -31,6 +31,7 @@ from ...engine._kernels.planes import (
     drop_bits,
     just_behind,
 )
+from .bars import barred_among, may_be_barred
 from .rules import PassSetup
 from .units import Units, WayOrder, disband_units, gather_unit, next_member, unit_of, wanted_way
 from .work import (
@@ -44,13 +45,11 @@ from .work import (
     PINNED,
     TO_VISIT,
     Work,
-    barred_among,
     begin_pass,
     forced_cells,
     list_chunk,
     list_row,
     listed_chunk,
-    may_be_barred,
     take_chunk,
     unpack_cells,
 )

@@ -40,12 +40,14 @@ from ...engine._kernels.planes import (
     just_behind,
     put_bit,
 )
-from ...engine._kernels.steps import barred_from, pinned
+from ...engine._kernels.steps import pinned
+from .bars import barred_among, may_be_barred
 from .blame import HAS_GONE, add_note
 from .forces import pull_on
 from .rules import PassSetup, drag_of, held_fast, score_of
 from .work import (
     ARRIVED,
+    BARRED,
     FALLING,
     FORCED,
     GOING,
@@ -56,19 +58,17 @@ from .work import (
     PUSHED,
     SOURCES,
     Work,
-    barred_among,
     begin_pass,
     body_in,
     forced_cells,
     list_chunk,
     list_row,
     listed_chunk,
-    may_be_barred,
     unpack_cells,
 )
 
 TOUCHED = OF_PASS  # a force reaches it
-HALTED = OF_PASS + 1  # a bar stops it, or a body that the planes know nothing of
+HALTED = OF_PASS + 1  # the body ahead cannot move, though it has not arrived in this tick
 JAMMED = OF_PASS + 2
 TANGLED = OF_PASS + 3  # it would have to move a body that is not plain
 BURDENED = OF_PASS + 4  # it would have to overcome a load or a force
@@ -100,7 +100,7 @@ def decide_pass(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup) -> tup
         count += count_of(going)
         unmet -= count_of(going & _driven(work, chunk, setup))
         if not setup.rule.falls:
-            _note_what_stays(bodies, bars, work, setup, chunk)
+            _note_what_stays(bodies, work, setup, chunk)
     return count, unmet
 
 
@@ -152,7 +152,6 @@ def _touch(
             barred = barred_among(bodies, bars, work, setup.present, chunk, touched, way)
             touched = spread(driven, untouched & ~stepped(barred, way), way)
             onward = touched & ~barred
-            add_bits(work.planes, chunk, HALTED, touched & barred)
         add_bits(work.planes, chunk, TOUCHED, touched)
         list_chunk(work, IN_PASS, chunk)
         chunk = next_chunk(bodies.grid, chunk, way)
@@ -199,6 +198,7 @@ def _hold_back(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> bool
         ahead = body_in(bodies, index_ahead(bodies.grid, work.cells[k], way))
         add_bit(planes, TANGLED if held_fast(ahead, setup) == BLAMELESS else HALTED, work.cells[k])
     stuck = plane_of(planes, chunk, HALTED) | behind_plane(bodies.grid, planes, chunk, ARRIVED, way)
+    stuck |= plane_of(planes, chunk, BARRED)
     _flood(bodies, work, JAMMED, chunk, touched & stuck, back)
     _flood(bodies, work, TANGLED, chunk, plane_of(planes, chunk, TANGLED), back)
     burdens = touched & _burdens(bodies, work, setup, chunk) & ~plane_of(planes, chunk, JAMMED)
@@ -260,29 +260,20 @@ def _set_going(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> None
 
 
 @kernel
-def _note_what_stays(bodies: Bodies, bars: Bars, work: Work, setup: PassSetup, chunk: int) -> None:
+def _note_what_stays(bodies: Bodies, work: Work, setup: PassSetup, chunk: int) -> None:
     """Keep for blame.py what it could not tell from the tick's forces and moves."""
-    planes, halted = work.planes, plane_of(work.planes, chunk, HALTED)
+    planes = work.planes
+    staying = plane_of(planes, chunk, TOUCHED) & ~plane_of(planes, chunk, GOING + setup.way)
+    staying &= ~plane_of(planes, chunk, BARRED)  # which have their notes
+    halted = staying & plane_of(planes, chunk, HALTED)
     for k in range(unpack_cells(work, halted, chunk)):
-        add_note(work, work.cells[k], _why_halted(bodies, bars, setup, work.cells[k]), True)
-    staying = plane_of(planes, chunk, TOUCHED) & ~(
-        halted | plane_of(planes, chunk, GOING + setup.way)
-    )
+        ahead = index_ahead(bodies.grid, work.cells[k], setup.way)
+        cause = WALL if bit_at(bodies.planes, WALLS, ahead) else CLAIMED
+        blame = blame_of(cause, bodies.entities[bodies.grid.cells[ahead]])
+        add_note(work, work.cells[k], blame, True)
     if setup.way != setup.uphill:
         staying &= ~plane_of(planes, chunk, FORCED)
-    for k in range(unpack_cells(work, staying, chunk)):
+    for k in range(unpack_cells(work, staying & ~halted, chunk)):
         row = bodies.grid.cells[work.cells[k]]
         blame = min(drag_of(bodies, row, setup), blame_of(IN_THE_WAY, bodies.entities[row]))
         add_note(work, work.cells[k], blame, False)
-
-
-@kernel
-def _why_halted(bodies: Bodies, bars: Bars, setup: PassSetup, cell: int) -> int:
-    if may_be_barred(bodies, setup.present):
-        body = body_in(bodies, cell)
-        blame = barred_from(bars, setup.present, body.x, body.y, setup.way, body.layer)
-        if blame != BLAMELESS:
-            return blame
-    ahead = index_ahead(bodies.grid, cell, setup.way)
-    cause = WALL if bit_at(bodies.planes, WALLS, ahead) else CLAIMED
-    return blame_of(cause, bodies.entities[bodies.grid.cells[ahead]])

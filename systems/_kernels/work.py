@@ -5,14 +5,10 @@ Only the planes of listed chunks have any cells, so a tick never visits the othe
 
 from typing import NamedTuple
 
-from ...engine._kernels.bits import Bits, no_bits, plane_of, set_plane
-from ...engine._kernels.bodies import off_grid
-from ...engine._kernels.grid import cell_at
-from ...engine._kernels.jit import as_index, kernel, outlined, signed
-from ...engine._kernels.layout import Array, Bars, Bodies, Record
-from ...engine._kernels.packing import BLAMELESS
-from ...engine._kernels.planes import add_bit, clear_planes, list_cells
-from ...engine._kernels.steps import barred_from
+from ...engine._kernels.bits import Bits, plane_of
+from ...engine._kernels.jit import as_index, kernel, signed
+from ...engine._kernels.layout import Array, Bodies, Record
+from ...engine._kernels.planes import clear_planes, list_cells
 
 # These planes last for a tick. A force stays marked where its body began. If the body leaves, that
 # cell is empty or claimed for the rest of the tick, so the mark does no harm.
@@ -26,7 +22,7 @@ CARRIED = 9  # one for each way: a force that does not
 
 # These last for a pass. pushing.py and flow.py each name the first few in their own way.
 OF_PASS = 13
-_BARRED = 18
+BARRED = 18  # see bars.py
 GOING = 19  # one for each way
 WORK_PLANES = 23
 
@@ -43,7 +39,6 @@ MOVERS = 7
 COUNTS = 8
 
 _WORTH_A_SCAN = 8
-_EVERY_LAYER = 0xFFFFFFFF
 
 
 class Work(NamedTuple):
@@ -136,30 +131,3 @@ def body_in(bodies: Bodies, cell: int) -> Record:
 def forced_cells(work: Work, chunk: int, way: int) -> Bits:
     """Return the cells of a chunk that have any force this way."""
     return plane_of(work.planes, chunk, PUSHED + way) | plane_of(work.planes, chunk, CARRIED + way)
-
-
-@kernel
-def may_be_barred(bodies: Bodies, present: int) -> bool:
-    """Tell whether a line, a barrier or the edge of the grid might stop any step."""
-    box = bodies.grid.state[0]
-    is_at_edge = off_grid(box.left - 1, box.top - 1) or off_grid(box.right + 1, box.bottom + 1)
-    return present != 0 or is_at_edge
-
-
-@outlined
-def barred_among(
-    bodies: Bodies, bars: Bars, work: Work, present: int, chunk: int, cells: Bits, way: int
-) -> Bits:
-    """Return those of these plain cells whose step a line, a barrier or the edge stops."""
-    set_plane(work.planes, chunk, _BARRED, no_bits())
-    for k in range(unpack_cells(work, cells, chunk)):
-        cell = work.cells[k]
-        x, y = cell_at(bodies.grid, cell)
-        # Most cells have no bar for any layer, and then their rows need not be fetched.
-        is_barred = barred_from(bars, present, x, y, way, _EVERY_LAYER) != BLAMELESS
-        if (
-            is_barred
-            and barred_from(bars, present, x, y, way, body_in(bodies, cell).layer) != BLAMELESS
-        ):
-            add_bit(work.planes, _BARRED, cell)
-    return plane_of(work.planes, chunk, _BARRED)
