@@ -169,6 +169,7 @@ def write_rows(
     """Do `write_row` for each of a batch. Return how far it got, and why it stopped there."""
     rows, entities, cells, codes = batch
     for i in range(start, len(rows)):
+        prefetch(bodies.rows, rows[min(i + LOOK_AHEAD, len(rows) - 1)])
         k = codes[i]
         traits = signed(styles[k, 2])
         is_placed = int(traits & HAS_POSITION != 0)
