@@ -20,11 +20,13 @@ from ...engine._kernels.planes import (
     RESISTING,
     add_bit,
     add_bits,
+    chunk_of,
     drop_bits,
     list_cells,
 )
-from .work import ARRIVED, GOING, IN_PASS, IN_TICK, MOVERS, Work, list_chunk, listed_chunk
+from .work import ARRIVED, GOING, IN_PASS, IN_TICK, MOVERS, OTHERS, Work, list_chunk, listed_chunk
 
+_AT_A_TIME = 128  # chunks; few enough for their cells to stay in the cache
 _FAR_AHEAD = 3 * LOOK_AHEAD  # these loops are so short that memory needs more notice
 
 Ways = tuple[int, int]
@@ -37,16 +39,24 @@ def move_plain(bodies: Bodies, logs: Logs, work: Work, ways: Ways, serial: int) 
     lacking = _reserve_chunks(bodies, work, ways)
     if lacking:
         return lacking
-    stops = four_zeros()
-    start = stop = int(work.counts[MOVERS])
-    for way in range(ways[0], ways[1]):
-        stops[way] = stop = _lift(bodies, work, way, stop)
-    for place in range(work.counts[IN_PASS]):
+    chunks, crossers = work.counts[IN_PASS], work.counts[OTHERS]
+    for place in range(chunks):
         _shift_planes(bodies, work, listed_chunk(work, IN_PASS, place), ways)
-    for way in range(ways[0], ways[1]):
-        _set_down(bodies, logs, work, claim_of(serial, way), start, stops[way])
-        start = stops[way]
-    work.counts[MOVERS] = stop
+    stops = four_zeros()
+    for first in range(0, chunks, _AT_A_TIME):
+        start = stop = int(work.counts[MOVERS])
+        for way in range(ways[0], ways[1]):
+            stops[way] = stop = _lift(
+                bodies, work, way, first, min(first + _AT_A_TIME, chunks), stop
+            )
+        for way in range(ways[0], ways[1]):
+            crossers = _set_down(
+                bodies, logs, work, claim_of(serial, way), start, stops[way], crossers
+            )
+            start = stops[way]
+        work.counts[MOVERS] = stop
+    for k in range(work.counts[OTHERS], crossers):
+        bodies.grid.cells[bodies.cells[work.rows[k]]] = work.rows[k]
     return 0
 
 
@@ -70,10 +80,10 @@ def _reserve_chunks(bodies: Bodies, work: Work, ways: Ways) -> int:
 
 
 @kernel
-def _lift(bodies: Bodies, work: Work, way: int, start: int) -> int:
-    """Empty the cells whose bodies go this way, and list them and their rows for the time being."""
+def _lift(bodies: Bodies, work: Work, way: int, first: int, last: int, start: int) -> int:
+    """Empty the cells that go this way in some of the chunks, and list them and their rows."""
     rows, cells, stop = work.moves, work.ends, start
-    for place in range(work.counts[IN_PASS]):
+    for place in range(first, last):
         chunk = listed_chunk(work, IN_PASS, place)
         stop = list_cells(plane_of(work.planes, chunk, GOING + way), chunk, cells, stop)
     for i in range(start, stop):
@@ -103,20 +113,31 @@ def _shift_planes(bodies: Bodies, work: Work, chunk: int, ways: Ways) -> None:
 
 
 @kernel
-def _set_down(bodies: Bodies, logs: Logs, work: Work, claim: int, start: int, stop: int) -> None:
-    """Put each listed row a step on from its cell. Write its move and its end in their place."""
+def _set_down(
+    bodies: Bodies, logs: Logs, work: Work, claim: int, start: int, stop: int, crossers: int
+) -> int:
+    """Put each listed row a step on from its cell. Write its move and its end in their place.
+
+    A row that enters another chunk may find its cell still taken. So it is listed in `work.rows`,
+    after those `crossers`, to be entered in the grid last of all. This returns their new count.
+    """
     way, moves, ends = way_of_claim(claim), work.moves, work.ends
     dx, dy = STEP_X[way], STEP_Y[way]
     for number in range(start, stop):
         prefetch(bodies.rows, moves[as_index(min(number + _FAR_AHEAD, stop - 1))])
         i = as_index(number)
         row, cell = as_index(moves[i]), index_ahead(bodies.grid, ends[i], way)
+        if chunk_of(cell) == chunk_of(ends[i]):
+            bodies.grid.cells[cell] = row
+        else:
+            work.rows[as_index(crossers)] = row
+            crossers += 1
         body = bodies.rows[row]
         body.x, body.y, body.claim = body.x + dx, body.y + dy, claim
         body.traits &= ~(QUEUED | JUMPED)
         body.cell = bodies.cells[row] = ends[i] = cell
-        bodies.grid.cells[cell] = row
         moves[i] = move_of(body.entity, way)
         if body.resistance:
             add_bit(bodies.planes, RESISTING, cell)
         log_awake(logs, body, row)
+    return crossers

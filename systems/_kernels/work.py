@@ -47,7 +47,7 @@ class Work(NamedTuple):
     planes: Array
     chunks: Array  # each list of chunks, and then for each chunk a bit for the lists that have it
     counts: Array  # of every list
-    rows: Array  # the sources and, once the graph has taken those, the others
+    rows: Array  # the sources and, once the graph has taken those, the others and then the crossers
     cells: Array  # room for the cells of one chunk
     extras: Array  # see forces.py
     moves: Array  # of the tick's movers so far
