@@ -69,7 +69,11 @@ def creation(settings: Settings) -> Iterator[Row]:
         del made
         return spent / count
 
-    jobs = ours, lambda: fill_plain_esper(cells, forces)
+    def plain_esper() -> None:
+        esper.clear_database()
+        fill_plain_esper(cells, forces)
+
+    jobs = ours, plain_esper
     rounds = [[cost(job, False) for job in jobs] for _ in range(5)]
     mine, plain = map(statistics.median, zip(*rounds, strict=True))
     detail = against(mine, plain, "esper") + " each"

@@ -102,6 +102,7 @@ def bytes_held(make: Callable[[], object]) -> int:
         mock.patch.object(growing, "_WORTH_MAPPING", math.inf),
         mock.patch.object(occupancy, "_RESERVE", 1),
     ):
+        make()  # which loads the kernels
         gc.collect()
         tracemalloc.start()
         made = make()

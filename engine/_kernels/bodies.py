@@ -109,10 +109,22 @@ def _vacate(bodies: Bodies, index: int, row: int) -> None:
 @kernel
 def _fill(bodies: Bodies, index: int, row: int) -> None:
     """Have the grid and its planes show a body in a cell or, for row 0, none."""
-    body = bodies.rows[row]
+    before = bodies.grid.cells[index]
     bodies.grid.cells[index] = row
     put_bit(bodies.planes, FILLED, index, row != 0)
-    put_bit(bodies.planes, NOT_PLAIN, index, (row != 0) & (not is_plain(body)))
+    if _is_unusual(bodies.rows[before]) | _is_unusual(bodies.rows[row]):
+        _show_kind(bodies, index, bodies.rows[row])
+
+
+@kernel
+def _is_unusual(body: Record) -> bool:
+    """Tell whether a row is a body that is on any plane but FILLED."""
+    return bool((body.traits & BODY != 0) & (not is_plain(body)) | (body.resistance != 0))
+
+
+@kernel
+def _show_kind(bodies: Bodies, index: int, body: Record) -> None:
+    put_bit(bodies.planes, NOT_PLAIN, index, (body.traits & BODY != 0) & (not is_plain(body)))
     put_bit(bodies.planes, WALLS, index, body.traits & STATIC != 0)
     put_bit(bodies.planes, RESISTING, index, body.resistance != 0)
 
@@ -148,7 +160,7 @@ def note_welding(bodies: Bodies, logs: Logs, row: int) -> None:
     body = bodies.rows[row]
     log_awake(logs, body, row)
     if bodies.grid.cells[body.cell] == row:
-        _fill(bodies, body.cell, row)
+        _show_kind(bodies, body.cell, body)
 
 
 @entry(seconds=lambda bodies, logs, row, where, what: 8e-6 * where[3])

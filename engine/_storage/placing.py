@@ -100,7 +100,8 @@ class Placer:
             groups = groups.of(matters)
         old_ids, old_rows, is_new = ids[rows != 0], rows[rows != 0], rows == 0
         before = self._bundles.rows.take(old_rows)
-        rows[is_new] = new_rows = self._rows.take(cells.compress(is_new, axis=0))
+        may_move = bool(_is_movable(styles[:, 2]).any())
+        rows[is_new] = new_rows = self._rows.take(cells.compress(is_new, axis=0), may_move)
         self.index.make_room(len(self._bundles.rows) if (styles[:, 2] & HAS_LINES).any() else 0)
         try:
             self._occupancy.write_rows((rows, ids, cells, groups.codes), styles, old_rows)

@@ -80,10 +80,10 @@ class Rows:
         if self.lost_claims is not None:
             self.lost_claims[entity] = self._bundles.rows["claim"].item(row)
 
-    def take(self, cells: Array) -> Array:
+    def take(self, cells: Array, may_move: bool) -> Array:
         """Return a row for each of these cells. Pass them to `assign_many`, or `give_back` them.
 
-        A large batch gets them in the order of the grid, so that a tick streams memory.
+        A large batch that `may_move` gets them in reading order, so that a tick streams memory.
         """
         count = len(cells)
         first_reused = max(len(self._free) - count, 0)
@@ -94,7 +94,7 @@ class Rows:
         added = np.arange(self.count, self.count + fresh, dtype=np.uint32)
         self.count += fresh
         rows = np.concatenate([reused, added])
-        if count > ROWS_THAT_FIT_IN_CACHE:
+        if may_move and count > ROWS_THAT_FIT_IN_CACHE:
             x, y = (cells & CHUNK_SIDE - 1).T
             rows[np.argsort(_chunk_keys(cells) * CHUNK_AREA + y * CHUNK_SIDE + x)] = rows.copy()
         return rows
