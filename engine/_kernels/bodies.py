@@ -82,6 +82,7 @@ def _index_from(bodies: Bodies, body: Record, k: int, dx: int, dy: int) -> int:
 def fetch_early(bodies: Bodies, soon: int, later: int) -> None:
     """In a loop over rows, ask for a later one, and for the cells around one that has arrived."""
     prefetch(bodies.rows, later)
+    prefetch(bodies.cells, later)
     for offset in (-CHUNK_SIDE, 0, CHUNK_SIDE):
         prefetch(bodies.grid.cells, int(bodies.rows[soon].cell) + offset)
 
@@ -181,7 +182,8 @@ def write_rows(
     """Do `write_row` for each of a batch. Return how far it got, and why it stopped there."""
     rows, entities, cells, codes = batch
     for i in range(start, len(rows)):
-        prefetch(bodies.rows, rows[min(i + LOOK_AHEAD, len(rows) - 1)])
+        soon = min(i + LOOK_AHEAD, len(rows) - 1)
+        _fetch_for_writing(bodies, rows[soon], cells[soon, 0], cells[soon, 1])
         k = codes[i]
         traits = signed(styles[k, 2])
         is_placed = int(traits & HAS_POSITION != 0)
@@ -191,6 +193,16 @@ def write_rows(
         if outcome != PLACED:
             return i, outcome
     return len(rows), PLACED
+
+
+@kernel
+def _fetch_for_writing(bodies: Bodies, row: int, x: int, y: int) -> None:
+    prefetch(bodies.rows, row)
+    prefetch(bodies.cells, row)
+    prefetch(bodies.entities, row)
+    prefetch(bodies.resistances, row)
+    if not off_grid(x, y):
+        prefetch(bodies.grid.cells, cell_index(bodies.grid, x, y))
 
 
 @kernel
@@ -304,6 +316,8 @@ def jump_bodies(bodies: Bodies, logs: Logs, rows: Array, to: Array) -> tuple[boo
     """
     any_moves, others = False, 0
     for i in range(len(rows)):
+        if i + 2 * LOOK_AHEAD < len(rows):
+            fetch_early(bodies, rows[i + LOOK_AHEAD], rows[i + 2 * LOOK_AHEAD])
         body = bodies.rows[rows[i]]
         dx, dy = int(to[i, 0]) - int(body.x), int(to[i, 1]) - int(body.y)
         if dx or dy:
