@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from ..engine._kernels.bodies import GRID_FULL
 from ..engine._kernels.layout import Array
 from ..engine._kernels.packing import BLAMELESS, way_of_move
 from ..engine._seams.for_systems import PASS_NAMES, Schedule, Workbench
@@ -24,6 +25,9 @@ def run_alone(bench: Workbench, schedule: Schedule, pushes: Array, rule: Physics
     )
     if count > 0:
         ledger.commit(PASS_NAMES[way_of_move(moves.item(0))], moves[:count])
+    elif count == GRID_FULL:
+        bench.occupancy.make_room(1)
+        return run_alone(bench, schedule, pushes, rule)
     elif blame != BLAMELESS:
         ledger.blames[schedule] = partial(np.array, [[pushes.item(0)[0]], [blame]], np.int64)
     return count != NOT_SO_SIMPLE

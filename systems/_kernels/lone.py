@@ -4,13 +4,15 @@ One force has no other to meet, so it needs no planes. Setting those up would ad
 step of a small level, and would take several times as long uncompiled.
 """
 
-from ...engine._kernels.bodies import is_plain, step_row
-from ...engine._kernels.grid import CHUNK_AREA, index_ahead
+from ...engine._kernels.bodies import GRID_FULL, is_plain, step_row
+from ...engine._kernels.grid import CHUNK_AREA, index_ahead, reserve
 from ...engine._kernels.jit import entry, signed
 from ...engine._kernels.layout import Array, Bars, Bodies, Logs
 from ...engine._kernels.packing import (
     BLAMELESS,
     RESISTANCE,
+    STEP_X,
+    STEP_Y,
     blame_of,
     claim_of,
     strength_of,
@@ -27,8 +29,8 @@ def push_alone(
 ) -> tuple[int, int]:
     """Return how many `moves` it made, and what stopped the force or else BLAMELESS.
 
-    It returns NOT_SO_SIMPLE, and changes nothing, for a lane that is longer than `moves`, that has
-    another kind of body, or that needs a new chunk.
+    It returns NOT_SO_SIMPLE, and changes nothing, for a lane that is longer than `moves` or that has
+    another kind of body. Likewise it returns GRID_FULL if it needs a new chunk and none is free.
     """
     way, spare = way_of_move(pushes[0].move), strength_of(pushes[0].effort)
     cell, count, drag = signed(bodies.cells[pushes[0].row]), 0, BLAMELESS
@@ -50,8 +52,10 @@ def push_alone(
         cell = index_ahead(bodies.grid, cell, way)
     if spare <= 0:
         return 0, drag
-    if cell < CHUNK_AREA:
-        return NOT_SO_SIMPLE, BLAMELESS
+    if count and cell < CHUNK_AREA:
+        front = bodies.rows[moves[count - 1]]
+        if not reserve(bodies.grid, front.x + STEP_X[way], front.y + STEP_Y[way]):
+            return GRID_FULL, BLAMELESS
     for k in range(count):
         bodies.rows[moves[k]].claim = claim_of(serial, way)
         moves[k] = step_row(bodies, logs, moves[k])
