@@ -29,8 +29,8 @@ def push_alone(
 ) -> tuple[int, int]:
     """Return how many `moves` it made, and what stopped the force or else BLAMELESS.
 
-    It returns NOT_SO_SIMPLE, and changes nothing, for a lane that is longer than `moves` or that has
-    another kind of body. Likewise it returns GRID_FULL if it needs a new chunk and none is free.
+    It returns NOT_SO_SIMPLE, and changes nothing, for a lane that is longer than `moves` or that
+    has another kind of body. Likewise it returns GRID_FULL if it needs a chunk and none is free.
     """
     way, spare = way_of_move(pushes[0].move), strength_of(pushes[0].effort)
     cell, count, drag = signed(bodies.cells[pushes[0].row]), 0, BLAMELESS
