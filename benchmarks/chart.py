@@ -26,7 +26,7 @@ def draw(rows: list[Row], path: Path) -> None:
     axes.set_xticks([], minor=True)
     axes.set_xlim(min(margins) / 1.4, max(margins) * 1.4)
     axes.axvline(1, color="black", linewidth=1)
-    axes.set_xlabel("times over its bar (red falls short); labels are the measured figures")
+    axes.set_xlabel("times over its bar (red falls short)\nlabels are the measured figures")
     axes.spines[["top", "right"]].set_visible(False)
     axes.margins(y=0.01)
     figure.savefig(path, dpi=100)

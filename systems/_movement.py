@@ -49,12 +49,12 @@ class MovementClaim(System):
             if not self._fair:
                 bench.drop_queue()
             pushes, rule = bench.pushes_of(schedule), _RULES[self._scoring]
-            if self._down != NO_WAY or (
-                len(pushes) and not run_alone(bench, schedule, pushes, rule)
-            ):
-                Passes(bench, pushes, rule, self._uphill, True).run(
-                    schedule, self._down, self._fair
-                )
+            is_done = self._down == NO_WAY and (
+                not len(pushes) or run_alone(bench, schedule, pushes, rule)
+            )
+            if not is_done:
+                passes = Passes(bench, pushes, rule, self._uphill, may_move=True)
+                passes.run(schedule, self._down, self._fair)
             bench.update_contacts()
         except BaseException:  # as on Ctrl-C, which may leave the passes' memory in any state
             bench.tear()
@@ -62,9 +62,8 @@ class MovementClaim(System):
 
     def _rehearse(self, bench: Workbench, schedule: Schedule) -> bool:
         """The queue at merges is part of the state, so a rehearsal only reads it."""
-        passes = Passes(
-            bench, bench.pushes_of(schedule), _RULES[self._scoring], self._uphill, False
-        )
+        pushes, rule = bench.pushes_of(schedule), _RULES[self._scoring]
+        passes = Passes(bench, pushes, rule, self._uphill, may_move=False)
         try:
             passes.run(schedule, self._down, fair=False)
         except WouldMove:

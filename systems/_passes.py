@@ -91,32 +91,34 @@ class Passes:
         self._push(GRAVITY, order, 1 << way)
         return ways
 
-    def _push(self, rule: Physics, order: WayOrder, ways: int, spare: int = 0) -> tuple[int, int]:
+    def _push(self, rule: Physics, order: WayOrder, ways: int, asked: int = 0) -> tuple[int, int]:
         """Run the pass of the first of these ways. Return the others, and how many were stopped."""
         bundles, work = self._bench.bundles, self._work
-        way, ways, going, unmet, lacking = run_next_pass(
+        way, ways_left, going, unmet, lacking = run_next_pass(
             bundles.bodies, self._bars, bundles.logs, work, self._claimed, self._pushes,
             rule, self._tick, order, ways, self._may_move,
         )  # fmt: skip
+        if lacking > 0:  # deciding again takes less time than to load a second kernel in mid-game
+            return self._push(rule, order, ways_left | 1 << way, self._make_room(lacking, asked))
         notes = NO_NOTES
         if unmet:
             notes = work.notes[: work.counts.item(NOTES)].copy(), bundles.grid.corners
         if lacking == ONLY_DECIDED:
-            others = 0
-            if work.counts.item(SOURCES):
-                more, others, verdicts = self._untangle(PassSetup(rule, way, *self._tick))
-                going, notes = (
-                    going + more,
-                    (np.concatenate([notes[0], verdicts]), bundles.grid.corners),
-                )
-            going = self._move((way, way + 1), going, others)
-        elif lacking:  # deciding again takes less time than to load a second kernel in mid-game
-            return self._push(rule, order, ways | 1 << way, self._make_room(spare, lacking))
+            going, notes = self._finish(PassSetup(rule, way, *self._tick), going, notes)
         if rule.falls:
             self._commit("gravity", going, NO_WAY, NO_NOTES)
         else:
             self._commit(PASS_NAMES[way], going, way, notes)
-        return ways, unmet
+        return ways_left, unmet
+
+    def _finish(self, setup: PassSetup, plain: int, notes: WithCorners) -> tuple[int, WithCorners]:
+        """Decide what the planes have left open, and move. Return how many go, and all notes."""
+        others = 0
+        if self._work.counts.item(SOURCES):
+            more, others, verdicts = self._untangle(setup)
+            plain += more
+            notes = np.concatenate([notes[0], verdicts]), self._bench.bundles.grid.corners
+        return self._move((setup.way, setup.way + 1), plain, others), notes
 
     def _flow(self, order: WayOrder, fair: bool) -> None:
         """Run the first pass of "flow"."""
@@ -163,10 +165,10 @@ class Passes:
         """Move this many plain bodies and others, which have been set going. Return their sum."""
         if (plain or others) and not self._may_move:
             raise WouldMove
-        bench, bundles, spare = self._bench, self._bench.bundles, 0
+        bench, bundles, asked = self._bench, self._bench.bundles, 0
         shared = ways, bench.ledger.serial
         while plain and (lacking := move_going(bundles.bodies, bundles.logs, self._work, *shared)):
-            spare = self._make_room(spare, lacking)
+            asked = self._make_room(lacking, asked)
         if others:
             work, listed = self._work, slice(self._moved + plain, self._moved + plain + others)
             bench.occupancy.step_claimed(work.rows, work.moves[listed])
@@ -175,13 +177,12 @@ class Passes:
             self._work = bench.memory(PassMemory).work(bundles.bodies, 0)
         return plain + others
 
-    def _make_room(self, last_time: int, lacking: int) -> int:
-        """Have the grid free some chunks, and return how many it was asked for."""
+    def _make_room(self, lacking: int, asked_before: int) -> int:
+        """Do `Occupancy.make_room`, and have the working memory follow the grid."""
         bench = self._bench
-        # Freeing may take away empty chunks that the pass needs too, so each try asks for more.
-        bench.occupancy.make_room(spare := 2 * last_time + lacking)
+        asked = bench.occupancy.make_room(lacking, asked_before)
         self._work = bench.memory(PassMemory).work(bench.bundles.bodies, 0)
-        return spare
+        return asked
 
     def _commit(self, name: str, going: int, blamed_way: int, notes: WithCorners) -> None:
         """Enter a pass in the ledger, and keep what the report may need for blaming."""

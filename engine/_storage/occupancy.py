@@ -68,12 +68,12 @@ class Occupancy:
 
     def write_row(self, row: int, where: tuple[int, ...], what: tuple[int, ...]) -> None:
         """Rewrite a row as the kernel of this name does, or raise and change nothing."""
-        bundles, spare = self._bundles, 1
-        outcome = kernels.write_row(bundles.bodies, bundles.logs, row, where, what)
-        while outcome == kernels.GRID_FULL:
-            self.make_room(spare)
-            spare *= 4
+        bundles, asked = self._bundles, 0
+        while True:
             outcome = kernels.write_row(bundles.bodies, bundles.logs, row, where, what)
+            if outcome != kernels.GRID_FULL:
+                break
+            asked = self.make_room(1, asked)
         if outcome != kernels.PLACED:
             x, y, shape_start, _ = where
             raise self._refusal_near(x, y, shape_start + outcome)
@@ -95,15 +95,14 @@ class Occupancy:
             raise error
 
     def _write_as_far_as_possible(self, batch: kernels.RowBatch, styles: Array) -> tuple[int, int]:
-        bundles, spare = self._bundles, 1
-        done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, 0)
-        while outcome == kernels.GRID_FULL:
-            corners = corners_among(batch[2][done:])
-            self.make_room(spare + len(corners))
-            reserve_many(bundles.grid, corners)  # in order, so that a tick streams their planes
-            spare *= 4
+        bundles, asked, done = self._bundles, 0, 0
+        while True:
             done, outcome = kernels.write_rows(bundles.bodies, bundles.logs, batch, styles, done)
-        return done, outcome
+            if outcome != kernels.GRID_FULL:
+                return done, outcome
+            corners = corners_among(batch[2][done:])
+            asked = self.make_room(len(corners), asked)
+            reserve_many(bundles.grid, corners)  # in order, so that a tick streams their planes
 
     def _write_back(self, rows: Array, records: Array) -> None:
         """Give rows the records that they had. Those that are in a log stay there."""
@@ -122,30 +121,34 @@ class Occupancy:
 
     def step_claimed(self, rows: Array, moves: Array) -> None:
         """Move as many of these rows as there are `moves`, as their claims say, and note each."""
-        bundles, spare = self._bundles, 1
-        done = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, 0)
-        while done < len(moves):
-            self.make_room(spare)
-            spare *= 4
+        bundles, asked, done = self._bundles, 0, 0
+        while True:
             done = kernels.step_claimed(bundles.bodies, bundles.logs, rows, moves, done)
+            if done == len(moves):
+                return
+            asked = self.make_room(1, asked)
 
     def jump(self, rows: Array, cells: Array) -> tuple[bool, int]:
         """Move the bodies among these rows. Tell whether any row moves, and how many others do."""
-        bundles, spare = self._bundles, 1
-        moved, others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells)
-        while others == kernels.GRID_FULL:
-            self.make_room(spare)
-            spare *= 4
-            others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells)[1]
-        return moved, others
+        bundles, asked = self._bundles, 0
+        while True:
+            moved, others = kernels.jump_bodies(bundles.bodies, bundles.logs, rows, cells)
+            if others != kernels.GRID_FULL:
+                return moved or asked > 0, others
+            asked = self.make_room(1, asked)
 
-    def make_room(self, spare: int) -> None:
-        """See that this many chunks are free. It frees a few empty ones, or else grows the grid."""
-        bundles, wanted = self._bundles, spare + _MORE_THAN_NEEDED
+    def make_room(self, lacking: int, asked_before: int = 0) -> int:
+        """Free some empty chunks or else grow the grid, and return how many it has asked for.
+
+        Freeing may take away chunks that the caller needs too, so each try asks for more.
+        """
+        bundles, asked = self._bundles, 2 * asked_before + lacking
+        wanted = asked + _MORE_THAN_NEEDED
         # A report names cells by their indexes, so it needs the corners as they were in its tick.
         bundles.replace(grid=bundles.grid._replace(corners=bundles.grid.corners.copy()))
         if free_empty_chunks(bundles.bodies, wanted) < wanted:
             self._grow(len(bundles.grid.corners) + wanted)
+        return asked
 
     def _grow(self, needed: int) -> None:
         bundles, chunks = self._bundles, needed * 3 // 2
