@@ -18,6 +18,7 @@ from ._space.crossings import Crossing, Crossings
 from ._space.rays import Hit, Hits
 from ._state.snapshots import Snapshot
 from ._system import System
+from ._tick.moves import Move
 from ._tick.report import Blocked, BlockedArrays, Cause, ContactArrays, MoveArrays, Pass, Report
 from ._tick.schedule import Push, PushArrays
 from ._tick.systems import Systems
@@ -42,6 +43,7 @@ __all__ = [
     "InvalidType",
     "InvalidValue",
     "JostleError",
+    "Move",
     "MoveArrays",
     "NotFound",
     "Pass",

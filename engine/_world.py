@@ -20,13 +20,13 @@ from ._entities import bulk, many
 from ._entities.kept_query import KeptIds, KeptQuery
 from ._entities.parts import as_id, cells_of
 from ._entities.pending import as_batch, each_push
+from ._entities.queries import check_types
 from ._entities.state import State
-from ._entities.teleports import Teleport
 from ._entities.treatment import StateOwner
 from ._errors import InvalidType, NotFound, StateError
 from ._kernels.layout import BODY
-from ._kernels.refusals import NOT_A_TICK
 from ._space import rays
+from ._space.compass import Diagonal
 from ._space.rays import Hit, Hits
 from ._state import snapshots
 from ._state.attributes import copy_attributes, what_can_be_pickled
@@ -34,6 +34,8 @@ from ._state.freezer import Pages
 from ._state.hashing import hash_state
 from ._state.snapshots import Snapshot
 from ._storage.built_ins import STEPS, name_order
+from ._tick import moves
+from ._tick.moves import Move
 from ._tick.report import Report
 from ._tick.schedule import Push, PushArrays
 from ._tick.systems import Systems
@@ -119,16 +121,23 @@ class World(StateOwner):
         self._entities.remove(entity, type)
         return component
 
-    def get(self, entity: int, type: type[A]) -> A:
-        """Return an entity's component of this type. It raises `NotFound` if it has none."""
+    @overload
+    def get(self, entity: int, type: type[A]) -> A: ...
+    @overload
+    def get(self, entity: int | None, type: type[A], default: B) -> A | B: ...
+    def get(self, entity: int | None, type: type[A], default: Any = ...) -> Any:
+        """Return an entity's component of this type.
+
+        If the entity is None, is gone or has none, it returns `default` or else raises `NotFound`.
+        """
         entities = self._entities
         if not entities.unsynced:  # the usual case spares the calls
             try:
-                if (found := entities.arrays.tables.get(entity, type)) is not None:
-                    return found  # type: ignore[no-any-return]
+                if (found := entities.arrays.tables.get(entity, type)) is not None:  # type: ignore[arg-type]
+                    return found
             except (TypeError, OverflowError):
                 pass
-        return entities.get(entity, type)  # type: ignore[no-any-return]
+        return entities.get(entity, type, default)
 
     def has(self, entity: int, type: type) -> bool:
         """Tell whether an entity has a component of this type. Use `in` to ask if it exists."""
@@ -174,10 +183,20 @@ class World(StateOwner):
         """Return the entities whose link of this type names the target, in id order."""
         return self._entities.linked(kind, target)
 
-    def at(self, cell: Iterable[int]) -> list[int]:
-        """Return every entity that covers a cell, body or not, in id order."""
+    def first(self, *types: type) -> int | None:
+        """Return the lowest id that has all these types, or None."""
+        if (entities := self._entities).unsynced:
+            entities.sync()
+        return entities.queries.first(types)
+
+    def at(self, cell: Iterable[int], *types: type) -> list[int]:
+        """Return the entities that cover a cell and have all these types, in id order."""
         x, y = (cell.x, cell.y) if type(cell) is Position else checked_cell("cell", cell)
-        return self._entities.store.at(x, y)
+        store = self._entities.store
+        if not types:
+            return store.at(x, y)
+        check_types(types)
+        return [entity for entity in store.at(x, y) if store.tables.matches(entity, types, ())]
 
     def body_at(self, cell: Iterable[int]) -> int | None:
         """Return the body that fills a cell, or None."""
@@ -256,7 +275,18 @@ class World(StateOwner):
         turns each of them clockwise by quarters: each component that has a method `turned(turns)`
         is replaced by what that returns.
         """
-        Teleport(self._entities, entities, cells, turns, NOT_A_TICK).carry_out()
+        moves.place(self._entities, self._internals.ticker, entities, cells, turns)
+
+    def move(
+        self, entity: int, step: Iterable[int], *, strength: int = 1, diagonal: Diagonal = "cut"
+    ) -> Move:
+        """Try one step at once, in any of eight directions. The result is true if it was made.
+
+        Along an axis, a body pushes what is ahead if `strength` exceeds the total resistance of
+        that. A diagonal step pushes nothing, and passes corners as the rule `diagonal` allows.
+        An entity that is no body passes over movable ones. In a tick, this is that tick's move.
+        """
+        return moves.move(self._entities, self._internals.ticker, entity, step, strength, diagonal)
 
     # Time
 
@@ -285,6 +315,13 @@ class World(StateOwner):
         if type(direction) is not Direction:
             checked_direction("direction", direction)
         self._internals.state.pushes.append((entity, direction, strength))
+
+    def emit(self, event: object) -> None:
+        """Announce any value, such as a hit, to `report.events`, the loop and `play_moves`.
+
+        Events are never part of the state.
+        """
+        self._internals.ticker.emit(event)
 
     def take_pushes(self) -> list[Push]:
         """Hand over the pending pushes and forget them. This is for a scheduler of your own."""

@@ -92,6 +92,7 @@ def visible_cells(
     ignore: Iterable[int] = (),
     mask: int = ALL,
     symmetric: bool = False,
+    past_corners: bool = False,
 ) -> NDArray[np.int64]:
     """Return the cells in sight, as a sorted (n, 2) array, for fog: `fog[*cells.T] = False`.
 
@@ -101,10 +102,16 @@ def visible_cells(
 
     With `symmetric`, A sees B just when B sees A. A static body's cell is in sight if any point of
     its outline is. Any other is if the segment between the two centres touches nothing but the
-    bodies in those two cells.
+    bodies in those two cells. With `past_corners` too, that segment may graze corners on one of its
+    sides, so whatever can step onto the origin under the rule `"cut"` is in sight.
     """
     look = _look(world, origin, radius, facing, fov, ignore, mask)
-    return symmetric_cells(look) if check.flag("symmetric", symmetric) else default_cells(look)
+    grazes = check.flag("past_corners", past_corners)
+    if check.flag("symmetric", symmetric):
+        return symmetric_cells(look, grazes)
+    if grazes:
+        raise InvalidValue("past_corners is an option of the symmetric rule: add symmetric=True")
+    return default_cells(look)
 
 
 def _look(

@@ -1,4 +1,4 @@
-"""Questions about space: what is along a ray or in an area, and what a step would meet."""
+"""Questions about space: what is along a row or a ray or in an area, and what a step would meet."""
 
 import math
 from collections.abc import Iterable
@@ -7,18 +7,23 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ..components import ALL, Body, Direction, LineCollider, Position
 from ..components import _checks as check
 from ..components._checks import Point
 from ..components._grid import checked_direction
+from ._arrays import cell_array
 from ._entities.parts import cells_of
+from ._entities.queries import check_types
+from ._errors import InvalidType, InvalidValue
 from ._kernels.cast import collect_touches, describe_collected
 from ._kernels.crossings import touch_box
 from ._kernels.group_search import NOTHING_CLAIMED
 from ._kernels.layout import Array, Arrow
 from ._kernels.packing import BLAMELESS, NO_WAY
 from ._kernels.touch import CLOSE, FACE, TOUCH, Filter
+from ._space.compass import unit_step
 from ._space.crossings import Crossings, find_crossings
 from ._space.groups import blame_for_step, find_group
 from ._space.nearby import (
@@ -31,6 +36,8 @@ from ._space.nearby import (
     square_around,
 )
 from ._space.rays import Hit, ray_filter
+from ._space.surroundings import cells_along, entities_within
+from ._space.windows import fill_windows
 from ._storage.built_ins import WAY_OF
 from ._storage.growing import gathered
 from ._storage.store import Store
@@ -42,6 +49,7 @@ __all__ = [
     "Group",
     "Nearest",
     "Stop",
+    "along",
     "barred",
     "bodies_on",
     "crossings",
@@ -50,7 +58,12 @@ __all__ = [
     "nearest",
     "raycast_all",
     "welded",
+    "windows",
+    "within",
 ]
+
+
+_MOST_IN_WINDOWS = 1 << 30  # numbers
 
 
 class Nearest(NamedTuple):
@@ -77,6 +90,61 @@ class Stop(NamedTuple):
 
     cause: Cause
     by: int | None
+
+
+def along(world: World, cell: Iterable[int], step: Iterable[int], limit: float) -> list[Position]:
+    """Return up to `limit` cells that follow a cell in one of the eight directions.
+
+    The list ends with the first cell that holds a body. It stops before a step that a line or a
+    barrier would stop on layer 1, and before a diagonal one that the rule `"cut"` forbids.
+    """
+    start, (dx, dy, _) = check.cell("cell", cell), unit_step(step)
+    return cells_along(_store_of(world), start, (dx, dy), check.distance("limit", limit))
+
+
+def within(world: World, cell: Iterable[int], radius: float, *types: type) -> list[int]:
+    """Return the entities that have all these types and a cell within `radius` of this one.
+
+    Distances are between the cells' centres. The nearest come first, and then the lowest ids.
+    """
+    middle, reach = check.cell("cell", cell), check.distance("radius", radius)
+    check_types(types)
+    return entities_within(_store_of(world), middle, reach, types)
+
+
+def windows(
+    world: World,
+    corners: ArrayLike | Iterable[Iterable[int]],
+    size: Iterable[int],
+    types: Iterable[type],
+    out: NDArray[np.uint8] | None = None,
+) -> NDArray[np.uint8]:
+    """Return a window of `size`, which is (width, height), for each of n top-left corners.
+
+    The array has the shape (n, types, height, width). It is 1 where an entity of that type covers
+    the cell, and else 0. If you pass such an array as `out`, that is filled and returned.
+    """
+    if isinstance(types, type) or not isinstance(types, Iterable):
+        raise InvalidType(f"types must be a list of component classes, not {types!r}")
+    check_types(kinds := tuple(types))
+    cells, (width, height) = cell_array("corners", corners), check.pair("size", size)
+    sides = check.amount("height", height), check.amount("width", width)
+    shape = len(cells), len(kinds), *sides
+    if math.prod(shape) > _MOST_IN_WINDOWS:
+        raise InvalidValue(f"windows of shape {shape} are over the limit of {_MOST_IN_WINDOWS:,}")
+    if out is None:
+        out = np.empty(shape, np.uint8)
+    elif not (isinstance(out, np.ndarray) and out.flags.writeable):
+        raise InvalidType(
+            f"out must be a numpy array that can be written, not {type(out).__name__}"
+        )
+    elif out.shape != shape or out.dtype != np.uint8:
+        raise InvalidValue(f"out must be uint8 of shape {shape}, not {out.dtype} of {out.shape}")
+    if out.size:
+        fill_windows(_store_of(world), cells, kinds, whole := np.ascontiguousarray(out))
+        if whole is not out:
+            out[...] = whole
+    return out
 
 
 def raycast_all(
@@ -142,7 +210,7 @@ def entities_in(
     store = _store_of(world)
     rows = filled(store, box)[1]
     found = set(rows["entity"][rows["layer"] & only.mask != 0].tolist())
-    for entity in set(store.ground.everything.within(cell_box(box)).tolist()):
+    for entity in set(store.ground.everything.within(cell_box(box))["entity"].tolist()):
         if getattr(store.tables.get(entity, LineCollider), "layer", 1) & only.mask:
             found.add(entity)
     if len(store.scene().lines.nodes):

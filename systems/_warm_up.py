@@ -111,12 +111,20 @@ def _spatial() -> None:
     spatial.crossings(world)
     spatial.group(world, 1, _RIGHT)
     spatial.barred(world, (0, 0), _RIGHT)
+    spatial.along(world, (0, 0), _RIGHT, 3)
+    spatial.windows(world, [(0, 0)], (2, 2), [Body, Sensor])
+
+
+def _single_moves() -> None:
+    world = _scene()
+    world.move(world.spawn(Position(5, 5)), _RIGHT)
 
 
 _FEATURES: dict[str, Callable[[], object]] = {
     "alternate": lambda: _movement("alternate"),
     "sum": lambda: _movement("sum"),
     "flow": _flow,
+    "move": _single_moves,
     "gravity": _gravity,
     "rays": _rays,
     "beams": _beams,
@@ -131,8 +139,9 @@ def warm_up(*, features: Iterable[str] | None = None) -> None:
     """Compile kernels now, or load them from the cache, so that they are ready at full speed.
 
     No program needs it: kernels run as plain Python until compiling pays. By default it covers
-    everything. `features` picks from `"alternate"`, `"sum"`, `"flow"`, `"gravity"`, `"rays"`,
-    `"beams"`, `"sight"`, `"paths"`, `"spatial"` and `"geometry"`. Without numba it does nothing.
+    everything. `features` picks from `"alternate"`, `"sum"`, `"flow"`, `"move"`, `"gravity"`,
+    `"rays"`, `"beams"`, `"sight"`, `"paths"`, `"spatial"` and `"geometry"`. Without numba it does
+    nothing.
     """
     names = checked_features(features)
     if can_compile():

@@ -54,8 +54,12 @@ class Entities(Changes):
         """Return one entity's components in a new dict, or raise `NotFound`."""
         return self.arrays.tables.parts(self.checked(entity))
 
-    def get(self, entity: int, kind: type) -> Any:
-        """Return an entity's component, or raise."""
+    def get(self, entity: Any, kind: type, default: Any = ...) -> Any:
+        """Return an entity's component, or else the default, or raise if none is given."""
+        if default is not ... and (entity is None or isinstance(entity, int | Integral)):
+            check_class(kind)
+            found = self.tables.get(int(entity or NOBODY), kind)
+            return default if found is None else found
         entity, tables = self.checked(entity), self.arrays.tables
         if tables.has(entity, kind):
             return tables.get(entity, kind)

@@ -28,17 +28,29 @@ class Queries:
         """Return what a `KeptQuery` or a `KeptIds` has for these types, less those `without`."""
         excluded = without if type(without) is tuple else _as_tuple(without)
         if not types:
-            _check(excluded)
+            check_types(excluded)
             everyone = self._store.tables.ids((), excluded)
             return everyone if keeper is KeptIds else [(e, ()) for e in everyone.tolist()]
+        return self._up_to_date(keeper, types, excluded).found.copy()
+
+    def first(self, types: tuple[type, ...]) -> int | None:
+        """Return the lowest id that has all these types, or None."""
+        ids: Any = (
+            self._up_to_date(KeptIds, types, ()).found if types else self._store.tables.ids(())
+        )
+        return ids.item(0) if len(ids) else None
+
+    def _up_to_date(
+        self, keeper: type[Kept], types: tuple[type, ...], excluded: tuple[type, ...]
+    ) -> Kept:
         # It is out of the table while it catches up, so an interrupt cannot leave half a change.
         key = keeper, types, excluded
         try:
             kept = self.kept.pop(key, None)
-        except TypeError:  # something in it is no class, as `_check` will say
+        except TypeError:  # something in it is no class, as `check_types` will say
             kept = None
         if kept is None or not (kept.cursor == self._store.log.end or kept.catch_up()):
-            _check(types + excluded)
+            check_types(types + excluded)
             self._end(kept)
             if len(self.kept) >= _MOST_KEPT:
                 self._end(self.kept.pop(next(iter(self.kept))))
@@ -47,7 +59,7 @@ class Queries:
                 for kind in kept.held_types:
                     self.holding.setdefault(kind, {})[kept] = None
         self.kept[key] = kept
-        return kept.found.copy()
+        return kept
 
     def let_go_of(self, ids: Sequence[int] | Array, kinds: Collection[type]) -> None:
         """Drop these entities' old objects: esper's handlers are weak, so none must linger."""
@@ -70,7 +82,8 @@ class Queries:
                     del self.holding[kind]
 
 
-def _check(types: tuple[type, ...]) -> None:
+def check_types(types: tuple[type, ...]) -> None:
+    """Raise unless each of these is a class."""
     for kind in types:
         if not isinstance(kind, type):
             raise InvalidType(f"a query takes component classes, not {kind!r}")

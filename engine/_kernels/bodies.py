@@ -254,7 +254,7 @@ def lift_many(bodies: Bodies, rows: Array) -> None:
 
 
 @kernel
-def _move(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
+def shift_body(bodies: Bodies, logs: Logs, row: int, dx: int, dy: int) -> bool:
     """Move a body, or return False if the grid needs more chunks.
 
     Bodies that move together may do so in any order.
@@ -302,7 +302,7 @@ def step_row(bodies: Bodies, logs: Logs, row: int) -> int:
     """Move a row as its claim says and return that move, or 0 if the grid needs more chunks."""
     body = bodies.rows[as_index(row)]
     way = way_of_claim(body.claim)
-    if not _move(bodies, logs, as_index(row), STEP_X[way], STEP_Y[way]):
+    if not shift_body(bodies, logs, as_index(row), STEP_X[way], STEP_Y[way]):
         return 0
     body.traits &= ~(QUEUED | JUMPED)
     return move_of(signed(body.entity), way)
@@ -324,10 +324,17 @@ def jump_bodies(bodies: Bodies, logs: Logs, rows: Array, to: Array) -> tuple[boo
             any_moves = True
             if not body.traits & BODY:
                 others += 1
-            elif not _move(bodies, logs, rows[i], dx, dy):
+            elif not shift_body(bodies, logs, rows[i], dx, dy):
                 return True, GRID_FULL
             body.traits |= JUMPED
     return any_moves, others
+
+
+@kernel
+def shift_other(logs: Logs, other: Record, row: int, dx: int, dy: int) -> None:
+    """Move a row that is not a body. Its tiles are left to the caller."""
+    other.x, other.y = int(other.x) + dx, int(other.y) + dy
+    _log_move(logs, other, row)
 
 
 @entry(seconds=lambda table, logs, rows, *_: 3e-6 * len(rows))
@@ -338,7 +345,6 @@ def jump_others(table: Array, logs: Logs, rows: Array, to: Array, shifts: Array)
         other = table[rows[i]]
         dx, dy = int(to[i, 0]) - int(other.x), int(to[i, 1]) - int(other.y)
         if (dx or dy) and not other.traits & BODY:
-            other.x, other.y = to[i, 0], to[i, 1]
-            _log_move(logs, other, rows[i])
+            shift_other(logs, other, rows[i], dx, dy)
             shifts[count, 0], shifts[count, 1], shifts[count, 2] = other.entity, dx, dy
             count += 1

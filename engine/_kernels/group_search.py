@@ -6,7 +6,7 @@ search takes the three numbers from its stamp on.
 
 from typing import NamedTuple
 
-from .jit import entry, kernel, signed
+from .jit import entry, kernel, outlined, signed
 from .layout import BODY, Array, Bars, Bodies
 from .packing import BLAMELESS, NO_WAY, WALL, blame_of
 from .steps import body_barred, next_neighbour, pinned
@@ -24,8 +24,24 @@ class Question(NamedTuple):
     present: int  # see steps.py
 
 
+class Lists(NamedTuple):
+    """`Lists` is the working memory of the searches. Each array has room for every row."""
+
+    marks: Array
+    found: Array
+    others: Array
+
+
 @entry(seconds=lambda bodies, *_: 1e-6 * len(bodies.rows))
 def search_group(
+    bodies: Bodies, bars: Bars, asked: Question, row: int, marks: Array, found: Array
+) -> tuple[int, int]:
+    """Do `list_group` for Python."""
+    return list_group(bodies, bars, asked, row, marks, found)
+
+
+@outlined
+def list_group(
     bodies: Bodies, bars: Bars, asked: Question, row: int, marks: Array, found: Array
 ) -> tuple[int, int]:
     """List the group's rows in `found`. Return how many there are, and the blame for a stuck one.

@@ -16,6 +16,9 @@ Whole = TypeVar("Whole", int, Array)
 NO_WAY = -1
 STEP_X = Constants([0, 0, -1, 1])
 STEP_Y = Constants([-1, 1, 0, 0])
+# Where diagonal steps are allowed, they are the ways 4 to 7.
+COMPASS_X = Constants([0, 0, -1, 1, -1, 1, -1, 1])
+COMPASS_Y = Constants([-1, 1, 0, 0, -1, -1, 1, 1])
 _WAY_BY_STEP = Constants([2, 0, NO_WAY, 1, 3])
 
 
@@ -155,29 +158,30 @@ def with_ticket(rank: int, ticket: int) -> int:
 
 
 # A label is the cost of a way to a goal, above the way of its first step. So the least label is the
-# cheapest, and then the first of up, down, left and right.
+# cheapest, and then the one with the first way. The way takes 2 bits, or 3 if it may be a diagonal.
 
 SHUT = 0  # below every label, so that none replaces it. Its cost is -1
 UNREACHED = 0xFFFFFFFF
 MOST_COST = 1_000_000_000
+MOST_COST_WITH_DIAGONALS = MOST_COST // 2
 
 
 @kernel
-def label_of(cost: int, way: int) -> int:
+def label_of(cost: int, way: int, way_bits: int) -> int:
     """Pack a label."""
-    return (cost + 1) << _MOVE_BITS | way
+    return (cost + 1) << way_bits | way
 
 
 @kernel
-def cost_of_label(label: int) -> int:
+def cost_of_label(label: int, way_bits: int) -> int:
     """Return the cost of the way."""
-    return (label >> _MOVE_BITS) - 1
+    return (label >> way_bits) - 1
 
 
 @kernel
-def way_of_label(label: int) -> int:
+def way_of_label(label: int, way_bits: int) -> int:
     """Return the way of the first step."""
-    return label & ((1 << _MOVE_BITS) - 1)
+    return label & ((1 << way_bits) - 1)
 
 
 # A spot is a point within a cell of the line index, or a direction, with y above x. A piece is the

@@ -26,6 +26,8 @@ from .touch import is_among
 
 # The bits of `present` say whether any line, or any barred cell, is there to test.
 FENCES, DOORS = 1, 2
+# The rules for a diagonal step. It has two routes, each of two steps by way of a middle cell.
+NO_DIAGONALS, SQUEEZE, CUT, AVOID = range(4)
 
 
 @kernel
@@ -55,6 +57,24 @@ def body_barred(bodies: Bodies, bars: Bars, present: int, row: int, way: int) ->
         tested = present & FENCES if covers_it else present
         blame = min(blame, barred_from(bars, tested, x, y, way, body.layer))
     return blame
+
+
+@kernel
+def corner_blame(rule: int, first: tuple[int, int], second: tuple[int, int]) -> int:
+    """Return the blame for stopping a diagonal step, or BLAMELESS.
+
+    Each route is the blame for what bars its steps, and that for a wall on its middle cell.
+    """
+    one = first[0] if rule == SQUEEZE else min(first[0], first[1])
+    other = second[0] if rule == SQUEEZE else min(second[0], second[1])
+    needs_only_one = rule != AVOID and max(one, other) == BLAMELESS
+    return BLAMELESS if needs_only_one else min(one, other)
+
+
+@kernel
+def wall_in(body: Record) -> int:
+    """Return the blame for meeting a row if it is a static body, or else BLAMELESS."""
+    return blame_of(WALL, body.entity) if body.traits & STATIC else BLAMELESS
 
 
 @kernel

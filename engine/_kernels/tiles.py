@@ -99,23 +99,34 @@ def forget_surveys(tiles: Tiles, starts: Array, bodies: Bodies) -> None:
 def shift_tiles(tiles: Tiles, starts: Array, shifts: Array) -> None:
     """Move each run of tiles by its own (entity, dx, dy)."""
     for run in range(len(shifts)):
-        for i in range(signed(starts[run]), _stop_of_run(tiles, starts[run])):
-            _unchain(tiles, i)
-            tiles.tiles[i].x += shifts[run, 1]
-            tiles.tiles[i].y += shifts[run, 2]
-            _chain(tiles, i)
+        _shift(tiles, signed(starts[run]), shifts[run, 1], shifts[run, 2])
+
+
+@entry()
+def shift_run(tiles: Tiles, start: int, dx: int, dy: int) -> None:
+    """Move one run of tiles."""
+    _shift(tiles, start, dx, dy)
+
+
+@kernel
+def _shift(tiles: Tiles, start: int, dx: int, dy: int) -> None:
+    for i in range(start, _stop_of_run(tiles, start)):
+        _unchain(tiles, i)
+        tiles.tiles[i].x += dx
+        tiles.tiles[i].y += dy
+        _chain(tiles, i)
 
 
 @entry()
 def tiles_within(tiles: Tiles, used: int, box: tuple[int, int, int, int], out: Array) -> int:
-    """List the entity of each tile in the box. Return how many there are, room or not."""
+    """List the index of each tile in the box. Return how many there are, room or not."""
     left, top, right, bottom = box
     count = 0
     if (right - left + 1.0) * (bottom - top + 1.0) > used:
         for i in range(1, used):
             tile = tiles.tiles[i]
             if tile.entity and left <= tile.x <= right and top <= tile.y <= bottom:
-                count = append(out, count, tile.entity)
+                count = append(out, count, i)
         return count
     for y in range(top, bottom + 1):
         for x in range(left, right + 1):
@@ -123,7 +134,7 @@ def tiles_within(tiles: Tiles, used: int, box: tuple[int, int, int, int], out: A
             while i:
                 tile = tiles.tiles[i]
                 if tile.x == x and tile.y == y:
-                    count = append(out, count, tile.entity)
+                    count = append(out, count, i)
                 i = tile.next
     return count
 

@@ -60,12 +60,9 @@ def are_static(world: World, entities: Array) -> Array:
 def ground(world: World, box: Arrow) -> Cells:
     """Return the cells of whatever has a position and is not a body, in id order."""
     store, edges = internals_of(world).state.store, nearby.cell_box(box)
-    everything = store.ground.everything
-    ids = np.unique(everything.within(edges))
-    tiles = everything.tiles_of(ids, store.rows.places.get_many(ids))
-    at = np.column_stack([tiles["x"], tiles["y"]]).astype(np.int64)
-    inside = ((at >= edges[:2]) & (at <= edges[2:])).all(axis=1)
-    return Cells(at[inside], tiles["entity"][inside])
+    tiles = store.ground.everything.within(edges)
+    tiles = tiles.take(np.lexsort([tiles["y"], tiles["x"], tiles["entity"]]))
+    return Cells(np.column_stack([tiles["x"], tiles["y"]]).astype(np.int64), tiles["entity"].copy())
 
 
 def segments(world: World, box: Arrow) -> tuple[Array, Array]:

@@ -26,11 +26,13 @@ from .._kernels.shadows import (
     list_seen,
 )
 from .._kernels.wall_sight import BEHIND_OUTLINE, mark_outline, see_corners
-from .look import MOST_CELLS, Look, sorted_cells
+from .._storage.built_ins import STEPS
+from .look import MOST_CELLS, Look, clear_between, sorted_cells
 from .nearby import square_around
 
 _FIRST_SLABS = 64
 _MOST_SLABS = math.isqrt(MOST_CELLS) // 2
+_ASIDE = 2.0**-16  # this is less than any corner in range lies from a line that misses it
 _NO_ROOM = np.zeros(0, np.int32)
 _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
 
@@ -59,7 +61,7 @@ def default_cells(look: Look) -> Array:
     return cast.cells.compress(shown | _holds_opaque(look, cast.cells), axis=0)
 
 
-def symmetric_cells(look: Look) -> Array:
+def symmetric_cells(look: Look, past_corners: bool) -> Array:
     """Return the cells in sight by the rule under which A sees B just when B sees A."""
     x, y = check.cell("origin", (math.floor(look.eye[0]), math.floor(look.eye[1])))
     body = look.entities.store.occupancy.body_at(x, y)
@@ -74,6 +76,8 @@ def symmetric_cells(look: Look) -> Array:
         cells = sorted_cells(np.concatenate([cells, _cells_of_wide(whole, cast)]))
     if _has_lines(look, cast.reach):
         cells = _among_lines(whole, cells, cast.reach)
+    if past_corners:
+        cells = sorted_cells(np.concatenate([cells, _cells_past_corners(whole, cast.reach)]))
     if look.fov == 360:
         return cells
     return cells.compress(look.is_in_view(cells + 0.5) | (cells == (x, y)).all(axis=1), axis=0)
@@ -174,6 +178,41 @@ def _cells_of_wide(look: Look, cast: _Cast) -> Array:
     cells = np.concatenate([cells_of(look.entities.of(body)) for body in bodies.tolist()])
     cells = cells.compress(look.is_in_view(cells + 0.5), axis=0).astype(np.int64)
     return cells.compress(look.reaches(cells + 0.5, _bodies_at(look, cells)), axis=0)
+
+
+def _cells_past_corners(look: Look, reach: int) -> Array:
+    """Return the cells that only corners hide, if all those lie on one side of the line of sight."""
+    home, cells = np.floor(look.eye).astype(np.int64), _offsets_through_corners(reach)
+    cells = cells.compress(look.is_in_view(cells + look.eye), axis=0) + home
+    cells = cells.compress(_rows_at(look, cells)["traits"] & STATIC == 0, axis=0)
+    is_next = np.abs(cells - home).max(axis=1, initial=0) == 1
+    # A diagonal step passes movable bodies, so these cannot hide the cell that it comes from.
+    beside = _rows_at(look, home + STEPS)
+    passed = np.union1d(look.others.ignore, beside["entity"][beside["traits"] & STATIC == 0])
+    between = look._replace(others=look.others._replace(ignore=passed))
+    return np.concatenate(
+        [_seen_aside(between, cells[is_next]), _seen_aside(look, cells[~is_next])]
+    )
+
+
+@lru_cache(maxsize=4)
+def _offsets_through_corners(reach: int) -> Array:
+    """Return the offsets of the cells whose line of sight runs through corners of the grid."""
+    dx, dy = np.ogrid[-reach : reach + 1, -reach : reach + 1]
+    return np.argwhere((dx & -dx == dy & -dy) & (dx != 0)) - reach  # both are odd in lowest terms
+
+
+def _seen_aside(look: Look, cells: Array) -> Array:
+    """Return the cells that are in sight once both ends of the line move a hair to one side."""
+    centres, bodies = cells + 0.5, _bodies_at(look, cells)
+    is_seen = np.zeros(len(cells), bool)
+    for shift in (-_ASIDE, _ASIDE):
+        aside = look._replace(eye=(look.eye[0] + shift, look.eye[1]))
+        is_seen |= aside.reaches(np.add(centres, (shift, 0)), bodies)
+    centres, bodies = centres[is_seen], bodies[is_seen]
+    ends = centres, centres, np.column_stack([bodies, np.full(len(bodies), look.own)])
+    is_uncovered = clear_between(look.entities.store, ends, look.others, None)
+    return cells[is_seen][is_uncovered & bool(len(look.own_cell()))]
 
 
 def _among_lines(look: Look, cells: Array, reach: int) -> Array:

@@ -10,6 +10,7 @@ from .._kernels.tiles import (
     forget_surveys,
     lay_row,
     lay_rows,
+    shift_run,
     shift_tiles,
     tiles_within,
     unchain_runs,
@@ -17,7 +18,7 @@ from .._kernels.tiles import (
 from .built_ins import InTiles, Parts, homes
 from .bundles import Bundles
 from .coded import Coded
-from .growing import gathered, grown, indexes_in
+from .growing import gathered, grown
 from .places import Places
 
 _TILED = homes(InTiles)
@@ -30,6 +31,7 @@ class TileMap:
 
     def __init__(self, bundles: Bundles, is_surveyed: bool = False) -> None:
         self.tiles = Tiles(np.zeros(16, np.int32), np.zeros(8, TILE))
+        self._entity_of = self.tiles.tiles["entity"].data
         self.count = 0
         """How many tiles it holds."""
         self.used = 1
@@ -73,21 +75,26 @@ class TileMap:
             shift_tiles(self.tiles, starts, shifts)
             self._note_change(starts)
 
+    def shift_one(self, entity: int, dx: int, dy: int) -> None:
+        """Move an entity's tiles, if it has any."""
+        if self.count and (start := self._starts.get(entity)):
+            self._note_change([start])
+            shift_run(self.tiles, start, dx, dy)
+            self._note_change([start])
+
     def within(self, box: tuple[int, int, int, int]) -> Array:
-        """Return the entity of each tile in the box, whose edges count."""
-        return gathered(lambda out: tiles_within(self.tiles, self.used, box, out), np.int64)
+        """Return the tiles in the box, whose edges count."""
+        found = gathered(lambda out: tiles_within(self.tiles, self.used, box, out), np.int64)
+        return self.tiles.tiles.take(found)
 
     def on(self, x: int, y: int) -> list[int]:
         """Return the entity of each tile on one cell."""
+        if not self.count:
+            return []
         count = tiles_within(self.tiles, self.used, (x, y, x, y), out := np.empty(8, np.int64))
-        found = out[:count] if count <= len(out) else self.within((x, y, x, y))
-        return found.tolist()  # type: ignore[no-any-return]
-
-    def tiles_of(self, ids: Array, rows: Array) -> Array:
-        """Return all the tiles of these entities, which have these rows."""
-        starts, sizes = self._starts.get_many(ids), self._bundles.rows["shape_size"][rows]
-        found: Array = self.tiles.tiles[indexes_in(starts.astype(np.int64), sizes)]
-        return found
+        if count > len(out):
+            return self.within((x, y, x, y))["entity"].tolist()  # type: ignore[no-any-return]
+        return [self._entity_of[tile] for tile in out.data[:count]]
 
     def covered(self, grid: Grid) -> Array:
         """Return (tile, row) for each tile that a body covers."""
@@ -121,6 +128,7 @@ class TileMap:
         self.used = len(kept)
         room = 2 * len(kept) + more
         self.tiles = Tiles(np.zeros(2 * room, np.int32), grown(kept, room))
+        self._entity_of = self.tiles.tiles["entity"].data
         chain_tiles(self.tiles, 1, self.used)
 
 
@@ -163,6 +171,11 @@ class Ground:
         """Move entities' tiles, as each (entity, dx, dy) says."""
         for tiles in self._all:
             tiles.shift(shifts)
+
+    def shift_one(self, entity: int, dx: int, dy: int) -> None:
+        """Move one entity's tiles."""
+        for tiles in self._all:
+            tiles.shift_one(entity, dx, dy)
 
 
 def _pack(kind: type, parts: Parts) -> tuple[int, int]:

@@ -74,17 +74,14 @@ class Claims:
         """
         ledger, everyone = self._ledger, self._ledger.open_entities()
         teleport = Teleport(everyone, entities, cells, turns, ledger.serial)
-        ids, bundles = teleport.ids.copy(), everyone.store.bundles
-        if not len(ids):
+        if not len(teleport.ids):
             return
-        starts = cells_of_many(everyone, "entities", ids)
-        is_body = bundles.traits[teleport.rows] & BODY != 0
-        shortest = -1 if teleport.quarters == 3 else teleport.quarters
+        placement = placement_of(everyone, teleport, len(ledger.passes))
         try:
             teleport.carry_out()
-            bundles.rows["claim"][teleport.rows[is_body]] = claim_of(ledger.serial, HELD)
-            stops = teleport.cells.copy()
-            ledger.note(Placement(ids, starts, stops, is_body, shortest, len(ledger.passes)))
+            claimed = teleport.rows[placement.is_body]
+            everyone.arrays.bundles.rows["claim"][claimed] = claim_of(ledger.serial, HELD)
+            ledger.note(placement)
         except BaseException:
             everyone.tear()
             raise
@@ -100,6 +97,15 @@ class Claims:
 
     def __repr__(self) -> str:
         return f"<Claims on {counted(len(self), 'body', 'bodies')}>"
+
+
+def placement_of(entities: Entities, teleport: Teleport, passes_before: int) -> Placement:
+    """Return what a teleport is about to do."""
+    ids = teleport.ids.copy()
+    starts = cells_of_many(entities, "entities", ids)
+    is_body = entities.store.bundles.traits[teleport.rows] & BODY != 0
+    shortest = -1 if teleport.quarters == 3 else teleport.quarters
+    return Placement(ids, starts, teleport.cells.copy(), is_body, shortest, passes_before)
 
 
 def row_of_body(entities: Entities, entity: int) -> int:

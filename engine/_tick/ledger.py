@@ -27,7 +27,7 @@ Blames = Callable[[], Array]
 
 
 class Placement(NamedTuple):
-    """A placement is one call of `claims.place`."""
+    """A placement is some entities that went to other cells together, but not in a pass."""
 
     entities: Array
     starts: Array
@@ -43,6 +43,7 @@ class Ledger:
     # Most ticks set few of these, so the class holds the defaults.
     placements: list[Placement] | None = None
     holds: list[int] | None = None
+    events: list[object] | None = None
     contacts_before: Array | None = None
     contacts_after: Array = NO_CONTACTS
     rehearse: Callable[..., bool] | None = None

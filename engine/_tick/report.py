@@ -168,7 +168,10 @@ class Report:
 
     @_Replaceable
     def placed(self) -> dict[int, tuple[Position, Position]]:
-        """Where each entity that `claims.place` moved came from and went to, in id order."""
+        """Where each entity that moved outside the passes came from and went to, in id order.
+
+        Those are what `claims.place` has moved, and `world.move` diagonally or without a `Body`.
+        """
         if not self._ledger.placements:
             return {}
         ends: dict[int, tuple[Position, Position]] = {}
@@ -230,6 +233,12 @@ class Report:
         ways = ways_for(ids, directions)
         stopped = np.array([move_of(ids, ways), blames]).compress(ways != NO_WAY, axis=1)
         self._ledger.blames[id(stopped)] = stopped.view
+
+    def events(self, kind: type[_Value] = object) -> list[_Value]:  # type: ignore[assignment]
+        """Return the events of this type that have been emitted in this tick, oldest first."""
+        if not isinstance(kind, type):
+            raise InvalidType(f"events takes the class of the events, not {kind!r}")
+        return [event for event in self._ledger.events or () if isinstance(event, kind)]
 
     def rest_after(self, quiet_ticks: int) -> None:
         """Have `settle` wait for this many quiet ticks in a row. The most that is asked counts.

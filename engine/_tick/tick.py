@@ -11,18 +11,22 @@ from .._errors import StateError
 from .ledger import Ledger, serials
 from .report import Report
 from .systems import INDIVISIBLE, WITHOUT_ESPER, WorldProcessor
+from .watcher import Watcher
 
 
 class Ticker:
     """`Ticker` runs the ticks of one state, and keeps the report and the ledger of the latest."""
 
-    __slots__ = ("_in_users_code", "_journal", "_rows", "_state", "ledger", "report", "running")
+    __slots__ = (
+        "_in_users_code", "_journal", "_rows", "_state", "ledger", "report", "running", "watchers",
+    )  # fmt: skip
 
     def __init__(self, state: State) -> None:
         self._state = state
         self._journal = state.entities.journal
         self._in_users_code = False
         self.running = False
+        self.watchers: tuple[Watcher, ...] = ()
         self.ledger = Ledger(None, 0)
         self.forget()
 
@@ -55,6 +59,8 @@ class Ticker:
         state, journal = self._state, self._journal
         if journal.before:
             state.entities.sync()
+        for watcher in self.watchers:
+            watcher.before_tick()
         self._in_users_code = False
         try:
             spared = self._spared_deletions() if journal.buried else ()
@@ -82,7 +88,17 @@ class Ticker:
             if not (self._in_users_code or isinstance(error, Exception)):
                 state.entities.tear()
             raise
+        for watcher in self.watchers:
+            watcher.after_tick()
         return self.report
+
+    def emit(self, event: object) -> None:
+        """Enter an event in the report of a tick that is open, and tell the watchers."""
+        if (ledger := self.ledger).entities is not None:
+            ledger.events = ledger.events or []
+            ledger.events.append(event)
+        for watcher in self.watchers:
+            watcher.hear(event)
 
     def _open(self) -> Report:
         self.ledger.entities = None

@@ -166,3 +166,33 @@ def test_a_look_with_no_range_or_no_width_sees_its_own_cell(radius, fov, symmetr
     options = {"facing": (1, 0), "fov": fov, "symmetric": symmetric}
     assert seen(scene.world, scene["o"], radius, **options) == {(1, 1)}
     assert seen(scene.world, Position(7, 7), radius, **options) == {(7, 7)}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sight_past_corners_is_symmetric_and_shows_whoever_can_step_onto_you(seed):
+    rng, world = random.Random(seed), World()
+    cells = rng.sample([(x, y) for x in range(9) for y in range(9)], 30)
+    world.spawn_many(cells[:14], Body(static=True))
+    people = dict(zip(world.spawn_many(cells[14:], Body()), cells[14:], strict=True))
+    for x, y in rng.sample(cells, seed % 3 * 3):
+        world.spawn(LineCollider([(x, y), rng.choice([(x + 1, y), (x, y + 1)])]))
+
+    def seen(viewer, **options):
+        found = visible_cells(world, viewer, 20, symmetric=True, **options)
+        return set(map(tuple, found.tolist()))
+
+    sees = {e: seen(e, past_corners=True) for e in people}
+    assert any(sees[e] > seen(e) for e in people)
+    for a, (x, y) in people.items():
+        assert sees[a] >= seen(a)
+        for b, (bx, by) in people.items():
+            aside = [((x + 0.5 + s, y + 0.5), (bx + 0.5 + s, by + 0.5)) for s in (-1e-3, 1e-3)]
+            expected = any(line_of_sight(world, *ends, ignore=[a, b]) for ends in aside)
+            if abs(bx - x) == abs(by - y) == 1:
+                expected = world.fork().move(a, (bx - x, by - y)).by == b
+            assert (people[b] in sees[a]) == (people[a] in sees[b]) == expected
+
+
+def test_past_corners_needs_the_symmetric_rule():
+    with pytest.raises(InvalidValue, match="add symmetric=True"):
+        visible_cells(World(), (0.5, 0.5), 3, past_corners=True)

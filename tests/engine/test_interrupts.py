@@ -25,7 +25,7 @@ from jostle.components import (
     Weld,
     packed,
 )
-from jostle.engine import History, StateError, System, World, skipped
+from jostle.engine import History, StateError, System, World, skipped, spatial
 from jostle.systems import ForceScheduler, Pistons, Rotators, physics
 
 SOURCES = (*(str(Path(package.__file__).parent) for package in (engine, systems)), esper.__file__)
@@ -90,11 +90,15 @@ CALLS = {
     "despawn_many": lambda world, start: world.despawn_many([4, 1]),
     "place": lambda world, start: world.place([1, 3, 6], [(50, 0), (9, 9), (1, 1)]),
     "turn": lambda world, start: world.place([4], [(50, 0)], turns=1),
+    "move": lambda world, start: world.move(3, DOWN),
+    "move_diagonally": lambda world, start: world.move(1, (1, 1)),
+    "move_no_body": lambda world, start: world.move(6, DOWN),
+    "windows": lambda world, start: spatial.windows(world, [(13, 0)], (5, 5), [Purse, Sensor]),
     "raycast": lambda world, start: world.raycast((30, 2.5), (-1, 0)),
     "query": lambda world, start: world.query(Position, Purse),
     "sync": lambda world, start: world.body_at((0, 0)),
 }
-NEVER_TORN = {"snapshot", "raycast", "query"}
+NEVER_TORN = {"snapshot", "raycast", "query", "windows"}
 
 
 def interrupted(call, line):
@@ -131,6 +135,7 @@ def behaviour(world):
             shown = sorted((e, tuple(position)) for e, position in esper.get_component(Position))
         seen += world.state_hash(), bodies, shown, world.raycast((30, 2.5), (-1, 0))
         seen.append(world.query(Position, Purse))
+        seen.append(spatial.windows(world, [(13, 0)], (5, 5), [Purse, Sensor]).tolist())
         report = world.step()
         seen += report.moves, report.blocked, report.entered, dict(report.beams)
     return [*seen, world.spawn()]

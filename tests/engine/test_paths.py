@@ -3,11 +3,13 @@
 import heapq
 import math
 import random
+from itertools import product
 
 import numpy as np
 import pytest
 from models.pushing import Tick, reachable, shifted
-from models.scenes import WAYS, build, crowd_plan, with_barriers
+from models.scenes import build, crowd_plan, with_barriers
+from models.stepping import EIGHT, corner_stops
 
 from jostle.components import ALL, Barrier, Body, Direction, LineCollider, Position, Shape, Weld
 from jostle.engine import InvalidType, InvalidValue, NotFound, World
@@ -23,7 +25,9 @@ UP, DOWN, LEFT, RIGHT = Direction
 class Dijkstra(Tick):
     """It puts the walker at each place in turn, and asks the model of the mover."""
 
-    def __init__(self, world, goals, limit, mover, ignore, mask, costs):
+    def __init__(
+        self, world, goals, limit, mover, ignore, mask, costs, diagonal=None, step_costs=(1, 1)
+    ):
         super().__init__(world, None)
         self.unit = reachable([mover], lambda e: self.welded(e) - {*ignore})
         self.home, self.absent = self.position[mover], {*ignore, *self.unit}
@@ -34,6 +38,8 @@ class Dijkstra(Tick):
             if e not in self.absent and (mask == ALL or self.body[e].layer & mask)
         ]
         self.holder = {cell: e for e in heeded for cell in self.cells[e] if cell not in goals}
+        self.corners = {cell for e in heeded if self.body[e].static for cell in self.cells[e]}
+        self.diagonal = diagonal
         tolls = [(set(world.cells(e)), cost) for e, cost in costs.items()]
         is_anchored = any(self.body[e].static for e in self.unit - {mover})
         self.best, waiting = {}, [(0, -1, goal) for goal in goals]
@@ -41,14 +47,15 @@ class Dijkstra(Tick):
             cost, way, place = heapq.heappop(waiting)
             if place in self.best or cost > limit:
                 continue
-            self.best[place] = cost, WAYS[way] if cost else None
+            self.best[place] = cost, EIGHT[way] if cost else None
             covered = self.put(place)
             if is_anchored or covered & self.holder.keys():
                 continue
-            cost += max([1, *(toll for cells, toll in tolls if cells & covered)])
-            for way, step in enumerate(WAYS):
-                if (origin := step.opposite + place) not in self.best and self.can_go(origin, step):
-                    heapq.heappush(waiting, (cost, way, origin))
+            toll = max([1, *(toll for cells, toll in tolls if cells & covered)])
+            for way, step in enumerate(EIGHT if diagonal else EIGHT[:4]):
+                origin = place[0] - step[0], place[1] - step[1]
+                if origin not in self.best and self.can_go(origin, step):
+                    heapq.heappush(waiting, (cost + toll * step_costs[way >= 4], way, origin))
 
     def put(self, place):
         offset = place[0] - self.home[0], place[1] - self.home[1]
@@ -59,7 +66,19 @@ class Dijkstra(Tick):
     def can_go(self, place, step):
         if any(self.body[self.holder[c]].static for c in self.put(place) & self.holder.keys()):
             return False
-        return all(by in self.absent for e in self.unit for _, by in self.barriers(e, step))
+        if isinstance(step, Direction):
+            return not self.bars_from(place, step)
+        across, down = Direction((step[0], 0)), Direction((0, step[1]))
+        routes = [self.route(place, across, down), self.route(place, down, across)]
+        return not corner_stops(self.diagonal, routes)
+
+    def route(self, place, first, then):
+        bars = self.bars_from(place, first) | self.bars_from(first + place, then)
+        return bars, self.put(first + place) & self.corners
+
+    def bars_from(self, place, way):
+        self.put(place)
+        return {by for e in self.unit for _, by in self.barriers(e, way)} - self.absent
 
 
 def maze(seed):
@@ -74,12 +93,20 @@ def maze(seed):
     return rng, world, goals, costs
 
 
-@pytest.mark.parametrize("seed", range(40))
+def eight_way(rng):
+    step_costs = rng.choice([(1, 1), (1, 1), (2, 3), (2, 3), (1, 2), (1, 3), (2, 1)])
+    return {"diagonal": rng.choice(["cut", "avoid", "squeeze"]), "step_costs": step_costs}
+
+
+@pytest.mark.parametrize("seed", range(100))
 def test_distances_and_paths_match_a_slow_dijkstra(seed):
     rng, world, goals, costs = maze(seed)
     mover = rng.choice(world.ids(Body, Position).tolist())
     ignore, mask = rng.sample(world.ids().tolist(), rng.randint(0, 2)), rng.choice([ALL, 1, 2])
     options = {"ignore": ignore, "mask": mask, "costs": costs}
+    options |= eight_way(rng) if seed >= 40 else {"step_costs": (1 + seed // 30, 1)}
+    if seed % 6 == 0:  # plain ground is searched in a way of its own
+        world.remove_many(world.ids(LineCollider), LineCollider)
     for some in goals, goals[:1]:
         field = distances(world, some, 7, mover=mover, **options)
         best = Dijkstra(world, some, 7, mover, **options).best
@@ -87,10 +114,10 @@ def test_distances_and_paths_match_a_slow_dijkstra(seed):
         expected = [best.get(cell, (-1, None)) for cell in cells]
         assert field.at_many(cells).tolist() == [cost for cost, _ in expected]
         assert field.toward_many(cells).tolist() == [list(way or (0, 0)) for _, way in expected]
-    cell, steps = tuple(world.get(mover, Position)), []
+    cell, steps = world.get(mover, Position), []
     assert (field.at(cell), field.toward(cell)) == best.get(cell, (None, None))
     while cell in best and (step := best[cell][1]):
-        cell, steps = step + cell, [*steps, step]
+        cell, steps = cell + step, [*steps, step]
     assert find_path(world, mover, goals[0], 7, **options) == (steps if cell in best else None)
 
 
@@ -111,21 +138,78 @@ def test_every_path_can_be_walked():
     assert walked > 1000
 
 
-@pytest.mark.parametrize("seed", range(30))
+def test_every_path_with_diagonals_can_be_walked_by_move():
+    diagonals = 0
+    for seed in range(100):
+        rng, world, goals, costs = maze(seed)
+        for body, (parts, _) in world.query(Body, Position):
+            goal, options = goals[body % 2], eight_way(rng)
+            if not (parts.static or world.body_at(goal)):
+                for step in find_path(world, body, goal, 60, costs=costs, nearest=True, **options):
+                    assert world.move(body, step, strength=0, diagonal=options["diagonal"])
+                    diagonals += not isinstance(step, Direction)
+    assert diagonals > 250
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_nearest_leads_to_the_best_of_all_the_places_that_have_a_path(seed):
+    rng, world, (goal, _), costs = maze(seed)
+    mover = rng.choice(world.ids(Body, Position).tolist())
+    options = {"costs": costs} | (eight_way(rng) if seed % 4 < 2 else {})
+    start, limit = world.get(mover, Position), rng.choice([2, 5])
+    path = find_path(world, mover, goal, limit, nearest=True, **options)
+    if (whole := find_path(world, mover, goal, limit, **options)) is not None:
+        assert path == whole
+        return
+    unit, places = welded(world, mover), []
+    for place in (start + offset for offset in product(range(-5, 6), repeat=2)):
+        cost = distances(world, [place], limit, mover=mover, **options).at(start)
+        if cost is not None and world.body_at(place) in (None, *unit):
+            places.append((math.dist(place, goal), cost, place.y, place.x))
+    end = sum(path, start)
+    if world.body_at(end) in (None, *unit):  # else `distances` would take that body away
+        assert (end.y, end.x) == min(places)[2:]
+
+
+def test_nearest_ends_on_open_ground_however_high_the_limit():
+    scene = Scene("A....###/.....#.#/.....###")
+    path = find_path(scene.world, scene["A"], (6, 1), math.inf, nearest=True, diagonal="cut")
+    assert path == [RIGHT, RIGHT, RIGHT, (1, 1)]
+    inside = scene.world.spawn(Position(6, 1), Body())
+    assert find_path(scene.world, inside, (0, 0), math.inf, nearest=True) == []
+
+
+@pytest.mark.parametrize("step_costs", [(1, 1), (10, 14)])
+def test_a_path_with_diagonals_over_open_ground_costs_its_length(step_costs, monkeypatch):
+    monkeypatch.setattr(searching, "MOST_REACHED", 4000)
+    world, options = World(), {"diagonal": "cut", "step_costs": step_costs}
+    path = find_path(world, world.spawn(Position(0, 0), Body()), (900, -300), 10**5, **options)
+    assert path == [RIGHT] * 600 + [(1, -1)] * 300
+
+
+def test_a_large_field_with_diagonals_grows_and_stays_right():
+    field = distances(World(), [(-3, 5)], 150, diagonal="avoid", step_costs=(2, 3))
+    cells = np.indices((161, 161)).reshape(2, -1).T - 80
+    away = 2 * np.abs(cells).max(axis=1) + np.abs(cells).min(axis=1)
+    assert (field.at_many(np.add(cells, (-3, 5))) == np.where(away <= 150, away, -1)).all()
+
+
+@pytest.mark.parametrize("seed", range(60))
 def test_a_path_over_nearly_open_ground_is_the_one_that_a_field_gives(seed):
     rng, world = random.Random(seed), World()
     cells = rng.sample([(x, y) for x in range(-9, 10) for y in range(-9, 10)], 70)
     walkers = world.spawn_many(cells[:10], Body())
-    world.spawn_many(cells[10 : 10 + seed], Body(static=True))
-    costs = dict.fromkeys(world.spawn_many(cells[50:]), 1 + seed % 3)
+    world.spawn_many(cells[10 : 10 + seed % 30], Body(static=True))
+    options = {"costs": dict.fromkeys(world.spawn_many(cells[50:]), 1 + seed % 3)}
+    options = options if seed < 30 else eight_way(rng)
     for walker in walkers:
         goal, limit = rng.choice(cells), rng.choice([15, 99])
-        field = distances(world, [goal], limit, mover=walker, costs=costs)
+        field = distances(world, [goal], limit, mover=walker, **options)
         cell, steps = world.get(walker, Position), []
         while step := field.toward(cell):
             cell, steps = cell + step, [*steps, step]
         expected = steps if cell == goal else None
-        assert find_path(world, walker, goal, limit, costs=costs) == expected
+        assert find_path(world, walker, goal, limit, **options) == expected
 
 
 @pytest.mark.parametrize(("across", "along"), [(RIGHT, DOWN), (LEFT, UP), (RIGHT, UP)])
@@ -208,6 +292,9 @@ def test_a_wide_or_welded_walker_needs_room():
         ({"costs": {1: 0}}, InvalidValue, "costs"),
         ({"costs": {1: 1.5}}, InvalidValue, "whole number"),
         ({"costs": [3]}, InvalidType, "must be a dict"),
+        ({"diagonal": True}, InvalidValue, "diagonal must be"),
+        ({"step_costs": (1, 0)}, InvalidValue, "step_costs"),
+        ({"step_costs": (1, 1.4)}, InvalidValue, "whole number"),
         ({"ignore": 1}, InvalidType, "list of entities"),
     ],
 )
