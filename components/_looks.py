@@ -19,7 +19,8 @@ class Look:
     `figure` is `"block"`, `"crate"`, `"bars"`, `"disc"`, `"face"`, `"diamond"`, `"ring"`, `"plate"`
     or `"none"`. `sprite` replaces the figure in each cell: it is a key of the view's `sprites`, or
     else the path of an image. `label` is a character or two written on top. A higher `z` is drawn
-    above a lower one, and at the same `z` bodies are above the rest.
+    above a lower one, and at the same `z` bodies are above the rest. `slide` spreads each of the
+    entity's steps over that many ticks on the screen.
     """
 
     color: Color | None = None
@@ -28,6 +29,7 @@ class Look:
     sprite: str | None = None
     label: str = ""
     z: int = 0
+    slide: int = 1
 
     def __post_init__(self) -> None:
         if self.figure is not None and self.figure not in FIGURES:
@@ -44,6 +46,7 @@ class Look:
             color=None if self.color is None else rgb(self.color),
             sprite=None if self.sprite is None else os.fspath(self.sprite),
             z=check.whole("z", self.z, -check.MAX_AMOUNT, check.MAX_AMOUNT),
+            slide=check.whole("slide", self.slide, 1, check.MAX_AMOUNT),
         )
 
 

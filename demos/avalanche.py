@@ -5,17 +5,15 @@ import math
 
 import numpy as np
 
-from ..components import Body, Direction, Force, Look, Position, Shape
-from ..engine import World
-from ..systems import can_compile, physics
-from .base import Demo
+from .. import Body, Direction, Force, GridGame, Look, Position, Shape, World, physics
+from ..systems import can_compile
 
 _GRAINS, _GRAINS_UNCOMPILED = 50_000, 300
 _BANDS = 50
 _PITCH, _ROCK_RADIUS = 64, 7
 
 
-class Avalanche(Demo):
+class Avalanche(GridGame):
     """`Avalanche` is a cloud of grains above three rows of rocks, in a basin."""
 
     title = "Avalanche"
@@ -32,6 +30,7 @@ class Avalanche(Demo):
         grains = _GRAINS if grains is None else grains
         self.grains = grains
         self.size = round(3.1 * math.sqrt(grains)), round(1.8 * math.sqrt(grains))
+        self.bounds = 0, 0, *self.size
         self.solution = "." * (self.size[1] * 2 // 3)
 
     def start(self) -> World:

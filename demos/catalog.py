@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Sequence
 
+from .. import GridGame
 from ..engine import InvalidValue
 from ..engine.levels import Level, SokobanLevel, TiledMap, read_levels
+from ..systems.game import Game
 from .avalanche import Avalanche
-from .base import LEVELS, Demo, LevelDemo
+from .base import Demo
+from .cellars import Cellars
 from .colony import Colony
+from .common import LEVELS
 from .crossing import Crossing
 from .dungeon import Dungeon
 from .factory import Factory
 from .garden import Garden
 from .lasers import Lasers
 from .machine import Machine
+from .rivals import Rivals
 from .sandbox import Sandbox
 from .snake import Snake
 from .sokoban import Sokoban
@@ -29,23 +34,26 @@ DEMOS = {
     "tug": 'the same opposed forces under "alternate" and under "sum"',
     "factory": 'belts, a merge, a loop, welding and sinks under "flow"',
     "stealth": "slip past guards with vision cones among slanted walls",
-    "dungeon": "find the key in the fog, ahead of monsters that share a distance field",
+    "dungeon": "a roguelike: generated floors, a bag, a spell to aim, and saves",
+    "rivals": "two players race for apples in real time, on one keyboard or two pads",
+    "cellars": "find the key in the fog, ahead of monsters that share a distance field",
     "crossing": "drag two lines and see how they intersect",
     "avalanche": "50,000 falling bodies",
     "colony": "50,000 ants that eat, breed and die, on packed components",
 }
 """The name of each bundled demo, and what it shows."""
 
-_BY_GAME_KEY: dict[str, type[LevelDemo]] = {
+_BY_GAME_KEY: dict[str, type[GridGame]] = {
     "lasers": Lasers,
     "snake": Snake,
     "machine": Machine,
     "tug": Tug,
     "factory": Factory,
     "stealth": Stealth,
-    "dungeon": Dungeon,
+    "dungeon": Cellars,
 }
-_WITHOUT_FILES: dict[str, type[Demo]] = {
+_WITHOUT_FILES: dict[str, type[GridGame]] = {
+    "rivals": Rivals,
     "crossing": Crossing,
     "avalanche": Avalanche,
     "colony": Colony,
@@ -54,7 +62,7 @@ _WITHOUT_FILES: dict[str, type[Demo]] = {
 
 def game_for(
     level: Level, *, solid: Sequence[str] | None = None, warn: Callable[[str], None] | None = None
-) -> Demo:
+) -> GridGame:
     """Return the game for any level. A TOML level chooses a demo's rules with its `game` key."""
     if isinstance(level, TiledMap):
         is_garden = level.properties.get("jostle_demo") == "garden" and not solid
@@ -72,10 +80,21 @@ def game_for(
     return Sandbox(level, warn=warn)
 
 
-def demo_levels(name: str) -> list[Demo]:
+def has_goal(game: Game) -> bool:
+    """Tell whether there is anything to solve in a game."""
+    if isinstance(game, Sandbox | Demo):
+        return game.can_be_won(game.start())
+    return getattr(game.outcome, "__func__", None) is not Game.outcome
+
+
+def demo_levels(name: str) -> list[GridGame]:
     """Return the levels of a bundled demo, in order."""
     if name not in DEMOS:
         raise InvalidValue(f"unknown demo {name!r}: there are {', '.join(DEMOS)}")
+    if name == "dungeon":
+        dungeon = Dungeon()
+        dungeon.solution = (LEVELS / "dungeon-solution.txt").read_text("utf-8")
+        return [dungeon]
     if name in _WITHOUT_FILES:
         return [_WITHOUT_FILES[name]()]
     files = sorted(LEVELS.glob(f"{name}*"))

@@ -17,10 +17,10 @@ from unittest import mock
 
 from ..engine import StateError
 from ..engine.levels import SokobanLevel, read_sokoban
-from .base import Demo
+from ..systems.game import Game
+from ..systems.solving import solve
 from .sokoban import Sokoban
 from .sokoban_env import SokobanVectorEnv
-from .solver import solve
 
 
 @contextlib.contextmanager
@@ -45,7 +45,7 @@ def local_ray(cpus: int = 2) -> Iterator[Any]:
             ray.shutdown()
 
 
-def solve_on_ray(game: Demo) -> str | None:
+def solve_on_ray(game: Game) -> str | None:
     """Share each depth of the search among all the processors that Ray has."""
     from ray.util.multiprocessing import Pool
 

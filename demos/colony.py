@@ -5,10 +5,20 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..components import Body, Columns, Direction, Look, Position, Shape, packed
-from ..engine import System, World
-from ..systems import can_compile, physics
-from .base import Demo
+from .. import (
+    Body,
+    Columns,
+    Direction,
+    GridGame,
+    Look,
+    Position,
+    Shape,
+    System,
+    World,
+    packed,
+    physics,
+)
+from ..systems import can_compile
 
 _ANTS, _ANTS_UNCOMPILED = 50_000, 300
 _CELLS_FOR_EACH = 5
@@ -95,13 +105,12 @@ def _spawn_ants(world: World, cells: Numbers, ants: Columns[Ant]) -> None:
     world.spawn_many(cells, _BODY, [_LOOKS[clan] for clan in ants.clan.tolist()], ants)
 
 
-class Colony(Demo):
+class Colony(GridGame):
     """`Colony` is four clans of ants in a walled meadow, each of which begins in a quarter."""
 
     title = "Colony"
     hint = "Every ant is a body with a packed component. It eats, breeds and dies. Scroll to zoom."
     rate = 20
-    components = (Ant,)
     features = ("alternate",)
     solution = "." * _LIFE
 
@@ -111,7 +120,7 @@ class Colony(Demo):
             self.hint = f"Without numba's compiled kernels, {ants} ants stand in for {_ANTS:,}."
         self.ants = _ANTS if ants is None else ants
         side = round(math.sqrt(_CELLS_FOR_EACH * self.ants))
-        self.size = side, side
+        self.size, self.bounds = (side, side), (0, 0, side, side)
 
     def start(self) -> World:
         """Spawn the wall as one body, and the ants in bulk."""

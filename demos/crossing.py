@@ -3,10 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
-from ..components import LineCollider, Look
-from ..engine import World
+from .. import GridGame, LineCollider, Look, World
 from ..engine.geometry import Intersection, intersect_lines, intersect_segments
-from .base import Demo
 
 if TYPE_CHECKING:
     from ..systems.view import Canvas
@@ -40,7 +38,7 @@ def _words(meeting: Intersection) -> str:
     return f"point ({x:.3f}, {y:.3f})    t = {meeting.t:.3f}    u = {meeting.u:.3f}"
 
 
-class Crossing(Demo):
+class Crossing(GridGame):
     """The player drags two segments. t runs from 0 to 1 along the first, and u along the second."""
 
     title = "Crossing"

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import esper
 
-from ..components import Body, Link, Look, Position, Weld
-from ..engine import System, World
+from .. import Body, Link, Look, Position, System, Weld, World
 from ..engine.spatial import bodies_on, welded
-from .base import LevelDemo, Player
+from .common import PushingGame
 
 
 @dataclass(frozen=True)
@@ -75,11 +74,10 @@ def _parts_on(world: World, entity: int) -> list[int]:
     return [body for body in bodies_on(world, entity) if world.has(body, Part)]
 
 
-class Factory(LevelDemo):
+class Factory(PushingGame):
     """The factory runs by itself, and the player can get in its way."""
 
     rate = 4
-    components = (Player, Spawner, Part, Welder, Sink, Seam)
     features = ("flow",)
 
     def systems(self) -> list[esper.Processor]:

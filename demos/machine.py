@@ -3,13 +3,10 @@
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-import esper
-
-from ..components import Piston, Position, Rotator, Weld
-from ..engine import System, World, spatial
+from .. import Outcome, Position, System, Weld, World, spatial
+from ..components import Piston, Rotator
 from ..systems import MovementClaim
-from ..systems.view import Outcome
-from .base import Goal, LevelDemo, Player
+from .common import Goal, Player, PushingGame
 from .factory import Part, Welder
 
 
@@ -53,18 +50,19 @@ class WeldParts(System):
                     world.spawn(Weld(a, b))
 
 
-class Machine(LevelDemo):
+class Machine(PushingGame):
     """The player steps on buttons, until one welded piece covers exactly the goal's cells."""
 
     settles = True
     components = (Player, Goal, Part, Welder, Button, Wired)
     features = ("flow", "spatial")
 
-    def systems(self) -> list[esper.Processor]:
-        """Return the systems, with the wires between the mover and the rotators."""
-        systems = super().systems()
-        after_mover = [type(system) for system in systems].index(MovementClaim) + 1
-        return [*systems[:after_mover], Wires(), *systems[after_mover:], WeldParts()]
+    def start(self) -> World:
+        """Spawn the level. The wires run between the mover and the rotators."""
+        world = super().start()
+        world.systems.add(Wires(), after=MovementClaim)
+        world.systems.add(WeldParts())
+        return world
 
     def outcome(self, world: World) -> Outcome | None:
         """Return "won" when the piece on the goal has just the goal's shape."""

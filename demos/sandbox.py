@@ -3,23 +3,20 @@
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 
+from .. import Body, Force, ForceField, Look, Outcome, Piece, Position, World
 from .. import components as built_in
-from ..components import Body, Force, ForceField, Look, Position
-from ..engine import World
 from ..engine.levels import TextLevel, UserComponent, spawn_level
-from ..systems.view import Outcome
-from .base import Goal, LevelDemo, Player
+from .common import Goal, Player, PushingGame, add_machines
 from .tiled_sandbox import HERO, TiledSandbox
 
 __all__ = ["HERO", "Sandbox", "TiledSandbox"]
 
 _LATER = {"Barrier", "Piston", "Rotator"}  # some games' levels had these names before we did
-_FIRST = sorted(
-    {*built_in.__all__} - _LATER - {"Columns", "Link", "packed"}
-)  # no level names those
+_NEVER_NAMED = {"Columns", "Link", "packed"}
+_FIRST = sorted({*built_in.__all__} - _LATER - _NEVER_NAMED)
 
 
-class Sandbox(LevelDemo):
+class Sandbox(PushingGame):
     """`Sandbox` is a text level under the engine's rules alone.
 
     A `Player` is pushed by the keys, and each `Goal` wants a body on it. Other components of the
@@ -30,7 +27,8 @@ class Sandbox(LevelDemo):
 
     def __init__(self, level: TextLevel, *, warn: Callable[[str], None] | None = None) -> None:
         super().__init__(level)
-        parts = self.parts()
+        pieces = [each.components for each in level.legend.values() if isinstance(each, Piece)]
+        parts = [part for entry in (*pieces, *level.lines) for part in entry]
         named = [part for part in parts if isinstance(part, UserComponent)]
         names = {part.name for part in named}
         misfits = {part.name: why for part in named if (why := _misfit(part))}
@@ -40,7 +38,7 @@ class Sandbox(LevelDemo):
         ignored = [n + misfits.get(n, "") for n in self._foreign if n not in ("Player", "Goal")]
         if warn and ignored:
             warn(f"{level.path}: ignoring components of another game: {', '.join(ignored)}")
-        restless = level.gravity or any(map(self.uses, (Force, ForceField)))
+        restless = level.gravity or any(isinstance(part, Force | ForceField) for part in parts)
         self.rate = 8 if restless else None
         self.features = [level.rule, *["gravity"] * bool(level.gravity)]
         self.features += ["beams"] * any(isinstance(part, built_in.Ray) for part in parts)
@@ -50,10 +48,11 @@ class Sandbox(LevelDemo):
         """Spawn the level, with stand-ins for the classes that only its own game has."""
         world = World(self.systems())
         stand_ins = [type(name, (_AnyFields,), {}) for name in self._foreign]
-        self.remember(spawn_level(world, self.level, components=stand_ins))
+        self.spawned = spawn_level(world, self.level, components=stand_ins)
         for kind in stand_ins:
             for entity, _ in world.query(kind):
                 _adopt(world, entity, kind.__name__, vars(world.remove(entity, kind)))
+        add_machines(world)
         return world
 
     def can_be_won(self, world: World) -> bool:

@@ -1,16 +1,13 @@
-"""A snake under gravity. Welds make it fall as one, and `claims.place` makes it slither."""
+"""A snake under gravity. Welds make it fall as one, and `world.place` makes it slither."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
-import esper
-
-from ..components import Body, Direction, Look, Position, Weld
-from ..engine import System, World, spatial
-from ..systems.view import Outcome
-from .base import Goal, LevelDemo, Player
+from .. import Body, Direction, Look, Outcome, Position, Weld, World, spatial
+from .common import PushingGame, on_goal
 
 _SKIN = Look("#3aa876")
+_LONGEST_FALL = 1000  # ticks
 
 
 @dataclass(frozen=True)
@@ -27,33 +24,26 @@ class Fruit:
 
 def segments_of(world: World) -> list[int]:
     """Return the snake, head first."""
-    found = sorted(world.query(Segment, Body), key=lambda pair: pair[1][0].number)
-    return [entity for entity, _ in found]
+    return sorted(world.ids(Segment, Body).tolist(), key=lambda e: world.get(e, Segment).number)
 
 
-class Slither(System):
-    """`Slither` moves the head where the player asked, and each segment to the one before it."""
-
-    def update(self, world: World) -> None:
-        """Eat or push whatever is ahead, and then follow the head."""
-        direction, snake = world.resources.pop("heading", None), segments_of(world)
-        if not (direction and snake):
+def slither(world: World, snake: list[int], way: Direction) -> None:
+    """Eat or push whatever is ahead, and move each segment to the one before it."""
+    cells = [world.get(segment, Position) for segment in snake]
+    if spatial.barred(world, cells[0], way, mover=snake[0]):
+        return
+    ahead = world.body_at(cells[0] + way)
+    if eats := ahead and world.has(ahead, Fruit):
+        world.despawn(ahead)
+    elif ahead:
+        load = spatial.group(world, ahead, way, fixed=snake)
+        if load.cause:
             return
-        cells = [world.get(segment, Position) for segment in snake]
-        if spatial.barred(world, cells[0], direction, mover=snake[0]):
-            return
-        ahead = world.body_at(cells[0] + direction)
-        if eats := ahead and world.has(ahead, Fruit):
-            world.despawn(ahead)
-        elif ahead:
-            load = spatial.group(world, ahead, direction, fixed=snake)
-            if load.cause:
-                return
-            world.report.claims.move(load.bodies, direction)
-        world.report.claims.place(snake, [cells[0] + direction, *cells[:-1]])
-        if eats:
-            tail = world.spawn(cells[-1], Body(), Segment(len(snake)), _look_of(len(snake)))
-            world.spawn(Weld(snake[-1], tail), _SKIN)
+        world.place(load.bodies, world.positions(load.bodies) + way)
+    world.place(snake, [cells[0] + way, *cells[:-1]])
+    if eats:
+        tail = world.spawn(cells[-1], Body(), Segment(len(snake)), _look_of(len(snake)))
+        world.spawn(Weld(snake[-1], tail), _SKIN)
 
 
 def _look_of(number: int) -> Look:
@@ -61,16 +51,10 @@ def _look_of(number: int) -> Look:
     return Look(color, figure="disc" if number else "face")
 
 
-class Snake(LevelDemo):
+class Snake(PushingGame):
     """The snake must eat every fruit and then reach the goal, without falling off the level."""
 
-    settles = True
-    components = (Player, Goal, Segment, Fruit)
     features = ("gravity", "spatial")
-
-    def systems(self) -> list[esper.Processor]:
-        """Return the systems. A snake that has moved is claimed, and falls in the next tick."""
-        return [Slither(), *super().systems()]
 
     def start(self) -> World:
         """Spawn the level, and weld the snake together."""
@@ -81,16 +65,20 @@ class Snake(LevelDemo):
             world.spawn(Weld(a, b), _SKIN)
         return world
 
-    def move(self, world: World, direction: Direction) -> None:
-        """Leave the direction for `Slither`."""
-        world.resources["heading"] = direction
+    def turn(self, world: World, way: Direction | None = None) -> None:
+        """Slither, and then let things fall until they rest or the game has ended."""
+        if way and (snake := segments_of(world)):
+            slither(world, snake, way)
+        for _ in range(_LONGEST_FALL):
+            if self.outcome(world) or not world.step().moved:
+                break
 
     def outcome(self, world: World) -> Outcome | None:
         """Return "won" on the goal with no fruit left, and "lost" if anything has fallen out."""
         if any(cell.y > self.level.height + 2 for _, (cell, _) in world.query(Position, Body)):
             return "lost"
-        return "won" if not world.query(Fruit) and self.on_goal(world) else None
+        return "won" if on_goal(world) and not world.first(Fruit) else None
 
     def status(self, world: World) -> str:
         """Return how much is left to eat."""
-        return f"fruit left {len(world.query(Fruit))}"
+        return f"fruit left {len(world.ids(Fruit))}"

@@ -34,7 +34,7 @@ class SokobanVectorEnv(VectorEnv[Array, Array, Array]):
     leaves the board. The step after an episode's last ignores its action, and begins the next.
     """
 
-    metadata = {  # noqa: RUF012 (Gymnasium's own form)
+    metadata = {
         "autoreset_mode": AutoresetMode.NEXT_STEP,
         "render_modes": ["rgb_array"],
         "render_fps": 8,

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 
 import esper
 
-from ..components import Body, Link, Position, Vision
-from ..engine import InvalidValue, System, World
-from ..engine.paths import find_path
-from ..engine.sight import line_of_sight
-from ..systems.view import Outcome
-from .base import MOVES, Goal, LevelDemo, Player
+from .. import Body, Link, Outcome, Position, System, World, paths, sight
+from ..components import Vision
+from ..engine import InvalidValue
+from .common import MOVES, Player, PushingGame, on_goal
 
 _LONGEST_CHASE = 100  # steps
 
@@ -42,8 +40,8 @@ class Chase(System):
     def update(self, world: World) -> None:
         """Take a step with each guard, or make the arrest from the next cell."""
         for guard, (chasing, vision, body) in world.query(Chasing, Vision, Body):
-            path = find_path(world, guard, world.get(chasing.target, Position), _LONGEST_CHASE)
-            if path:
+            goal = world.get(chasing.target, Position)
+            if path := paths.find_path(world, guard, goal, _LONGEST_CHASE):
                 world.add(guard, replace(vision, facing=path[0]))
                 if len(path) == 1:
                     world.resources["caught"] = True
@@ -69,7 +67,7 @@ class Watch(System):
 
     def update(self, world: World) -> None:
         """Advance the round of each guard who was not held up, and begin any chase."""
-        players = [entity for entity, _ in world.query(Player, Position)]
+        players = world.ids(Player, Position).tolist()
         for guard, (patrol, vision) in world.query(Patrol, Vision, without=Chasing):
             if not patrol.route[patrol.step].isupper() or guard in world.report.claims:
                 world.add(guard, replace(patrol, step=(patrol.step + 1) % len(patrol.route)))
@@ -85,15 +83,14 @@ def sees(world: World, guard: int, target: int) -> bool:
     return (
         math.hypot(x1 - x0, y1 - y0) <= vision.radius
         and abs(math.degrees(math.remainder(turn, math.tau))) <= vision.fov / 2
-        and line_of_sight(world, guard, target)
+        and sight.line_of_sight(world, guard, target)
     )
 
 
-class Stealth(LevelDemo):
+class Stealth(PushingGame):
     """The player must reach the goal without being caught."""
 
     rate = 5
-    components = (Player, Goal, Patrol, Chasing)
     features = ("alternate", "sight", "paths")
 
     def systems(self) -> list[esper.Processor]:
@@ -104,4 +101,4 @@ class Stealth(LevelDemo):
         """Return "lost" once the player is caught, and "won" on the goal."""
         if world.resources.get("caught"):
             return "lost"
-        return "won" if self.on_goal(world) else None
+        return "won" if on_goal(world) else None

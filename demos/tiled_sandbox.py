@@ -6,12 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..components import Body, Direction, LineCollider, Look, Position, Shape
-from ..engine import World
+from .. import Body, Direction, LineCollider, Look, Position, Shape, World, physics
 from ..engine.levels import ObjectLayer, TiledMap, TiledObject, TileLayer, guess_solid, spawn_level
-from ..systems import physics
 from ..systems.view import Scenery
-from .base import Demo, Player
+from .common import Player, PushingGame
 
 _Box = tuple[int, int, int, int]
 
@@ -21,7 +19,7 @@ _ONE_CELL = Shape([(0, 0)])
 _FURTHEST_RESCUE = 64  # cells
 
 
-class TiledSandbox(Demo):
+class TiledSandbox(PushingGame):
     """`TiledSandbox` is a Tiled map with its art, and its object called "player" if it has one.
 
     Without `solid`, it guesses what is solid. `warn` is told, unless layers' names said it. It is
@@ -37,7 +35,8 @@ class TiledSandbox(Demo):
         solid: Sequence[str] | None = None,
         warn: Callable[[str], None] | None = None,
     ) -> None:
-        self.level, self.title, self.size = level, level.title, (level.width, level.height)
+        super().__init__(level)
+        self.hint = self.solution = ""
         self.solid, self._warn = solid or (), warn
         self._said: set[str] = set()
         if not solid:
@@ -61,7 +60,7 @@ class TiledSandbox(Demo):
                 self._spawn_player(world, start, box)
             corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
             world.spawn(LineCollider(corners, closed=True))
-        self.characters = {entity: "@" for entity, _ in world.query(Player)}
+        self.spawned = {"@": world.ids(Player).tolist()}
         return world
 
     def move(self, world: World, direction: Direction) -> None:

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 import esper
 
-from ..components import Position
-from ..engine import System, World
+from .. import Position, System, World
 from ..systems import ForceScheduler, MovementClaim, Schedule
-from .base import LevelDemo
+from .common import PushingGame
 
 if TYPE_CHECKING:
     from ..systems.view import Canvas
@@ -35,7 +34,7 @@ class TwoRules(System):
         world.report.schedule = whole
 
 
-class Tug(LevelDemo):
+class Tug(PushingGame):
     """Each lane of the left half is repeated in the right half."""
 
     rate = 2

@@ -76,7 +76,7 @@ class Distances:
 
 def distances(
     world: World,
-    goals: Cells,
+    goals: Cells | Iterable[int],
     limit: float,
     *,
     mover: int | None = None,

@@ -55,6 +55,13 @@ class ForceScheduler(System):
         bench.schedule(_collected, order)
 
 
+def has_own_order(systems: Iterable[object]) -> bool:
+    """Tell whether a scheduler among these systems has an order that is not built in."""
+    return any(
+        isinstance(x, ForceScheduler) and x._order not in (None, flow_order) for x in systems
+    )
+
+
 def _collected(bench: Workbench) -> Array:
     standing, (singles, batch), bundles = _standing(bench), bench.pending_pushes(), bench.bundles
     fields, used, tiles = bench.fields()

@@ -1,4 +1,4 @@
-"""Test systems with scenes drawn as text.
+"""Test games and systems with scenes drawn as text.
 
 | Character | Is |
 |---|---|
@@ -32,13 +32,16 @@ from ..engine._seams.for_drawings import (
     as_piece,
     character_legend,
     classes_by_name,
+    level_of_rows,
     plan_piece,
     resolved,
 )
 from ..engine.levels import Piece
 from ._physics import physics
+from .game import GridGame
+from .game._any_game import started
 
-__all__ = ["HiddenEntityWarning", "Scene", "assert_steps"]
+__all__ = ["HiddenEntityWarning", "Scene", "assert_play", "assert_steps"]
 
 _Legend = Mapping[str, object]
 _Under = str | Iterable[str] | None
@@ -85,22 +88,20 @@ class Scene:
         self.world = World(physics() if systems is None else systems)
         """The world itself, for anything that a drawing cannot show."""
         classes, own = classes_by_name(components), dict(legend or {})
-        self._legend, under = (
-            {
-                char: _resolved(entry, classes)
-                for char, entry in character_legend(base | own).items()
-            }
-            for base in (_BODIES, _FLOOR)
-        )
-        self._slashes = "/" not in own
+        self._lay_out(drawing, _resolved(_BODIES | own, classes))
+        self._spawn(self._board(drawing, self._legend), self._legend)
+        under = _resolved(_FLOOR | own, classes)
+        self._floor = set(self._spawn(self._board(floor, under), under))
+
+    def _lay_out(self, drawing: str, legend: dict[str, Piece | str]) -> None:
+        self._legend, self._floor = legend, set()
+        self._stacks = {_sorted(of): char for char, of in legend.items() if isinstance(of, str)}
         self._drawn_as: dict[int, str] = {}
         rows = self._rows(drawing)
         self._corner = max(map(len, rows), default=1) - 1, len(rows) - 1
-        self._spawn(self._board(drawing, self._legend), self._legend)
-        self._floor = set(self._spawn(self._board(floor, under), under))
-        self._stacks = {
-            _sorted(of): char for char, of in self._legend.items() if isinstance(of, str)
-        }
+
+    def _so_far(self) -> str:
+        return counted(self.world.tick, "tick")
 
     def __getitem__(self, char: str) -> int:
         """The one entity that was drawn with this character."""
@@ -160,7 +161,7 @@ class Scene:
         }
 
     def _hidden(self, entity: int, cell: Cell, shown: str, cover: int) -> _Hidden:
-        char, when = self._char_of(entity), f"at {cell} after {counted(self.world.tick, 'tick')}"
+        char, when = self._char_of(entity), f"at {cell} after {self._so_far()}"
         if char != self._char_of(cover) and self._height(entity) > self._height(cover):
             return _Hidden(f"{char!r} is on top of {shown!r} {when}, but is not drawn", True)
         advice = "draw it with under=, or give the legend a character for the pile"
@@ -177,7 +178,7 @@ class Scene:
                 f"{a:{width}}   {b}{'   <-- differs' * (a != b)}"
                 for a, b in zip(left, right, strict=True)
             ]
-            heading = f"{what} differs after {counted(self.world.tick, 'tick')}"
+            heading = f"{what} differs after {self._so_far()}"
             raise AssertionError("\n".join([heading, *lines]))
 
     def __str__(self) -> str:
@@ -189,7 +190,7 @@ class Scene:
 
     def _rows(self, drawing: str) -> list[str]:
         text = textwrap.dedent(drawing).strip("\n").rstrip() if "\n" in drawing else drawing
-        return (text.replace("/", "\n") if self._slashes else text).splitlines()
+        return (text if "/" in self._legend else text.replace("/", "\n")).splitlines()
 
     def _spawn(self, board: _Board, legend: dict[str, Piece | str]) -> list[int]:
         """In reading order, so that a test can tell the ids from the drawing."""
@@ -307,6 +308,37 @@ def assert_steps(
     return scene
 
 
+class _PlayedScene(Scene):
+    """This is a game's own world, drawn with the game's own legend."""
+
+    def __init__(self, game_class: type[GridGame], drawing: str, moves: str) -> None:
+        self._lay_out(drawing, _resolved(game_class.legend, classes_by_name(game_class.components)))
+        game = game_class(level_of_rows(self._rows(drawing), game_class.legend))
+        self.world, self._moves = started(game), moves
+        self._drawn_as = {entity: key for key, made in game.spawned.items() for entity in made}
+        game.play_moves(self.world, moves)
+
+    def _so_far(self) -> str:
+        return f"the moves {self._moves!r}"
+
+
+def assert_play(
+    game: type[GridGame], before: str, moves: str, after: str, *, under: _Under = None
+) -> Scene:
+    """Check that some moves take a game from one drawing to another, and return the scene.
+
+    The drawings are in the class's `legend`. `under` is as for `Scene.expect`.
+    """
+    __tracebackhide__ = True
+    if not (isinstance(game, type) and issubclass(game, GridGame)):
+        raise InvalidType(f"assert_play takes a subclass of GridGame first, not {game!r}")
+    if not (isinstance(before, str) and isinstance(after, str)):
+        raise InvalidType("assert_play takes a drawing, the moves and a drawing, each as a string")
+    scene = _PlayedScene(game, before, moves)
+    _answer_for(scene._check(after, under, {}))
+    return scene
+
+
 def _answer_for(unseen: dict[int, _Hidden]) -> None:
     """A key that is left under a body looks just like a goal, so most can only get a warning."""
     __tracebackhide__ = True
@@ -321,10 +353,14 @@ def _sorted(chars: Iterable[str]) -> str:
     return "".join(sorted(chars))
 
 
-def _resolved(entry: Piece | str, classes: Mapping[str, type]) -> Piece | str:
-    if isinstance(entry, str):
-        return entry
-    return Piece(*(resolved(part, classes, None) for part in entry.components), join=entry.join)
+def _resolved(legend: _Legend, classes: Mapping[str, type]) -> dict[str, Piece | str]:
+    """Return a legend with an instance in place of each component that is only named."""
+    entries = character_legend(legend)
+    for char, entry in entries.items():
+        if isinstance(entry, Piece):
+            parts = (resolved(part, classes, None) for part in entry.components)
+            entries[char] = Piece(*parts, join=entry.join)
+    return entries
 
 
 def _likeness(a: Any, b: Any) -> int:

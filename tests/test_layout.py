@@ -38,7 +38,8 @@ def imports():
                     "." * node.level + (node.module or ""), package
                 )
                 names = [alias.name for alias in node.names]
-                for full in [f"jostle.{n}" for n in names] if module == "jostle" else [module]:
+                packages = [f"jostle.{name}" for name in names if name in LAYERS]
+                for full in (module == "jostle" and packages) or [module]:
                     yield path, full, names, node.level > 0
 
 
@@ -50,6 +51,9 @@ def test_imports_are_relative_and_run_one_way():
     assert len(OURS) > 100
     for path, module, _, relative in OURS:
         assert relative, (path, module)
+        if module == "jostle":  # the front door lies between the systems and the demos
+            assert path.parts[0] == "demos", path
+            continue
         assert LAYERS.index(module.split(".")[1]) <= LAYERS.index(path.parts[0]), (path, module)
 
 
@@ -146,9 +150,9 @@ def test_demos_use_only_public_names():
             assert not [name for name in names if name.startswith("_")], (path, names)
 
 
-def test_only_the_view_imports_pygame():
+def test_only_the_view_the_editor_and_a_hud_import_pygame():
     users = {path.parts[:2] for path, module, *_ in IMPORTS if module.split(".")[0] == "pygame"}
-    assert users == {("systems", "view")}
+    assert users == {("systems", "view"), ("demos", "editor"), ("demos", "dungeon.py")}
 
 
 def test_kernels_import_only_what_their_cache_is_keyed_on():
@@ -158,4 +162,5 @@ def test_kernels_import_only_what_their_cache_is_keyed_on():
 
 def test_every_package_is_installed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
-    assert set(listed["packages"]) == {".".join(["jostle", *p.parent.parts]) for p in SOURCES}
+    folders = {".".join(["jostle", *path.parent.parts]) for path in SOURCES}
+    assert set(listed["packages"]) == {"jostle", *folders}

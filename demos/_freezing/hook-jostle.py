@@ -2,4 +2,6 @@
 
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
-datas = collect_data_files("jostle.demos", subdir="levels") + copy_metadata("jostle")
+datas = collect_data_files("jostle.demos", includes=["levels/*", "new_game/*"]) + copy_metadata(
+    "jostle"
+)

@@ -5,7 +5,8 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from ...engine import FileError, JostleError
+from ...engine import JostleError
+from .. import user_code
 from ._arguments import parser
 from ._terminal import flush, warn
 
@@ -24,14 +25,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: warn(message)
             status: int = options.command(options)
         flush()
-    except JostleError as error:
-        file = getattr(options, "file", None)
-        warn(error if file is None or isinstance(error, FileError) else f"{file}: {error}")
-        return 2
     except BrokenPipeError:  # as under `| head`; Python would fail again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except KeyboardInterrupt:
         warn("interrupted")
         return 130
+    except Exception as error:
+        file = getattr(options, "file", "")
+        if not (isinstance(error, JostleError) or user_code.is_code(file)):
+            raise
+        warn(*user_code.described(error, file) if file else [error])
+        return 2
     return status

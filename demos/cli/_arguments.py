@@ -8,7 +8,9 @@ from typing import NoReturn
 from ...engine import InvalidValue
 from ...engine.levels import TextLevel
 from ..catalog import DEMOS
+from ._edit import edit
 from ._info import info
+from ._new import new
 from ._play import demo, play
 from ._run import run
 from ._solve import solve
@@ -32,19 +34,26 @@ def parser() -> argparse.ArgumentParser:
     def add(command: Callable[[argparse.Namespace], int], does: str) -> argparse.ArgumentParser:
         made = commands.add_parser(command.__name__, help=does, description=does)
         made.set_defaults(command=command)
-        if command is not demo:
-            made.add_argument("file", metavar="FILE", help="a Sokoban, TOML or Tiled file")
+        if command not in (demo, new):
+            what = "a game's .py file with a list `levels`, or a Sokoban, TOML or Tiled file"
+            made.add_argument("file", metavar="FILE", help=what)
             made.add_argument("--encoding", metavar="NAME", help="of the file, such as cp1251")
-        if command is not play:
+        if command in (demo, play):
+            made.add_argument("--record", metavar="PATH", help="write down all that is played")
+        if command not in (play, new, edit):
             made.add_argument("--json", action="store_true", help="print the result as JSON")
         return made
 
+    add(new, "write a small game to start from").add_argument(
+        "name", metavar="NAME", help="its folder"
+    )
+    _level_option(add(edit, "paint levels, and see whether they can be won"))
     _demo_options(add(demo, "play a bundled demo, or run its solution if there is no display"))
     _level_options(add(play, "play a level in a window"))
     _run_options(add(run, "step a level without a window and print the board"))
     _solve_options(add(solve, "search a level for a shortest solution"))
-    add(verify, "replay the first solution of each level")
-    add(info, "say what a level file holds")
+    _verify_options(add(verify, "replay the first solution of each level"))
+    add(info, "say what a file holds")
     return top
 
 
@@ -58,25 +67,36 @@ def _demo_options(command: argparse.ArgumentParser) -> None:
 
 
 def _level_options(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("--level", type=int, default=1, metavar="N", help="the level, from 1")
-    add("--solid", action="append", metavar="LAYER", help="a Tiled layer of walls; may be repeated")
+    _level_option(command)
+    walls = "a Tiled layer of walls; may be repeated"
+    command.add_argument("--solid", action="append", metavar="LAYER", help=walls)
+
+
+def _level_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--level", type=int, default=1, metavar="N", help="the level, from 1")
+
+
+def _verify_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--recording", metavar="PATH", help="replay what --record wrote instead")
 
 
 def _run_options(command: argparse.ArgumentParser) -> None:
     _level_options(command)
     add = command.add_mutually_exclusive_group().add_argument
-    add("--moves", type=_moves, default="", metavar="LURD", help="one move a tick; a dot waits")
+    add("--moves", type=_moves, default="", metavar="LURD", help="such as 2R[x].U; a dot waits")
     add("--solution", action="store_true", help="make the moves of the level's own solution")
     add = command.add_argument
-    add("--ticks", type=_count, default=0, metavar="N", help="ticks to run after the moves")
+    add("--ticks", type=_count, default=0, metavar="N", help="turns to wait after the moves")
     add("--png", metavar="PATH", help="also write a picture of the board")
     add("--gif", metavar="PATH", help="also write the moves as an animation")
 
 
 def _solve_options(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
+    add = command.add_mutually_exclusive_group().add_argument
     add("--level", type=int, default=1, metavar="N", help="the level, from 1")
+    add("--all", action="store_true", help="every level of the file")
+    add = command.add_argument
+    add("--jobs", type=_count, default=1, metavar="N", help="how many processes share the search")
     add("--max-states", type=_count, default=1_000_000, metavar="N", help="when to give up")
 
 

@@ -1,7 +1,12 @@
 """A world as rows of characters."""
 
+import math
+from collections.abc import Mapping
+
 from ...components import Body, Direction, ForceField, Position
 from ...engine import World
+from ...engine.levels import Level, SokobanLevel, TextLevel
+from ...systems.game import Game, GridGame
 from ..base import Demo
 from ._terminal import warn
 
@@ -12,7 +17,7 @@ _EXCERPT = 200, 100
 _ARROWS = dict(zip(Direction, "^v<>", strict=True))
 
 
-def board(game: Demo, world: World) -> list[str]:
+def board(game: Game, world: World) -> list[str]:
     """Draw a world as rows of text.
 
     It costs the occupied cells and the rows printed, however far apart things have gone.
@@ -28,18 +33,43 @@ def board(game: Demo, world: World) -> list[str]:
     return ["".join(row) for row in rows]
 
 
-def _characters(game: Demo, world: World) -> dict[_Cell, str]:
+def _characters(game: Game, world: World) -> dict[_Cell, str]:
     """Bodies lie on top, unless the legend has a character for the whole stack."""
     piles: dict[_Cell, str] = {}
+    characters, legend = _legend_of(game)
     for entity, _ in [*world.query(Position, without=Body), *world.query(Position, Body)]:
-        character = game.characters.get(entity) or _stand_in(world, entity)
+        character = characters.get(entity) or _stand_in(world, entity)
         for cell in world.cells(entity):
             piles[cell] = piles.get(cell, "") + character
-    stacks = {frozenset(parts): key for key, parts in game.stacks.items()}
+    stacks = {frozenset(parts): key for key, parts in legend.items() if isinstance(parts, str)}
     return {
         cell: pile if len(pile) == 1 else stacks.get(frozenset(pile), pile[-1])
         for cell, pile in piles.items()
     }
+
+
+def _legend_of(game: Game) -> tuple[Mapping[int, str], Mapping[str, object]]:
+    """Return the character of each entity that the level began with, and the legend."""
+    if isinstance(game, Demo):
+        return game.characters, game.stacks
+    if not isinstance(game, GridGame):
+        return {}, {}
+    characters = {e: key for key, made in game.spawned.items() if len(key) == 1 for e in made}
+    own = game.level.legend if isinstance(game.level, TextLevel) else {}
+    return characters, {"*": "$.", "+": "@."} if isinstance(game.level, SokobanLevel) else {
+        **game.legend,
+        **own,
+    }
+
+
+def size_of(game: Game) -> tuple[int, int]:
+    """Return the width and height of a game's level, or zeros if it does not say."""
+    if isinstance(level := getattr(game, "level", None), Level):
+        return level.width, level.height
+    if game.bounds:
+        left, top, right, bottom = game.bounds
+        return math.ceil(right - left), math.ceil(bottom - top)
+    return game.size if isinstance(game, Demo) else (0, 0)
 
 
 def _stand_in(world: World, entity: int) -> str:
@@ -50,10 +80,14 @@ def _stand_in(world: World, entity: int) -> str:
     return "."
 
 
-def _frame(game: Demo, world: World, shown: dict[_Cell, str]) -> tuple[int, int, int, int]:
-    xs, ys = zip((0, 0), (game.size[0] - 1, game.size[1] - 1), *shown, strict=True)
-    if not all(game.size):
-        xs, ys = xs[:1] + xs[2:], ys[:1] + ys[2:]
+def _frame(game: Game, world: World, shown: dict[_Cell, str]) -> tuple[int, int, int, int]:
+    width, height = size_of(game)
+    has_level = isinstance(getattr(game, "level", None), Level) or not game.bounds
+    left, top = (0, 0) if has_level or not game.bounds else map(math.floor, game.bounds[:2])
+    corners = [(left, top), (left + width - 1, top + height - 1)]
+    xs, ys = zip(
+        *corners[: 2 if width and height and (shown or has_level) else 1], *shown, strict=True
+    )
     left, top = min(xs), min(ys)
     width, height = max(xs) - left + 1, max(ys) - top + 1
     if width * height <= _MOST_CELLS and max(width, height) <= _LONGEST_SIDE:

@@ -1,9 +1,11 @@
-"""`jostle info`: what a level file holds. It makes no world, and so compiles nothing."""
+"""`jostle info`: what a file holds. It makes no world, and so compiles nothing."""
 
 from argparse import Namespace
 from typing import Any
 
 from ...engine.levels import Level, TiledMap
+from ...systems.game import Game
+from ._board import size_of
 from ._files import read
 from ._terminal import counted, say, say_json
 
@@ -22,8 +24,9 @@ def info(options: Namespace) -> int:
     return 0
 
 
-def _described(level: Level) -> dict[str, Any]:
-    facts: dict[str, Any] = {"title": level.title, "width": level.width, "height": level.height}
+def _described(level: Level | Game) -> dict[str, Any]:
+    width, height = size_of(level) if isinstance(level, Game) else (level.width, level.height)
+    facts: dict[str, Any] = {"title": level.title, "width": width, "height": height}
     if isinstance(level, TiledMap):
         facts["layers"] = [{"name": x.name, "kind": x.kind, "count": x.count} for x in level.layers]
     return facts

@@ -1,23 +1,23 @@
 """`jostle play` and `jostle demo`: open a window, or do the next best thing."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 
 from ...engine import FileError
 from ...systems import view
-from ..base import Demo
-from ..catalog import DEMOS, demo_levels, game_for
-from ._files import level_index, read
-from ._run import result, show, stepped, write_gif
+from ...systems.game import Game
+from ..catalog import DEMOS, demo_levels
+from ._files import level_index, read, solution_of
+from ._run import length_of, played, result, show, write_gif
 from ._terminal import say, say_json, warn
 
 
 def play(options: Namespace) -> int:
     """Play a file's levels in a window, and return the exit status."""
-    levels = read(options).levels
-    first = level_index(options.file, options.level, len(levels))
-    games = [game_for(level, solid=options.solid, warn=warn) for level in levels]
+    file = read(options)
+    first, games = file.index_of(options.level), file.games()
     try:
-        view.play(games, first=first)
+        view.play(games, first=first, record=options.record)
     except view.NoDisplay as error:
         raise FileError(options.file, f"{error}; jostle run --png needs none") from error
     return 0
@@ -47,26 +47,28 @@ def demo(options: Namespace) -> int:
     return 0
 
 
-def _play_or_draw(games: list[Demo], first: int, chosen: list[Demo], options: Namespace) -> None:
+def _play_or_draw(
+    games: Sequence[Game], first: int, chosen: Sequence[Game], options: Namespace
+) -> None:
     try:
-        view.play(games, first=first)
+        view.play(games, first=first, record=options.record)
     except view.NoDisplay as error:
         warn(f"{error}: running the demo's own solution")
         _show_solutions(chosen, options, f"jostle-{options.name}.png")
 
 
-def _show_solutions(games: list[Demo], options: Namespace, png: str | None) -> None:
+def _show_solutions(games: Sequence[Game], options: Namespace, png: str | None) -> None:
     """Print each level's last board, and draw the last level's."""
     screenshot = view.screenshot if png else None
-    played = [(game, stepped(game, game.solution)) for game in games]
+    ends = [(game, played(game, solution_of(game))) for game in games]
     if screenshot and png:
-        screenshot(played[-1][0], png, world=played[-1][1])
+        screenshot(ends[-1][0], png, world=ends[-1][1])
     if options.json:
-        say_json({"levels": [{"title": g.title, **result(g, world)} for g, world in played]})
+        say_json({"levels": [{"title": g.title, **result(g, world)} for g, world in ends]})
         return
-    for game, world in played:
+    for game, world in ends:
         say(game.title)
-        show(game, world, as_json=False)
+        show(game, world, turns=length_of(solution_of(game)))
         say("")
     for written in filter(None, (png, options.gif)):
         say(f"wrote {written}")

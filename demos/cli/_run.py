@@ -1,61 +1,64 @@
-"""`jostle run`: step a level without a window."""
+"""`jostle run`: play a level without a window."""
 
 import itertools
 from argparse import Namespace
 
 from ...engine import World
 from ...systems import view
-from ..base import MOVES, Demo
-from ..catalog import game_for
+from ...systems.game import Game, actions_in, each_turn, play_turn
 from ._board import board
-from ._files import level_index, read
-from ._terminal import counted, progress, say, say_json, warn
+from ._files import read, solution_of
+from ._terminal import counted, progress, say, say_json
 
 
 def run(options: Namespace) -> int:
     """Play moves on a level with no window, print the result, and return the exit status."""
-    levels = read(options).levels
-    level = levels[level_index(options.file, options.level, len(levels))]
-    game = game_for(level, solid=options.solid, warn=warn)
+    file = read(options)
+    game = file.game(file.index_of(options.level))
     screenshot = view.screenshot if options.png else None  # without pygame, fail before the work
-    moves = game.solution if options.solution else options.moves
-    if options.gif:
+    save_gif = view.save_gif if options.gif else None
+    moves = solution_of(game) if options.solution else options.moves
+    world = played(game, moves, options.ticks)
+    if save_gif:
         write_gif(game, options.gif, moves, options.ticks)
-    world = stepped(game, moves, options.ticks)
     if screenshot:
         screenshot(game, options.png, world=world)
-    show(game, world, as_json=options.json)
+    show(game, world, turns=length_of(moves) + options.ticks, as_json=options.json)
     return 0
 
 
-def stepped(game: Demo, moves: str, ticks: int = 0) -> World:
-    """Return the game's world after these moves and ticks."""
+def length_of(moves: str) -> int:
+    """Return how many turns some moves take."""
+    return sum(1 for _ in actions_in(moves))
+
+
+def played(game: Game, moves: str, waits: int = 0) -> World:
+    """Return the game's world after these moves and waits."""
     world = game.start()
-    waits = (game.turn(world) for _ in range(ticks))
-    for _ in progress(
-        itertools.chain(game.replay(world, moves), waits), len(moves) + ticks, "ticks"
-    ):
+    for _ in progress(each_turn(game, world, moves), length_of(moves), "moves"):
         pass
+    for _ in progress(range(waits), waits, "ticks"):
+        play_turn(game, world, None)
     return world
 
 
-def write_gif(game: Demo, path: str, moves: str, ticks: int = 0) -> None:
-    """Write these moves and ticks as an animation."""
-    actions = itertools.chain(map(MOVES.get, moves.upper()), itertools.repeat(None, ticks))
-    view.save_gif(game, path, progress(actions, len(moves) + ticks, "turns drawn"))
+def write_gif(game: Game, path: str, moves: str, waits: int = 0) -> None:
+    """Write these moves and waits as an animation."""
+    actions = itertools.chain(actions_in(moves), itertools.repeat(None, waits))
+    view.save_gif(game, path, progress(actions, length_of(moves) + waits, "turns drawn"))
 
 
-def result(game: Demo, world: World) -> dict[str, object]:
+def result(game: Game, world: World) -> dict[str, object]:
     """Return what a run came to, as JSON values."""
     solved = game.outcome(world) == "won"
     return {"solved": solved, "ticks": world.tick, "board": board(game, world)}
 
 
-def show(game: Demo, world: World, *, as_json: bool) -> None:
+def show(game: Game, world: World, *, turns: int, as_json: bool = False) -> None:
     """Print the board, and how the game stands."""
     if as_json:
         say_json(result(game, world))
         return
     ending = {"won": "solved after ", "lost": "lost after ", None: ""}[game.outcome(world)]
-    ticks = ending + counted(world.tick, "tick")
-    say(*board(game, world), "    ".join(filter(None, [ticks, game.status(world)])))
+    length = counted(turns, "move") if turns and not world.tick else counted(world.tick, "tick")
+    say(*board(game, world), "    ".join(filter(None, [ending + length, game.status(world)])))

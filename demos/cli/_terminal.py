@@ -60,10 +60,11 @@ def _closed_pipe_named() -> Iterator[None]:
         raise
 
 
-def warn(message: object) -> None:
-    """Print a message on standard error."""
+def warn(message: object, *more: object) -> None:
+    """Print a message on standard error, with any more lines under it."""
     announce("")
-    print(printable(f"jostle: {message}", sys.stderr), file=sys.stderr)
+    for line in f"jostle: {message}", *more:
+        print(printable(str(line), sys.stderr), file=sys.stderr)
 
 
 def announce(message: str) -> None:

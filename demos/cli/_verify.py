@@ -1,19 +1,25 @@
-"""`jostle verify`: replay the solutions that a file gives."""
+"""`jostle verify`: replay the solutions that a file gives, or a recording."""
 
 from argparse import Namespace
 from typing import Any
 
-from ...engine.levels import Level, MalformedSolution
-from ..base import Player
-from ..catalog import game_for
-from ._files import read
-from ._terminal import counted, progress, say, say_json, warn
+from ...components import Body, Position
+from ...engine import World
+from ...engine.levels import MalformedSolution
+from ...systems.game import Game, each_turn, replay_recording
+from ..common import Player
+from ._files import Opened, read, solution_of
+from ._run import length_of
+from ._terminal import counted, progress, say, say_json
 
 
 def verify(options: Namespace) -> int:
     """Replay a file's solutions, and return the exit status."""
     file = read(options)
-    results = [_replayed(level) for level in progress(file.levels, len(file.levels), "levels")]
+    if options.recording:
+        return _verify_recording(file, options)
+    indexes = progress(range(len(file.levels)), len(file.levels), "levels")
+    results = [_replayed(file.game(index)) for index in indexes]
     if options.json:
         say_json({"levels": results})
     else:
@@ -22,17 +28,41 @@ def verify(options: Namespace) -> int:
     return int(malformed or any(result["solved"] is False for result in results))
 
 
-def _replayed(level: Level) -> dict[str, Any]:
-    game = game_for(level, warn=warn)
-    if not (moves := game.solution):
-        return {"title": level.title, "solved": None, "moves": 0, "pushes": 0}
-    world, pushes, lost = game.start(), 0, False
-    players = {entity for entity, _ in world.query(Player)}
-    for report in progress(game.replay(world, moves), len(moves), "moves"):
-        pushes += len(set(report.moved) - players)
-        lost = lost or game.outcome(world) == "lost"
+def _verify_recording(file: Opened, options: Namespace) -> int:
+    replayed = replay_recording(games := file.games(), options.recording)
+    level = f"level {replayed.level + 1}, {games[replayed.level].title!r}"
+    if options.json:
+        facts = {"turns": replayed.turns, "diverged_at": replayed.diverged_at}
+        say_json({**facts, "level": replayed.level + 1, "hash": replayed.world.state_hash()})
+    elif replayed:
+        say(f"{counted(replayed.turns, 'turn')} came out as recorded")
+    elif replayed.diverged_at:
+        say(f"turn {replayed.diverged_at} differs: {replayed.action!r} in {level}")
+    else:
+        say(f"the start of {level} differs")
+    return int(not replayed)
+
+
+def _replayed(game: Game) -> dict[str, Any]:
+    if not (moves := solution_of(game)):
+        return {"title": game.title, "solved": None, "moves": 0, "pushes": 0}
+    world, length, pushes, lost = game.start(), length_of(moves), 0, False
+    players = {*world.ids(Player).tolist(), game.player(world)}
+    before = _cells_of_bodies(world)
+    for _ in progress(each_turn(game, world, moves), length, "moves"):
+        after = _cells_of_bodies(world)
+        pushes += sum(e in before and e not in players for e, _ in after.items() - before.items())
+        before, lost = after, lost or game.outcome(world) == "lost"
     solved = not lost and game.outcome(world) == "won"
-    return {"title": level.title, "solved": solved, "moves": len(moves), "pushes": pushes}
+    return {"title": game.title, "solved": solved, "moves": length, "pushes": pushes}
+
+
+def _cells_of_bodies(world: World) -> dict[int, int]:
+    """Return each body's cell as one number."""
+    bodies = world.ids(Body, Position)
+    return dict(
+        zip(bodies.tolist(), (world.positions(bodies) @ (1 << 32, 1)).tolist(), strict=True)
+    )
 
 
 def _line(number: int, result: dict[str, Any]) -> str:

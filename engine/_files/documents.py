@@ -33,7 +33,7 @@ def write_document(
     """
     try:
         data = _serialised(kind, version, body)
-        rehearse(_from_json(data), len(data))
+        rehearse(parsed_json(data), len(data))
     except Exception as error:
         raise FileError(path, f"the {kind} would not load again: {str(error)[:500]}") from error
     try:
@@ -108,7 +108,7 @@ def _parsed(path: FilePath, kind: str, max_bytes: int) -> Any:
     except OSError as error:
         raise FileError(path, f"cannot read the {kind}: {error.strerror or error}") from error
     try:
-        return _from_json(data)
+        return parsed_json(data)
     except json.JSONDecodeError as error:
         cause = f"the {kind} is cut short or is not JSON: {error.msg}"
         raise FileError(path, cause, error.lineno) from error
@@ -116,7 +116,8 @@ def _parsed(path: FilePath, kind: str, max_bytes: int) -> Any:
         raise FileError(path, f"the {kind} is not readable JSON: {error}") from error
 
 
-def _from_json(data: bytes) -> Any:
+def parsed_json(data: bytes) -> Any:
+    """Return the JSON value of some bytes, or raise `ValueError`."""
     text = data.decode(json.detect_encoding(data), "surrogatepass")
     if json_depth(text) > _MAX_DEPTH:
         raise ValueError(f"it nests more than {_MAX_DEPTH:,} deep")

@@ -7,7 +7,7 @@ the diagonal steps. A queue for each will do, and a step needs nothing but the f
 from .grid import CHUNK_AREA, index_near
 from .jit import entry, kernel, outlined, signed
 from .layout import Array, Record
-from .leads import NOT_NEGATIVE, Lead, has_leads, has_room, lead_at
+from .leads import NOT_NEGATIVE, PathLead, has_leads, has_room, lead_at
 from .packing import COMPASS_X, COMPASS_Y, UNREACHED, cost_of_label, label_of
 from .steps import AVOID, NO_DIAGONALS, SQUEEZE
 from .terrain import (
@@ -65,7 +65,7 @@ def _is_diagonal_next(field: Field) -> bool:
 
 
 @kernel
-def _spread_from(field: Field, errand: Errand, lead: Lead) -> bool:
+def _spread_from(field: Field, errand: Errand, lead: PathLead) -> bool:
     """Offer a cost to each place next to a lead, or return False if a chunk is missing."""
     grid, (cost, at, _, _) = field.grid, lead
     above, below = index_near(grid, at, 0, -1), index_near(grid, at, 0, 1)
@@ -88,7 +88,7 @@ def _spread_from(field: Field, errand: Errand, lead: Lead) -> bool:
 
 @kernel
 def _spread_diagonally(
-    field: Field, errand: Errand, lead: Lead, sides: tuple[int, int, int, int]
+    field: Field, errand: Errand, lead: PathLead, sides: tuple[int, int, int, int]
 ) -> bool:
     grid, cost, (above, below, left, right) = field.grid, lead[0] + errand.diagonal_cost, sides
     above_left, above_right = index_near(grid, above, -1, 0), index_near(grid, above, 1, 0)
@@ -112,7 +112,7 @@ def _offer(
     field: Field,
     errand: Errand,
     queue: tuple[Array, Record],
-    origin: Lead,
+    origin: PathLead,
     offer: tuple[int, int, int],
     is_open: bool,
 ) -> None:

@@ -19,7 +19,7 @@ NOT_NEGATIVE = 0x7FFFFFFFFFFF  # this mask tells numba so
 MOST_NEW_CHUNKS = 3  # around one place
 _MOST_FROM_A_PLACE = 8
 
-Lead = tuple[int, int, int, int]
+PathLead = tuple[int, int, int, int]
 
 
 @kernel
@@ -62,7 +62,7 @@ def _has_room_for_leads(leads: Array, tally: Record) -> bool:
 
 
 @kernel
-def add_lead(leads: Array, tally: Record, keeping: int, lead: Lead, counts: bool) -> None:
+def add_lead(leads: Array, tally: Record, keeping: int, lead: PathLead, counts: bool) -> None:
     """Write a lead in any case, to spare a branch. The next overwrites one that does not count."""
     at = signed(tally.stop) & NOT_NEGATIVE
     tally.stop += int(counts)
@@ -73,7 +73,7 @@ def add_lead(leads: Array, tally: Record, keeping: int, lead: Lead, counts: bool
 
 
 @kernel
-def take_lead(field: Field, keeping: int) -> Lead:
+def take_lead(field: Field, keeping: int) -> PathLead:
     """Remove the next lead, and return it."""
     leads, tally = field.leads, field.tallies[0]
     if keeping == STACK:
@@ -88,7 +88,7 @@ def take_lead(field: Field, keeping: int) -> Lead:
 
 
 @kernel
-def lead_at(leads: Array, index: int) -> Lead:
+def lead_at(leads: Array, index: int) -> PathLead:
     """Return the key, the index in the field, the x and the y of a lead."""
     lead = leads[index & NOT_NEGATIVE]
     return signed(lead.key), signed(lead.at), signed(lead.x), signed(lead.y)

@@ -11,11 +11,10 @@ import numpy as np
 from ...components import ALL, Position
 from .._arrays import cell_array
 from .._kernels.grid import filled_cells
-from .._kernels.layout import HAS_POSITION, JUMPED, STATIC, Array, Arrow
+from .._kernels.layout import BODY, HAS_POSITION, JUMPED, STATIC, Array, Arrow
 from .._kernels.packing import entity_of_move, way_of_move
 from .._space import nearby
 from .._space.rays import ray_filter
-from .._state.hashing import hash_state
 from .._storage.built_ins import BUILT_IN_TYPES, SPATIAL_TYPES, STEPS
 from .._storage.coded import Coded, sorts
 from .._storage.growing import gathered
@@ -40,6 +39,11 @@ def revision(world: World) -> int:
     return internals_of(world).state.store.log.latest(SPATIAL_TYPES)
 
 
+def changes_so_far(world: World) -> int:
+    """Return a number that grows whenever an entity moves, comes, goes or gets a component."""
+    return internals_of(world).state.store.log.end
+
+
 def bodies(world: World, box: Arrow) -> Cells:
     """Return the cells of the bodies in a box, in id order."""
     store, edges = internals_of(world).state.store, nearby.cell_box(box)
@@ -55,6 +59,12 @@ def bodies(world: World, box: Arrow) -> Cells:
 def are_static(world: World, entities: Array) -> Array:
     """Tell for each entity whether it is a static body."""
     return internals_of(world).state.store.rows.rows_of(entities, STATIC) != 0  # type: ignore[no-any-return]
+
+
+def are_movable(world: World, entities: Array) -> Array:
+    """Tell for each entity whether it is a body that is not static."""
+    are_bodies = internals_of(world).state.store.rows.rows_of(entities, BODY) != 0
+    return are_bodies & ~are_static(world, entities)  # type: ignore[no-any-return]
 
 
 def ground(world: World, box: Arrow) -> Cells:
@@ -119,31 +129,36 @@ def welds(world: World, entities: list[int]) -> Iterator[tuple[int, int]]:
             yield entity, store.bundles.rows["entity"].item(other)
 
 
-def moves(world: World, first_pass: int = 0) -> tuple[Array, Array]:
+def moves(world: World, first_pass: int = 0, among: Array | None = None) -> tuple[Array, Array]:
     """Return the bodies that the last tick moved from this pass on, sorted, and their steps.
 
     A body that has been teleported since is left out, for its step no longer leads to where it is.
+    A world that shows a still cannot tell which those are, and needs the others as `among`.
     """
     internals = internals_of(world)
     made, store = internals.ticker.ledger.moves(first_pass), internals.state.store
-    if len(made):
+    if among is not None:
+        made = made[np.isin(entity_of_move(made), among)]
+    elif len(made):
         made = made[store.rows.rows_of(entity_of_move(made), JUMPED) == 0]
     return entity_of_move(made), STEPS.take(way_of_move(made), axis=0)
 
 
-def placements(world: World, first_pass: int = 0) -> Iterator[Placement]:
-    """Yield what the last tick placed from this pass on, less whatever has left that cell since."""
-    internals = internals_of(world)
-    ledger, store = internals.ticker.ledger, internals.state.store
-    for made in ledger.placements or ():
-        if first_pass == 0 or first_pass <= min(made.passes_before, len(ledger.passes) - 1):
-            rows = store.rows.rows_of(made.entities, HAS_POSITION)
-            now = store.rows.cells_of(rows).astype(np.int64)
-            stay = (rows != 0) & (now == made.stops).all(axis=1)
-            if stay.any():
-                yield made._replace(
-                    entities=made.entities[stay], starts=made.starts[stay], stops=now[stay]
-                )
+def placements(world: World, first_pass: int = 0) -> list[Placement]:
+    """Return what the last tick placed from this pass on."""
+    ledger = internals_of(world).ticker.ledger
+    return [
+        made
+        for made in ledger.placements or ()
+        if first_pass == 0 or first_pass <= min(made.passes_before, len(ledger.passes) - 1)
+    ]
+
+
+def are_at(world: World, entities: Array, cells: Array) -> Array:
+    """Tell for each entity whether it exists, and has this position."""
+    store = internals_of(world).state.store
+    rows = store.rows.rows_of(np.ascontiguousarray(entities), HAS_POSITION)
+    return (rows != 0) & (store.rows.cells_of(rows) == cells).all(axis=1)  # type: ignore[no-any-return]
 
 
 def queue_length(world: World) -> int:
@@ -156,8 +171,6 @@ def pass_sizes(world: World) -> list[tuple[str, int]]:
     return [(name, len(moves)) for name, moves in internals_of(world).ticker.ledger.passes]
 
 
-def likeness(world: World) -> str:
-    """Return a hash of the state without its bookkeeping, which a player cannot see change."""
-    internals = internals_of(world)
-    unseen = dict.fromkeys(("tick", "next_id", "contacts", "queue"))
-    return hash_state(internals.state, internals.pages, **unseen)
+def values(world: World, entities: Array, kind: type) -> Coded:
+    """Return the components of one type that some entities, which are in id order, have."""
+    return internals_of(world).state.store.tables.coded(Spread(entities), kind)

@@ -181,7 +181,7 @@ def _cells_of_wide(look: Look, cast: _Cast) -> Array:
 
 
 def _cells_past_corners(look: Look, reach: int) -> Array:
-    """Return the cells that only corners hide, if all those lie on one side of the line of sight."""
+    """Return the cells that only corners hide, if those are all on one side of the sight line."""
     home, cells = np.floor(look.eye).astype(np.int64), _offsets_through_corners(reach)
     cells = cells.compress(look.is_in_view(cells + look.eye), axis=0) + home
     cells = cells.compress(_rows_at(look, cells)["traits"] & STATIC == 0, axis=0)

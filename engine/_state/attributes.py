@@ -30,6 +30,11 @@ def copy_attributes(
     set_attributes(other, {name: _copy_or_share(value, memo) for name, value in attributes.items()})
 
 
+def share_attributes(world: object, other: object) -> None:
+    """Give `other` the very same ones."""
+    set_attributes(other, _added(world))
+
+
 def what_can_be_pickled(world: object) -> tuple[type, dict[str, Any]]:
     """Return the nearest of a world's classes that can be pickled, and the attributes that can."""
     kind = next(

@@ -11,7 +11,7 @@ from ._legend import character_legend, check_mapping
 from ._named_components import classes_by_name
 from ._plan import SOKOBAN_LEGEND, Batch, plan_drawing, plan_lines
 from ._sokoban.reader import SokobanLevel
-from ._text.level import TextLevel
+from ._text.level import TextLevel, find_stray
 from ._tiled.data import TiledMap
 from ._tiled.plan import plan_tiled
 
@@ -67,8 +67,11 @@ def _plan(level: Level, legend: Mapping[str, object], solid: list[str]) -> list[
         raise InvalidValue("solid names layers, which only a Tiled map has")
     if isinstance(level, SokobanLevel):
         return list(plan_drawing(level.rows, character_legend({**SOKOBAN_LEGEND, **legend})))
-    drawing = plan_drawing(level.rows, character_legend({**level.legend, **legend}))
-    return [*drawing, *plan_lines(level), Batch(("lines",), (), [])]
+    entries = character_legend({**level.legend, **legend})
+    if stray := find_stray(level.rows, entries):
+        cause = f"in {level.title!r}, {stray[1]}" if level.title else stray[1]
+        raise InvalidValue(cause) if level.path is None else FileError(level.path, cause)
+    return [*plan_drawing(level.rows, entries), *plan_lines(level), Batch(("lines",), (), [])]
 
 
 def _spawn_all(world: World, batches: list[Batch], path: str | None) -> list[list[int]]:

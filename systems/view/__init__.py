@@ -1,23 +1,24 @@
 """Draw worlds with pygame, and play them in a window.
 
-`Game`, `Camera`, `Sprite`, `Scenery` and `Sound` need no pygame, so a game's rules can be tested
-anywhere. The other names import it when they are first used, and raise `PygameMissing` without it.
+`Camera`, `Sound` and the names that come from `jostle.systems.game` need no pygame. The others
+import it when they are first used, and raise `PygameMissing` without it.
 """
 
 import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from ..game._art import Moment, Scenery, Sprite
+from ..game._game import Game, Outcome
+from ..game._grid_game import GridGame
+from ._errors import NoDisplay, PillowMissing, PygameMissing
 from ._output.sound import Sound
 from ._paint.camera import Camera
-from ._rules.art import Moment, Scenery, Sprite
-from ._rules.errors import NoDisplay, PillowMissing, PygameMissing
-from ._rules.game import Game, Outcome
 
 if TYPE_CHECKING:
     from ._output.gif import save_gif
     from ._output.stills import screenshot
-    from ._output.window import play, play_async
+    from ._output.window import play, play_async, run_in_a_window
     from ._paint.canvas import Canvas
     from ._play.loop import Loop
     from ._scene.view import View
@@ -27,6 +28,7 @@ __all__ = [
     "Camera",
     "Canvas",
     "Game",
+    "GridGame",
     "Loop",
     "Moment",
     "NoDisplay",
@@ -40,6 +42,7 @@ __all__ = [
     "map_image",
     "play",
     "play_async",
+    "run_in_a_window",
     "save_gif",
     "screenshot",
 ]
@@ -50,6 +53,7 @@ _NEED_PYGAME = {
     "View": "._scene.view",
     "play": "._output.window",
     "play_async": "._output.window",
+    "run_in_a_window": "._output.window",
     "screenshot": "._output.stills",
     "save_gif": "._output.gif",
     "map_image": "._tiles.whole_map",

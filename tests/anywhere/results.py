@@ -10,11 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from jostle import solve
 from jostle.demos.avalanche import Avalanche
 from jostle.demos.catalog import DEMOS, demo_levels
 from jostle.demos.colony import Colony
 from jostle.engine import FileError, History, saves, sight, spatial
 from jostle.engine.levels import read_tiled
+from jostle.systems.game import each_turn
 
 
 def digest(*values):
@@ -26,7 +28,10 @@ def played(game, folder):
     world = game.start()
     history = History(world)
     history.checkpoint()
-    ticks = [(world.state_hash(), dict(r.beams)) for r in game.replay(world, game.solution)]
+    ticks = [
+        (world.state_hash(), dict(world.report.beams))
+        for _ in each_turn(game, world, game.solution)
+    ]
     yield game.outcome(world), world.state_hash(), digest(ticks)
     # Two threads are asked for, which a browser does not have.
     ways = np.indices((91, 91)).reshape(2, -1).T - (45.5, 44.25)
@@ -54,6 +59,7 @@ def results():
     with tempfile.TemporaryDirectory() as folder:
         for game in [*games, Avalanche(grains=100), Colony(ants=40)]:
             yield f"{game.title}: {list(played(game, Path(folder)))}"
+        yield f"solved through the front door: {solve(demo_levels('garden')[0])}"
         yield f"deep files that were read: {list(refusals(Path(folder)))}"
 
 

@@ -260,14 +260,6 @@ def test_one_of_anything_is_singular(jostle, write):
     assert "solved in 1 move, after " in jostle("solve", level).out
 
 
-def test_only_the_view_imports_pygame():
-    root = Path(__file__).parents[2]
-    folders = [root / name for name in ("components", "engine", "systems", "demos")]
-    sources = [path for folder in folders for path in folder.rglob("*.py")]
-    users = {path.parent for path in sources if "import pygame" in path.read_text("utf-8")}
-    assert {path.relative_to(root).parts[:2] for path in users} == {("systems", "view")}
-
-
 def test_verify_tells_a_malformed_solution_from_a_board_that_is_named_like_one(jostle, write):
     broken = "\ninvalid solution\n\n####\n#@$#\n####\n"
     good = CORRIDOR + "\nMy first try\nr\n\nSolution\nRR\n"

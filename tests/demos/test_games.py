@@ -1,4 +1,5 @@
 import multiprocessing
+import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -8,9 +9,9 @@ from jostle.components import Body, Direction, LineCollider, Look, Position, Vis
 from jostle.demos.avalanche import Avalanche
 from jostle.demos.base import Player
 from jostle.demos.catalog import demo_levels, game_for
+from jostle.demos.cellars import Cellars, Monster
 from jostle.demos.colony import Ant, Colony
 from jostle.demos.crossing import Crossing, meetings
-from jostle.demos.dungeon import Dungeon, Monster
 from jostle.demos.factory import Part
 from jostle.demos.lasers import Door
 from jostle.demos.snake import Segment, Snake, segments_of
@@ -18,14 +19,15 @@ from jostle.demos.solver import solve
 from jostle.demos.stealth import Chasing, Patrol, Stealth, sees
 from jostle.engine import StateError, saves
 from jostle.engine.levels import TextLevel, read_levels
+from jostle.systems.game import actions_in, each_turn
 
-GAMES = "sokoban", "lasers", "stealth", "snake", "machine", "dungeon", "garden"
+GAMES = "sokoban", "lasers", "stealth", "snake", "machine", "cellars", "garden", "dungeon"
 PUZZLES = [game for name in GAMES for game in demo_levels(name)]
 
 
 def after(game, moves):
     world = game.start()
-    list(game.replay(world, moves))
+    game.play_moves(world, moves)
     return world
 
 
@@ -37,8 +39,8 @@ def sokoban(tmp_path, board):
 @pytest.mark.parametrize("game", PUZZLES, ids=lambda game: game.title)
 def test_each_solution_wins_on_its_last_move(game):
     world = game.start()
-    outcomes = [game.outcome(world) for _ in game.replay(world, game.solution)]
-    assert outcomes == [None] * (len(game.solution) - 1) + ["won"]
+    outcomes = [game.outcome(world) for _ in each_turn(game, world, game.solution)]
+    assert outcomes == [None] * (len([*actions_in(game.solution)]) - 1) + ["won"]
 
 
 @pytest.mark.parametrize("name", ["sokoban", "lasers"])
@@ -49,11 +51,12 @@ def test_there_are_five_levels_or_more(name):
 @pytest.mark.parametrize("name", [*GAMES, "tug", "factory", "crossing"])
 def test_a_saved_demo_goes_on_like_the_original(name, tmp_path):
     game = demo_levels(name)[-1]
-    world = after(game, game.solution[:20])
+    moves = re.findall(r"\d*\[.+?\]|\d*\S", game.solution)
+    world = after(game, "".join(moves[:20]))
     saves.save(world, tmp_path / "save.json")
     loaded = saves.load(tmp_path / "save.json", world.systems, game.components)
     for each in (world, loaded):
-        list(game.replay(each, game.solution[20:]))
+        game.play_moves(each, "".join(moves[20:]))
     assert loaded.state_hash() == world.state_hash()
 
 
@@ -103,8 +106,8 @@ def test_the_factory_merges_turns_welds_and_ships():
     (game,) = demo_levels("factory")
     world = game.start()
     loop, merged = {entity for entity, _ in world.query(Part)}, set()
-    for report in game.replay(world, game.solution):
-        assert loop <= set(report.moved)
+    for _ in each_turn(game, world, game.solution):
+        assert loop <= set(world.report.moved)
         if part := world.body_at((10, 4)):
             merged.add(world.get(part, Look).color)
     assert merged == {Look(name).color for name in ("red", "yellow", "green")}
@@ -132,20 +135,20 @@ def test_guards_chase_round_a_fence_and_each_other():
     assert len(world.query(Chasing)) == 2 and world.get(game.player(world), Position) == (5, 0)
 
 
-def test_the_dungeon_remembers_and_its_doors_let_only_some_pass():
-    (game,) = demo_levels("dungeon")
+def test_the_cellars_remember_and_their_doors_let_only_some_pass():
+    (game,) = demo_levels("cellars")
     first, world = game.start(), after(game, game.solution[:20])
     assert first.resources["explored"] < world.resources["explored"]
     assert (2, 2) in game.fog_cells_remembered(world)
-    assert [2, 2] not in game.fog_cells_in_sight(world).tolist()
-    game = Dungeon(TextLevel("#########\n#kL@d..m#\n#########", game.level.legend))
+    assert (2, 2) not in game.fog_cells_in_sight(world)
+    game = Cellars(TextLevel("#########\n#kL@d..m#\n#########", game.level.legend))
     world = after(game, "LL....")
     assert (game.outcome(world), world.get(game.player(world), Position)) == (None, (3, 1))
     assert world.query(Monster)[0][1][0].awake and game.outcome(after(game, "RR...")) == "lost"
 
 
-def test_the_dungeon_names_the_next_goal_until_it_is_won():
-    (game,) = demo_levels("dungeon")
+def test_the_cellars_name_the_next_goal_until_they_are_won():
+    (game,) = demo_levels("cellars")
     said = [game.status(after(game, moves)) for moves in ("", game.solution[:-1], game.solution)]
     assert said == ["find the key", "find the stairs", ""]
 

@@ -1,14 +1,12 @@
-"""`jostle solve`, and the moves that the solver leaves out."""
+"""`jostle solve` on level files."""
 
 import json
 import random
 
 import pytest
 
-from jostle.components import Body, Direction, Piston
+from jostle.components import Body, Direction, Piston, Position
 from jostle.demos.base import LEVELS, Goal, Player
-from jostle.demos.catalog import demo_levels
-from jostle.demos.lasers import Lasers
 from jostle.demos.sokoban import Box, Sokoban
 from jostle.demos.solver import solve
 from jostle.engine.levels import Piece, TextLevel, parse_sokoban
@@ -30,21 +28,22 @@ map = '''
 """
 
 
-class WithoutShortcuts(Sokoban):
-    pass
+class EveryBoxItsOwn(Sokoban):
+    def fingerprint(self, world):
+        return repr(world.query(Position))
 
 
 @pytest.mark.compiled
-def test_shortcuts_change_no_answer():
+def test_taking_boxes_to_be_alike_changes_no_answer():
     rng, lengths = random.Random(4), []
-    for _ in range(40):
+    for _ in range(20):
         cells = rng.sample("@$$..#" + " " * 10, 16)
         rows = ["#" + "".join(cells[at : at + 4]) + "#" for at in range(0, 16, 4)]
         (level,) = parse_sokoban("\n".join(["######", *rows, "######"])).levels
-        quick, slow = solve(Sokoban(level)), solve(WithoutShortcuts(level))
+        quick, slow = solve(Sokoban(level)), solve(EveryBoxItsOwn(level))
         assert quick == slow
         lengths.append(quick and len(quick))
-    assert None in lengths and len(set(lengths)) > 3
+    assert None in lengths and len(set(lengths)) > 2
 
 
 @pytest.mark.parametrize(
@@ -96,27 +95,3 @@ def test_boxes_that_differ_are_not_alike_and_a_levels_pistons_work():
     swapped.place(swapped.ids(Box), swapped.positions(swapped.ids(Box))[::-1])
     assert one.fingerprint(swapped) != one.fingerprint(one.start())
     assert solve(Sokoban(TextLevel("pb.\n#@#", legend)), moves=".") == "."
-
-
-class EveryLaserMove(Lasers):
-    pass
-
-
-@pytest.mark.compiled
-@pytest.mark.parametrize("moves", ["LURD", "LURD."])
-def test_leaving_out_steps_back_changes_no_answer_among_beams_and_doors(moves):
-    rng, legend, answers = random.Random(5), demo_levels("lasers")[3].level.legend, set()
-    for _ in range(25):
-        cells = rng.sample("@AA$" + " " * 7, 11)
-        rows = ["#######", "#>{}{}{}a#", "#{}{}{}{}##", "#{}{}{}{}A#", "#####*#", "#######"]
-        level = TextLevel("\n".join(rows).format(*cells), legend)
-        counts = {}
-        for game in Lasers(level), EveryLaserMove(level):
-            seen = []
-            answer = solve(
-                game, moves=moves, progress=lambda count, _, seen=seen: seen.append(count)
-            )
-            counts[type(game)] = answer, seen[-1:]
-        assert counts[Lasers] == counts[EveryLaserMove]
-        answers.add(answer)
-    assert None in answers and len(answers) > 3

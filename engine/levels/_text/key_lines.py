@@ -72,6 +72,8 @@ class _Scanner:
                 self.enter_item()
             self.table, self.header_brackets = self.key, 0
         else:
+            if self.header_brackets and self.items[self.key]:  # as [[levels.lines]] is in a level
+                self.enter(self.items[self.key] - 1)
             self.enter(_unquoted(token))
 
     def take_value(self, token: str) -> None:

@@ -1,9 +1,8 @@
 """A level drawn in characters, whether in code or in a TOML file."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 from ....components import Direction, LineCollider
 from ....components._checks import set_fields
@@ -12,7 +11,7 @@ from ....components._movement import Rule
 from ..._errors import InvalidType, InvalidValue
 from .. import _limits as limits
 from .._legend import Piece, as_components, character_legend, check_components
-from .._run_length import expand, expanded_length
+from .._moves import expanded_moves
 from .._source import printable, quoted
 
 
@@ -27,7 +26,7 @@ class TextLevel:
 
     Each of `lines` is a `LineCollider` in the map's coordinates, or a list of components with one.
     `rule` and `gravity` are for the caller to pass to `physics()`. `solution` is expanded to one of
-    `lurdLURD` a tick, or "." to wait. `game` and `hint` are for the game to use.
+    `lurdLURD` a turn, "." to wait, or a key in brackets. `game` and `hint` are for the game to use.
     """
 
     title: str
@@ -71,11 +70,18 @@ class TextLevel:
             lines=tuple(_line(entry) for entry in lines),
             rule=checked_rule(rule),
             gravity=None if gravity is None else checked_direction("gravity", gravity),
-            solution=expanded_solution(solution),
+            solution=expanded_moves(solution),
             game=printable(checked_text("game", game)),
             hint="\n".join(printable(s) for s in checked_text("hint", hint).strip().split("\n")),
             path=None,
         )
+
+
+def level_of_rows(rows: Sequence[str], legend: Mapping[str, object], **options: Any) -> TextLevel:
+    """Return a level with just these rows. Only `spawn_level` checks them against a legend."""
+    level = TextLevel(".", legend, **options)
+    set_fields(level, rows=tuple(rows), width=max(map(len, rows), default=0), height=len(rows))
+    return level
 
 
 def checked_text(name: str, value: object) -> str:
@@ -109,7 +115,7 @@ def map_rows(drawing: object) -> tuple[str, ...]:
     return tuple(row[len(indent) :] for row in rows)
 
 
-def find_stray(rows: Sequence[str], legend: Mapping[str, object]) -> tuple[int, str] | None:
+def find_stray(rows: Sequence[str], legend: Iterable[str]) -> tuple[int, str] | None:
     """Return the first row with a character that means nothing, and a message about it."""
     known = {" ", ".", *legend}
     for y, row in enumerate(rows):
@@ -119,18 +125,6 @@ def find_stray(rows: Sequence[str], legend: Mapping[str, object]) -> tuple[int, 
                 return y, f"the map has a tab at {x, y}, whose width is unknown: use spaces"
             return y, f"the map has {row[x]!r} at {x, y}, which is not in the legend"
     return None
-
-
-def expanded_solution(solution: object) -> str:
-    """Return a solution with one letter for each move, or raise."""
-    code = re.sub(r"\s+", "", checked_text("solution", solution))
-    if foreign := re.search(r"[^lurdLURD.0-9()]", code):
-        raise InvalidValue(f"the solution has {foreign[0]!r}: use L, U, R, D, or . to wait")
-    try:
-        expanded_length(code, limits.MOVES, "moves")
-    except ValueError as error:
-        raise InvalidValue(f"invalid solution: {error}") from None
-    return expand(code)
 
 
 def _line(entry: object) -> tuple[object, ...]:

@@ -8,13 +8,13 @@ from typing import Any
 
 import pygame
 
-from ....components import Direction
-from ....engine import FileError, InvalidType, Report, World
-from .._play import hud
+from ....engine import FileError, InvalidType
+from ...game._game import Game
+from .._errors import PillowMissing
+from .._play.film import Picture
+from .._play.playthrough import Playthrough
 from .._play.screen import Screen
-from .._rules.errors import PillowMissing
-from .._rules.game import Game, ticks_of_turn
-from .stills import checked_size, still_of
+from .stills import checked_size, picture_of
 
 _FRAME, _FIRST_FRAME, _LAST_FRAME = 40, 700, 1800  # milliseconds
 _TURN = 4 * _FRAME  # how long a tick is shown, in a game that has no rate
@@ -25,7 +25,7 @@ _SAMPLES = 8  # frames from which the palette is chosen
 def save_gif(
     game: Game,
     path: str | os.PathLike[str],
-    actions: Iterable[Direction | str | None],
+    actions: Iterable[Any],
     *,
     size: tuple[int, int] = (720, 480),
 ) -> None:
@@ -61,38 +61,33 @@ def save_gif(
         raise FileError(path, f"cannot write the GIF: {error.strerror or error}") from error
 
 
-def _film(
-    game: Game, actions: Iterable[Direction | str | None], size: tuple[int, int]
-) -> list[tuple[bytes, int]]:
+def _film(game: Game, actions: Iterable[Any], size: tuple[int, int]) -> list[tuple[bytes, int]]:
     """Return the frames, compressed, with their milliseconds. The first and last are at rest."""
-    screen = Screen(game, game.start())
-    screen.frame_level((size[0], size[1] + hud.BOTTOM))
+    run = Playthrough(game, can_undo=False)
+    screen = Screen(game, run.world)
 
     def shot(alpha: float) -> bytes:
-        return zlib.compress(pygame.image.tobytes(still_of(screen, size, alpha), "RGB"), 1)
+        return zlib.compress(pygame.image.tobytes(picture_of(screen, size, alpha), "RGB"), 1)
 
     first, frames = shot(1), list[bytes]()
     each_tick = 1000 / game.rate if game.rate else _TURN
-    step, due = _FRAME, _FRAME  # in the game's own milliseconds
-    for done, _ in enumerate(_ticks(game, screen.world, actions)):
-        while (alpha := due / each_tick - done) <= 1 + 1e-9:
-            screen.seconds += _FRAME / 1000
+    step, due, done = _FRAME, _FRAME, 0.0  # the first two are in the game's own milliseconds
+    for picture in _pictures(run, actions):
+        length, screen.timeline.clock = picture.share if game.rate else 1.0, done
+        screen.show(picture)
+        while (alpha := (due / each_tick - done) / length) <= 1 + 1e-9:
+            screen.seconds, screen.timeline.clock = screen.seconds + _FRAME / 1000, due / each_tick
             frames.append(shot(min(max(alpha, 0), 1)))
             if len(frames) == _MOST_FRAMES:
                 frames, step = frames[1::2], 2 * step
             due += step
+        done += length
+    screen.cut()
     return [(first, _FIRST_FRAME), *((each, _FRAME) for each in frames), (shot(1), _LAST_FRAME)]
 
 
-def _ticks(game: Game, world: World, actions: Iterable[Direction | str | None]) -> Iterator[Report]:
+def _pictures(run: Playthrough, actions: Iterable[Any]) -> Iterator[Picture]:
     for action in actions:
-        if game.outcome(world):
+        if run.outcome:
             return
-        if game.settles and not game.rate:
-            yield from (each for each in ticks_of_turn(game, world, action) if not _is_idle(each))
-        else:
-            yield game.turn(world, action)
-
-
-def _is_idle(report: Report) -> bool:
-    return not (len(report.move_arrays().entities) or report.placed)
+        yield from (x for x in run.pictures_of([action]) if run.game.rate or not x.is_idle)

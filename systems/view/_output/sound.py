@@ -6,6 +6,8 @@ from typing import Any
 from ....components import _checks as check
 from ....engine import FileError, InvalidValue
 
+_MOST_AT_ONCE = 64
+
 
 class Sound:
     """`Sound` is a WAV or Ogg file, which is loaded when it is first played."""
@@ -37,5 +39,9 @@ class Sound:
         except pygame.error as error:
             raise FileError(self._path, f"cannot load the sound: {error}") from error
         self._loaded.set_volume(self._volume)
-        self._loaded.play()
-        return True
+        if pygame.mixer.find_channel() is None and pygame.mixer.get_num_channels() < _MOST_AT_ONCE:
+            pygame.mixer.set_num_channels(pygame.mixer.get_num_channels() + 1)
+        channel = pygame.mixer.find_channel(True)  # past the limit, the oldest sound gives way
+        if channel is not None:
+            channel.play(self._loaded)
+        return channel is not None

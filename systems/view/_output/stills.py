@@ -2,13 +2,15 @@
 
 import os
 
+import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from ....components import _checks as check
 from ....engine import FileError, InvalidType, World
-from .._play import hud
+from ...game._any_game import started
+from ...game._game import Game
 from .._play.screen import Screen
-from .._rules.game import Game
 
 
 def screenshot(
@@ -21,7 +23,7 @@ def screenshot(
     """Write a PNG of a game's world, by default as it starts. It needs no display."""
     if not isinstance(game, Game):
         raise InvalidType(f"screenshot takes a Game first, not {game!r}: try Game(), path, world=")
-    picture = still_of(Screen(game, game.start() if world is None else world), checked_size(size))
+    picture = _whole_level(game, started(game) if world is None else world, size)
     try:
         with open(path, "wb") as file:
             pygame.image.save(picture, file, "picture.png")
@@ -30,11 +32,23 @@ def screenshot(
         raise FileError(path, f"cannot write the picture: {cause}") from error
 
 
-def still_of(screen: Screen, size: tuple[int, int], alpha: float = 1.0) -> pygame.Surface:
-    """Return a picture of a screen, without its key help."""
-    surface = pygame.Surface((size[0], size[1] + hud.BOTTOM), 0, 32)
+def pixels_of(game: Game, world: World, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """Return what `screenshot` would write, as an array of shape (height, width, 3)."""
+    return pygame.surfarray.array3d(_whole_level(game, world, size)).swapaxes(0, 1).copy()
+
+
+def _whole_level(game: Game, world: World, size: tuple[int, int]) -> pygame.Surface:
+    screen = Screen(game, world)
+    screen.framing.may_follow = False
+    return picture_of(screen, checked_size(size))
+
+
+def picture_of(screen: Screen, size: tuple[int, int], alpha: float = 1.0) -> pygame.Surface:
+    """Return a picture of a screen."""
+    surface = pygame.Surface(size, 0, 32)
     screen.draw(surface, screen.game.title, alpha=alpha)
-    return surface.subsurface((0, 0), size)
+    screen.draw_games_hud(surface)
+    return surface
 
 
 def checked_size(size: tuple[int, int]) -> tuple[int, int]:

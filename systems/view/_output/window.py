@@ -4,17 +4,19 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol
 
 import pygame
 
 from ....engine._kernels.jit import can_compile, compiling_beside
 from ..._warm_up import checked_features, use_features
+from ...game._any_game import checked_games
+from ...game._game import Game
+from .._errors import NoDisplay
 from .._paint.text import Lettering
 from .._play import hud
-from .._play.loop import Loop, checked_games
-from .._rules.errors import NoDisplay
-from .._rules.game import Game
+from .._play.loop import Loop
 from .stills import checked_size
 
 _FRAME_RATE = 60
@@ -25,12 +27,28 @@ _SHARE_OF_DESKTOP = 0.95, 0.88  # the rest is for the title bar and the desktop'
 _INVISIBLE_DRIVERS = ("dummy", "offscreen", "evdev")
 
 
+class LikeALoop(Protocol):
+    """This is what a window needs of what it shows."""
+
+    running: bool
+
+    def handle(self, event: pygame.event.Event) -> None:
+        """Answer one event."""
+
+    def update(self, seconds: float) -> None:
+        """Let time pass."""
+
+    def draw(self, surface: pygame.Surface) -> None:
+        """Draw a frame."""
+
+
 def play(
     games: Game | Sequence[Game],
     *,
     first: int = 0,
     size: tuple[int, int] = (1120, 760),
     save_folder: str | os.PathLike[str] = ".",
+    record: str | os.PathLike[str] | None = None,
 ) -> None:
     """Open a resizable window and play until the player quits. The arguments are `Loop`'s.
 
@@ -38,9 +56,24 @@ def play(
     uncompiled waits, behind a message. Raises `NoDisplay` if no one could see the window.
     """
     levels = checked_games(games)
-    features, clock = _features(levels), pygame.time.Clock()
+    options: dict[str, Any] = {"first": first, "save_folder": save_folder, "record": record}
+    _run(lambda scale: Loop(levels, ui_scale=scale, **options), size, _features(levels))
+
+
+def run_in_a_window(
+    make: Callable[[float], LikeALoop], *, size: tuple[int, int] = (1120, 760)
+) -> None:
+    """Do `play` for anything that has a `Loop`'s `running`, `handle`, `update` and `draw`.
+
+    `make` is called once the window is open, with the scale that words need on this desktop.
+    """
+    _run(make, size, [])
+
+
+def _run(make: Callable[[float], LikeALoop], size: tuple[int, int], features: list[str]) -> None:
+    clock = pygame.time.Clock()
     with _opened(size) as window, contextlib.suppress(_Quit), compiling_beside(window.wait):
-        loop = Loop(levels, first=first, save_folder=save_folder, ui_scale=window.scale)
+        loop = make(window.scale)
         window.show(loop)
         if can_compile():
             use_features(features)
@@ -55,6 +88,7 @@ async def play_async(
     first: int = 0,
     size: tuple[int, int] = (1120, 760),
     save_folder: str | os.PathLike[str] = ".",
+    record: str | os.PathLike[str] | None = None,
 ) -> None:
     """Do `play`, but give way to asyncio after each frame, as a browser needs.
 
@@ -64,7 +98,9 @@ async def play_async(
 
     levels = checked_games(games)
     with _opened(size) as window:
-        loop = Loop(levels, first=first, save_folder=save_folder, ui_scale=window.scale)
+        loop = Loop(
+            levels, first=first, save_folder=save_folder, ui_scale=window.scale, record=record
+        )
         while loop.running:
             due = time.monotonic() + 1 / _FRAME_RATE
             window.show(loop)
@@ -92,7 +128,7 @@ class _Window:
         self._frame_began = time.monotonic()
         self._is_drawing = False
 
-    def show(self, loop: Loop) -> None:
+    def show(self, loop: LikeALoop) -> None:
         """Run one frame, and put it on the screen."""
         before, self._frame_began = self._frame_began, time.monotonic()
         for event in pygame.event.get():
@@ -150,6 +186,7 @@ def _open(size: tuple[int, int]) -> float:
         pygame.display.set_caption("Jostle")
         size, scale = fitted_window(size, [*pygame.display.get_desktop_sizes(), (0, 0)][0])
         pygame.display.set_mode(size, pygame.RESIZABLE)
+        pygame.key.stop_text_input()  # or an input method would swallow the letters
     except pygame.error as error:
         raise NoDisplay(f"cannot open a window: {error}") from error
     with contextlib.suppress(pygame.error, NotImplementedError):  # the keys will do without pads

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 
+from ....components import Position
 from ....components import _checks as check
 from ....components._checks import Point
 from ....engine import InvalidValue
-
-Box = tuple[float, float, float, float]
+from ...game._art import Box as Box
 
 DETAILED = 8  # pixels to a cell, from which cells are drawn as pictures and not as dots
 _SMALLEST, _LARGEST, _LARGEST_FIT = 1e-7, 256.0, 88.0
@@ -24,6 +24,8 @@ class Camera:
         """The picture's size in pixels. The view sets it at each frame."""
         self.following: int | None = None
         """The entity that is kept in the middle."""
+        self.limits: Box | None = None
+        """A box that the picture stays within, or is centred on where it is the larger."""
         self._scale = _positive("scale", scale)
         self._fitted: Box | None = None
 
@@ -40,10 +42,7 @@ class Camera:
 
     def fit(self, box: Iterable[float]) -> None:
         """Show all of `(left, top, right, bottom)`, now and whenever the size changes."""
-        edges = [check.real("an edge of the box", edge) for edge in box]
-        if len(edges) != 4 or not all(map(math.isfinite, edges)):
-            raise InvalidValue(f"box must be a finite (left, top, right, bottom), not {box!r}")
-        self._fitted, self.following = (edges[0], edges[1], edges[2], edges[3]), None
+        self._fitted, self.following = checked_box("box", box), None
         self.resize(self.size)
 
     def follow(self, entity: int, *, scale: float | None = None) -> None:
@@ -81,9 +80,14 @@ class Camera:
         return left + x * scale, top + y * scale
 
     def to_world(self, pixel: Iterable[float]) -> Point:
-        """Return the point of the grid under a pixel. Round it down for the cell."""
+        """Return the point of the grid under a pixel."""
         (x, y), (left, top), scale = pixel, self._origin(), self.scale
         return (x - left) / scale, (y - top) / scale
+
+    def cell_at(self, pixel: Iterable[float]) -> Position:
+        """Return the cell under a pixel."""
+        edge = check.MAX_CELL
+        return Position(*(min(max(math.floor(each), -edge), edge) for each in self.to_world(pixel)))
 
     def _origin(self) -> tuple[int, int]:
         scale, (x, y) = self.scale, self.center
@@ -95,6 +99,28 @@ class Camera:
 
     def __repr__(self) -> str:
         return f"Camera(center={self.center}, scale={self.scale})"
+
+
+def keep_within_limits(camera: Camera) -> None:
+    """Move a camera as little as its limits ask."""
+    if camera.limits is None:
+        return
+    left, top, right, bottom = checked_box("limits", camera.limits)
+    center = []
+    for at, low, high, pixels in zip(
+        camera.center, (left, top), (right, bottom), camera.size, strict=True
+    ):
+        half = min(pixels / camera.scale, high - low) / 2
+        center.append(min(max(at, low + half), high - half))
+    camera.center = center[0], center[1]
+
+
+def checked_box(name: str, box: Iterable[float]) -> Box:
+    """Return the edges of a box, or raise."""
+    edges = [check.real(f"an edge of the {name}", edge) for edge in box]
+    if len(edges) != 4 or not all(map(math.isfinite, edges)):
+        raise InvalidValue(f"{name} must be a finite (left, top, right, bottom), not {box!r}")
+    return edges[0], edges[1], edges[2], edges[3]
 
 
 def _positive(name: str, value: float) -> float:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import pygame
 
+from ....components import Position
 from ....components import _checks as check
 from ....components._checks import Point
 from ....engine import InvalidType, InvalidValue, StateError
@@ -14,6 +15,7 @@ from .colors import Color, Rgb, rgb
 from .images import resized, with_alpha
 from .text import Lettering
 
+Spot = Point | Position
 _ANCHORS = {"left": "midleft", "center": "center", "right": "midright"}
 _LARGEST_SMOOTH_DOT, _LARGEST_TEXT, _LARGEST_IMAGE = 128, 400, 8192  # pixels
 
@@ -38,8 +40,14 @@ class Canvas:
             raise StateError("only a canvas from View.draw knows where entities are drawn")
         return self._place_of(entity)
 
+    def pointed_cell(self) -> Position:
+        """Return the cell under the mouse pointer, if the surface is all or part of a window."""
+        x, y = pygame.mouse.get_pos() if pygame.display.get_init() else (0, 0)
+        left, top = self.surface.get_abs_offset()
+        return self.camera.cell_at((x - left, y - top))
+
     def image(
-        self, center: Point, image: pygame.Surface, *, size: Point | None = None, degrees: float = 0
+        self, center: Spot, image: pygame.Surface, *, size: Point | None = None, degrees: float = 0
     ) -> None:
         """Draw a surface, turned clockwise. By default it is a cell wide, and in proportion."""
         if not isinstance(image, pygame.Surface):
@@ -53,7 +61,7 @@ class Canvas:
             picture = pygame.transform.rotate(picture, -degrees) if degrees else picture
             self.surface.blit(picture, picture.get_rect(center=(round(pixel[0]), round(pixel[1]))))
 
-    def line(self, start: Point, end: Point, color: Color, *, width: float = 0.06) -> None:
+    def line(self, start: Spot, end: Spot, color: Color, *, width: float = 0.06) -> None:
         """Draw a segment with round ends. However long it is, it costs only the part on screen."""
         left, top, right, bottom = self.camera.visible
         part = clipped(start, end, (left - width, top - width, right + width, bottom + width))
@@ -74,7 +82,7 @@ class Canvas:
         for tip in part:
             self.dot(tip, shade, radius=width / 2)
 
-    def arrow(self, start: Point, end: Point, color: Color, *, width: float = 0.06) -> None:
+    def arrow(self, start: Spot, end: Spot, color: Color, *, width: float = 0.06) -> None:
         """Draw a segment with a head at its end."""
         self.line(start, end, color, width=width)
         back = math.atan2(start[1] - end[1], start[0] - end[0])
@@ -82,7 +90,7 @@ class Canvas:
             barb = end[0] + 2.8 * width * math.cos(turn), end[1] + 2.8 * width * math.sin(turn)
             self.line(end, barb, color, width=width)
 
-    def dot(self, center: Point, color: Color, *, radius: float = 0.1) -> None:
+    def dot(self, center: Spot, color: Color, *, radius: float = 0.1) -> None:
         """Draw a filled circle."""
         size = max(round(2 * radius * self.camera.scale), 2)
         if not (pixel := self._near_screen(center, size)):
@@ -94,7 +102,7 @@ class Canvas:
             self.surface.blit(_disc(size, rgb(color)), corner)
 
     def text(
-        self, at: Point, text: str, color: Color, *, size: float = 0.5, align: str = "center"
+        self, at: Spot, text: str, color: Color, *, size: float = 0.5, align: str = "center"
     ) -> None:
         """Draw one line of text, `size` cells high.
 
@@ -108,7 +116,7 @@ class Canvas:
                 self.surface, text, height, rgb(color), **{_ANCHORS[align]: pixel}
             )
 
-    def _near_screen(self, point: Point, margin: float) -> Point | None:
+    def _near_screen(self, point: Spot, margin: float) -> Point | None:
         (x, y), (width, height) = self.camera.to_screen(point), self.surface.get_size()
         return (x, y) if -margin < x < width + margin and -margin < y < height + margin else None
 
@@ -122,7 +130,7 @@ def canvas_for_frame(
     return canvas
 
 
-def clipped(start: Point, end: Point, box: Box) -> tuple[Point, Point] | None:
+def clipped(start: Spot, end: Spot, box: Box) -> tuple[Point, Point] | None:
     """Return the part of a segment in a box, by Liang and Barsky's method."""
     enter, leave = 0.0, 1.0
     (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]

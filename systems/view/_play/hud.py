@@ -12,9 +12,11 @@ GRAY = PALETTE["gray"]
 KEYCAP = mix(PANEL, GRAY, 0.24)
 
 
-def board_area(pen: Lettering, size: tuple[int, int], *, right: int = 0) -> pygame.Rect:
+def board_area(
+    pen: Lettering, size: tuple[int, int], *, top: int = TOP, bottom: int = BOTTOM, right: int = 0
+) -> pygame.Rect:
     """Return what the bars leave. A window too small for them is all board."""
-    top, bottom = pen.px(TOP), pen.px(BOTTOM)
+    top, bottom = pen.px(top), pen.px(bottom)
     area = pygame.Rect(0, top, size[0] - pen.px(right), size[1] - top - bottom)
     return area if min(area.size) > 0 else pygame.Rect((0, 0), size)
 

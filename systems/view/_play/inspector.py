@@ -44,13 +44,12 @@ class Inspector:
                 self._pushes.setdefault(push.entity, []).append(push)
         return self._pushes.get(entity, [])
 
-    def mark(self, canvas: Canvas, world: World, passes: int | None) -> None:
+    def mark(self, canvas: Canvas, world: World, motion: Motion) -> None:
         """Ring each claimed body, and draw each force from its body, red if it was stopped."""
         if canvas.camera.scale < _SMALLEST_MARKED:
             return
         report = world.report
         self._read(report)
-        motion = Motion(world, float(passes is not None), passes or 0)
         entities = np.unique(probe.bodies(world, with_margin(canvas.camera.visible)).entities)
         shifts = motion.shifts(entities, world.positions(entities) + 0.5).tolist()
         causes = {(stop.entity, stop.direction): stop.cause for stop in self._blocked}

@@ -3,12 +3,15 @@
 import json
 import os
 from pathlib import Path
+from typing import Literal
 
 import pygame
 
 from ....components import Direction
+from .._input.controls import Stroke
 from .._paint.colors import BLACK, PALETTE, PANEL, WHITE
 from .._paint.text import Lettering
+from . import hud
 from .hud import GRAY, KEYCAP, PAD
 
 _CARD_WIDTH, _CARD_HEIGHT, _GAP = 250, 52, 10
@@ -60,22 +63,39 @@ class Menu:
         self._columns = 1
         self._cards: dict[int, pygame.Rect] = {}
 
-    def move(self, direction: Direction) -> None:
+    def press(self, stroke: Stroke) -> Literal["moved", "chosen", "closed", ""]:
+        """Answer a key, a pad's button or a click, and say what it has done."""
+        if isinstance(stroke.meaning, Direction):
+            self._move(stroke.meaning)
+            return "moved"
+        if stroke.name == "mouse1":
+            under = [k for k, card in self._cards.items() if card.collidepoint(stroke.event.pos)]
+            self.chosen = under[0] if under else self.chosen
+            return "chosen" if under else ""
+        if stroke.meaning in ("go on", "wait", "confirm"):
+            return "chosen"
+        return "closed" if stroke.meaning in ("quit", "levels", "undo") else ""
+
+    def scroll(self, event: pygame.event.Event) -> None:
+        """Answer the mouse's wheel."""
+        if event.type == pygame.MOUSEWHEEL and event.y:
+            self._move(Direction.UP if event.y > 0 else Direction.DOWN)
+
+    def _move(self, direction: Direction) -> None:
         """Choose the neighbouring card, or the first or the last if there is none."""
         wanted = self.chosen + direction.dx + direction.dy * self._columns
         self.chosen = min(max(wanted, 0), len(self._titles) - 1)
 
-    def card_at(self, pixel: tuple[int, int]) -> int | None:
-        """Return the level whose card was last drawn under a pixel, or None."""
-        return next((k for k, card in self._cards.items() if card.collidepoint(pixel)), None)
+    def draw(self, pen: Lettering, surface: pygame.Surface) -> None:
+        """Draw the page that has the chosen card, between the bars."""
+        self._draw_page(pen, surface, area := hud.board_area(pen, surface.get_size()))
+        if area.top:
+            count = len(self._titles)
+            status = f"{sum(map(self._progress.is_won, range(count)))} of {count} won"
+            hud.draw_heading(pen, surface, "Levels", "", status)
+            hud.draw_keys(pen, surface, [("Arrows", "choose"), ("Enter", "play"), ("Esc", "back")])
 
-    def status(self) -> str:
-        """Return how many levels have been won."""
-        count = len(self._titles)
-        return f"{sum(map(self._progress.is_won, range(count)))} of {count} won"
-
-    def draw(self, pen: Lettering, surface: pygame.Surface, area: pygame.Rect) -> None:
-        """Draw the page that has the chosen card."""
+    def _draw_page(self, pen: Lettering, surface: pygame.Surface, area: pygame.Rect) -> None:
         surface.fill(BLACK, area)
         inner, gap = area.inflate(-2 * pen.px(PAD), -2 * pen.px(PAD)), pen.px(_GAP)
         self._columns = max((inner.width + gap) // (pen.px(_CARD_WIDTH) + gap), 1)

@@ -1,49 +1,32 @@
-"""One level being played: its world, its history and the clock. It knows nothing of pygame."""
+"""The loop's second job: to play one level's turns, with undo, saves and a recording."""
 
-import os
-import re
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Any
 
-from ....components import Direction
-from ....engine import History, InvalidType, InvalidValue, Report, Snapshot, World, saves
-from ....engine._seams import for_view as probe
-from .._rules.game import Game, ticks_of_turn
+from ....engine import History, InvalidValue, Snapshot, saves
+from ....engine._seams.for_games import digest_without, watching
+from ...game._any_game import play_turn, started
+from ...game._game import Game, answer, ticks_of_turn
+from ...game._grid_game import GridGame
+from ...game._recordings import Recorder, ticks_one_by_one
+from .._scene.motion import slides_of_tick
+from .film import Film, Picture
 
-Action = Direction | str | None
-
-_SLIDE_SECONDS = 0.11  # of a move in a game of one tick to a key press
-_MOST_BUFFERED = 32
-_MOST_BUFFERED_IN_REAL_TIME = 3  # more would play out long after the keys were pressed
-_MOST_TICKS_A_FRAME = 3
-
-
-def file_name_for(game: Game) -> str:
-    """Return a game's title as the start of a file's name."""
-    return re.sub(r"[\W_]+", "-", game.title.lower()).strip("-")[:60] or "level"
+_UNSEEN = "tick", "next_id", "contacts", "queue"  # a player cannot see these change
 
 
 class Playthrough:
-    """A playthrough turns the player's actions and the passing time into ticks."""
+    """A playthrough is a game and its live world. It knows nothing of time, or of pygame."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, *, can_undo: bool, recorder: Recorder | None = None) -> None:
         if game.rate is not None and not 0 < game.rate < 1e6:
             raise InvalidValue(f"rate must be None or a number of ticks a second, not {game.rate}")
-        self.game, self.world = game, game.start()
-        if not isinstance(self.world, World):
-            raise InvalidType(f"{type(game).__name__}.start must return a World, not {self.world}")
-        self._history = History(self.world)
-        self._turn_began: tuple[Snapshot, str] | None = None
+        self.game, self.world = game, started(game)
         self.outcome = game.outcome(self.world)
-        self.next_level: int | None = None
-        """The level that the game has asked for. No tick runs while there is one."""
-        self.paused = False
-        self.alpha = 1.0
-        self.passes: int | None = None
-        """How many of the last tick's passes are shown, while they are being stepped through."""
-        self.buffer: deque[Action] = deque()
-        self._turn: Iterator[Report] | None = None  # the rest of a turn, in a game that settles
+        self._history, self._can_undo, self._recorder = History(self.world), can_undo, recorder
+        self._turn_began: tuple[Snapshot, str] | None = None
 
     @property
     def history(self) -> History:
@@ -51,94 +34,29 @@ class Playthrough:
         self._enter_turn()
         return self._history
 
-    @property
-    def is_over(self) -> bool:
-        """Whether the game has ended, or has asked for another level."""
-        return bool(self.outcome) or self.next_level is not None
+    def pictures_of(self, actions: Sequence[Any], *, by_hand: bool = True) -> Iterator[Picture]:
+        """Play some actions, and give the pictures of what they do.
 
-    def _enter_turn(self) -> None:
-        """A turn takes an undo only if it has left the world other than it found it."""
-        if self._turn_began:
-            before, likeness = self._turn_began
-            self._turn_began = None
-            if probe.likeness(self.world) != likeness:
-                self._history.checkpoint(before)
+        A `GridGame` plays them at once. Any other game runs each tick when its picture is asked
+        for. With a rate, the actions share a tick, and undo returns to it if it was `by_hand`.
+        """
+        if self.game.rate and by_hand and self._can_undo:
+            self.history.checkpoint()
+        if isinstance(self.game, GridGame):
+            return iter(self._filmed(actions))
+        return self._tick_by_tick(actions)
 
-    def ask(self, action: Action) -> None:
-        """Queue an action for a tick of its own."""
-        room = _MOST_BUFFERED if self.game.rate is None else _MOST_BUFFERED_IN_REAL_TIME
-        if len(self.buffer) < room and not self.outcome:
-            self.buffer.append(action)
+    def press_after_the_end(self, key: str) -> None:
+        """Let a plain game answer one of its keys, though it runs no more ticks."""
+        self._begin_turn()
+        self.game.press(self.world, key)
+        self.take_in_changes()
 
-    def advance(self, seconds: float) -> None:
-        """Let time pass, and run the ticks that fall due."""
-        rate = self.game.rate or (1 + len(self.buffer)) / _SLIDE_SECONDS  # hurry to catch up
-        self.alpha += seconds * rate
-        for _ in range(_MOST_TICKS_A_FRAME):
-            if self.alpha < 1 or self.paused or self.is_over:
-                break
-            if self.game.rate is None and not (self.buffer or self._turn):
-                break
-            carried = self.alpha - 1 if self.game.rate else 0.0
-            self.step_tick()
-            self.alpha = carried
-        self.alpha = min(self.alpha, 1.0)
-
-    def step_tick(self) -> None:
-        """Run a tick now. The history notes it if it was the player's, and came to something."""
-        self.passes = None
-        if self.is_over:
-            return
-        if not (self._turn and next(self._turn, None)):
-            self._turn = None
-            self._enter_turn()
-            if self.buffer or self.game.rate or self.paused:
-                self._begin_turn(self.buffer.popleft() if self.buffer else None)
-            else:
-                return
-        self.alpha, self.outcome = 0.0, self.game.outcome(self.world)
-        self.game.after_live_tick(self.world, self.world.report)
-        self.next_level = self.game.level_to_jump_to(self.world)
-
-    def _begin_turn(self, action: Action) -> None:
-        world = self.world
-        if self.game.rate:
-            if action is not None:
-                self.history.checkpoint()
-            self.game.turn(world, action)
-            return
-        self._turn_began = world.snapshot(), probe.likeness(world)
-        if self.game.settles:
-            self._turn = ticks_of_turn(self.game, world, action)
-            next(self._turn)
-        else:
-            self.game.turn(world, action)
-            self._enter_turn()
-
-    def step_pass(self) -> None:
-        """Show one more pass of the last tick, or begin the next with none shown."""
-        if self.passes is not None and self.passes < len(probe.pass_sizes(self.world)):
-            self.passes += 1
-        elif not self.outcome:
-            self.step_tick()
-            self.passes, self.alpha = 0, 1.0
-
-    def catch_up(self) -> None:
-        """Make the moves that are queued, so that undo and save come after them as typed."""
-        while (self.buffer or self._turn) and not (self.game.rate or self.paused or self.is_over):
-            self.step_tick()
-
-    def jumped(self) -> None:
-        """Call when the world has changed other than by a tick."""
-        self.buffer.clear()
-        self._turn = self.next_level = None
-        self.alpha, self.passes, self.outcome = 1.0, None, self.game.outcome(self.world)
-        if self.game.rate:
-            self.alpha = 0.0  # a whole tick in which to see where things are
-
-    def save_path(self, folder: str | os.PathLike[str], number: int) -> Path:
-        """Return the path of the save for the level with this number."""
-        return Path(folder, f"{file_name_for(self.game)}-{number}.save.json")
+    def take_in_changes(self) -> None:
+        """Call when anything but a turn may have changed the world."""
+        self.outcome = self.game.outcome(self.world)
+        if self._recorder:
+            self._recorder.follow(self.world)
 
     def save(self, path: Path) -> None:
         """Save the world, unless the file could not be loaded with `Game.components`."""
@@ -150,3 +68,59 @@ class Playthrough:
         history, before = self.history, self.world.snapshot()
         self.world.restore(loaded)
         history.checkpoint(before)
+
+    def _turns(self, actions: Sequence[Any]) -> Iterator[tuple[Sequence[Any], Any]]:
+        """Yield each turn's action, after any others that its tick answers."""
+        if self.game.rate:
+            yield actions[:-1], actions[-1]
+            return
+        for action in actions:
+            before = self.outcome
+            yield (), action
+            if self.outcome and not before:
+                return
+
+    def _filmed(self, actions: Sequence[Any]) -> list[Picture]:
+        with watching(self.world, film := Film(self.world, is_eager=not self.game.rate)):
+            for others, action in self._turns(actions):
+                film.end_turn()
+                self._play(others, action)
+        return film.pictures()
+
+    def _tick_by_tick(self, actions: Sequence[Any]) -> Iterator[Picture]:
+        for others, action in self._turns(actions):
+            if not ticks_one_by_one(self.game):
+                self._play(others, action)
+                yield Picture(None, slides_of_tick(self.world), (self.world.report,))
+                continue
+            self._begin_turn()
+            with self._recording(action):
+                for report in ticks_of_turn(self.game, self.world, action):
+                    self.outcome, slides = self.game.outcome(self.world), slides_of_tick(self.world)
+                    is_tail = not slides or bool(self.outcome)
+                    yield Picture(None, slides, (report,), is_idle=not slides, is_tail=is_tail)
+
+    def _play(self, others: Sequence[Any], action: Any) -> None:
+        if not self.game.rate:
+            self._begin_turn()
+        with self._recording(action, others):
+            for other in others:
+                answer(self.game, self.world, other)
+            play_turn(self.game, self.world, action)
+        self._enter_turn()
+        self.outcome = self.game.outcome(self.world)
+
+    def _recording(self, action: Any, others: Sequence[Any] = ()) -> AbstractContextManager[None]:
+        return self._recorder.turn(self.world, action, others) if self._recorder else nullcontext()
+
+    def _begin_turn(self) -> None:
+        self._enter_turn()
+        if self._can_undo:
+            self._turn_began = self.world.snapshot(), digest_without(self.world, *_UNSEEN)
+
+    def _enter_turn(self) -> None:
+        """A turn takes an undo only if it has left the world other than it found it."""
+        if self._turn_began:
+            (before, likeness), self._turn_began = self._turn_began, None
+            if digest_without(self.world, *_UNSEEN) != likeness:
+                self._history.checkpoint(before)

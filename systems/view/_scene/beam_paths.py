@@ -31,7 +31,8 @@ def beam_paths(frame: Frame) -> list[BeamPath]:
     """Return the paths of the beams that may be on screen."""
     beams = frame.findings.of(traces_of, frame.box)
     near = {source: beams[source] for source in beams.near(frame.box)}
-    if near and frame.motion.behind and sum(len(b.path) for b in near.values()) <= _MOST_RETRACED:
+    legs = sum(len(beam.path) for beam in near.values())
+    if near and frame.motion.is_under_way and legs <= _MOST_RETRACED:
         sliding = _Sliding(frame)
         if 0 < len(sliding.entities) <= _MOST_SLIDING:
             return [sliding.trace(source) for source in near]

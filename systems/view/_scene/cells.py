@@ -1,6 +1,7 @@
 """Draw the floor, cells as dots, and welds."""
 
 import math
+from functools import cache
 
 import numpy as np
 import pygame
@@ -12,7 +13,8 @@ from .._paint.camera import DETAILED, Box
 from .._paint.canvas import Canvas
 from .._paint.colors import BLACK, FLOOR, FLOOR_LIGHT, PALETTE, WHITE, Rgb, mix
 from .frame import Frame
-from .style import style_of
+from .guises import Patch
+from .style import Style, style_of
 
 _MOST_PICTURES = 6000  # more cells than this are dots at any scale, to keep the frame rate
 _CLEAR = (255, 0, 254)
@@ -41,22 +43,34 @@ def draw_floor(canvas: Canvas, level: Box | None) -> None:
             surface.fill(FLOOR_LIGHT, inner.clip(square))
 
 
-def is_detailed(canvas: Canvas, cells: Cells) -> bool:
-    """Tell whether these cells are large and few enough to be drawn as pictures."""
-    return canvas.camera.scale >= DETAILED and len(cells.at) <= _MOST_PICTURES
+def is_detailed(canvas: Canvas, count: int) -> bool:
+    """Tell whether cells are large enough, and so many of them few enough, to be pictures."""
+    return canvas.camera.scale >= DETAILED and count <= _MOST_PICTURES
 
 
 def draw_dots(canvas: Canvas, frame: Frame, cells: Cells) -> None:
+    """Draw each cell as a square of its entity's colour."""
+    if len(cells.at):
+        corners = cells.at + np.rint(frame.shifts(cells))
+        _draw_squares(canvas, corners, _packed_colors(frame, cells.entities))
+
+
+def draw_remembered_dots(canvas: Canvas, patch: Patch) -> None:
+    """Do `draw_dots` for cells whose entities may be gone."""
+    if len(patch.at):
+        color_of = cache(lambda style: _packed(_dot_color(style)))
+        colors = [color_of(guise.style) for guise in patch.guises.tolist()]
+        _draw_squares(canvas, patch.at, np.array(colors, np.uint32))
+
+
+def _draw_squares(canvas: Canvas, corners: Array, colors: Array) -> None:
     """Draw a pixel for each cell on a small image, and stretch that over the screen."""
-    if not len(cells.at):
-        return
     camera = canvas.camera
     left, top, right, bottom = camera.visible
     left, top, shrink = math.floor(left), math.floor(top), min(camera.scale, 1.0)
     size = math.ceil((right - left) * shrink) + 1, math.ceil((bottom - top) * shrink) + 1
-    corners = cells.at + np.rint(frame.shifts(cells))
     x, y = np.floor((corners - (left, top)) * shrink).astype(np.int64).T
-    colors, clear = _packed_colors(frame, cells.entities), _packed(_CLEAR)
+    clear = _packed(_CLEAR)
     shown = (x >= 0) & (x < size[0]) & (y >= 0) & (y < size[1]) & (colors != clear)
     pixels = np.full(size, clear, np.uint32)
     pixels[x[shown], y[shown]] = colors[shown]
@@ -70,12 +84,13 @@ def draw_dots(canvas: Canvas, frame: Frame, cells: Cells) -> None:
 def _packed_colors(frame: Frame, entities: Array) -> Array:
     """Components are shared values, so a few entities can stand for all that have the same ones."""
     samples, which = probe.alike(frame.world, entities, (Look, Piston, Rotator))
-    palette = [_packed(_dot_color(frame, sample)) for sample in samples]
+    palette = [
+        _packed(_dot_color(style_of(probe.parts(frame.world, sample)))) for sample in samples
+    ]
     return np.array(palette, np.uint32).take(which)
 
 
-def _dot_color(frame: Frame, entity: int) -> Rgb:
-    style = style_of(probe.parts(frame.world, entity))
+def _dot_color(style: Style) -> Rgb:
     if style.figure == "none":
         return _CLEAR
     dimmed = DARK_FIGURES.get(style.figure)
@@ -86,9 +101,9 @@ def _packed(color: Rgb) -> int:
     return color[0] << 16 | color[1] << 8 | color[2]
 
 
-def draw_welds(canvas: Canvas, frame: Frame, *, under: bool) -> None:
+def draw_welds(canvas: Canvas, frame: Frame, bodies: Array, *, under: bool) -> None:
     """Draw a strap over each two welded bodies or, for a weld with a `Look`, a band under them."""
-    entities = np.unique(frame.bodies.entities).tolist()
+    entities = np.unique(bodies).tolist()
     pairs = {tuple(sorted(pair)) for pair in probe.welds(frame.world, entities)}
     pairs = {pair for pair in pairs if frame.hidden.isdisjoint(pair)}
     styled = frame.world.query(Weld, Look) if pairs else ()

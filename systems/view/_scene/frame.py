@@ -28,7 +28,6 @@ class Frame:
     def __init__(
         self, world: World, box: Box, motion: Motion, findings: Findings, seconds: float
     ) -> None:
-        findings.begin_frame(world)
         self.world, self.motion, self.findings = world, motion, findings
         self.box, self.seconds = box, seconds
         self.bodies = findings.of(probe.bodies, box)
@@ -48,10 +47,10 @@ class Frame:
     def hide_in(self, fog: Fog) -> None:
         """Leave out the cells of movable bodies that are not in sight."""
         at, entities = self.bodies
-        shown = fog.shows(at) | probe.are_static(self.world, entities)
+        shown = fog.in_sight.has(at) | probe.are_static(self.world, entities)
         self.bodies = Cells(at[shown], entities[shown])
         self.hidden = set(np.setdiff1d(entities, self.bodies.entities).tolist())
-        self._drop_lines(list(self.hidden))
+        self.drop_lines(list(self.hidden))
 
     def hide_geometry(self) -> None:
         """Leave out each wall and line that has no other component, since scenery stands for it."""
@@ -64,9 +63,10 @@ class Frame:
             Cells(*(each[~np.isin(cells.entities, bare)] for each in cells))
             for cells in (self.bodies, self.ground)
         )
-        self._drop_lines(bare)
+        self.drop_lines(bare)
 
-    def _drop_lines(self, owners: list[int]) -> None:
+    def drop_lines(self, owners: list[int]) -> None:
+        """Leave out these entities' lines."""
         kept = ~np.isin(self.line_owners, owners)
         self.line_owners, self.line_shifts = self.line_owners[kept], self.line_shifts[kept]
         self.segments = self.segments[kept]

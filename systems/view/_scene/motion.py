@@ -4,6 +4,9 @@ Points are complex numbers here, x + iy, so that a turn is a product.
 """
 
 import math
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,18 +21,72 @@ _EASED = np.dtype([("entity", "i8"), ("step", "c16"), ("pivot", "c16"), ("turns"
 _CENTRE = 0.5 + 0.5j
 
 
-class Motion:
-    """`Motion` holds the last tick's moves, of which the share `behind` is still to be shown."""
+class Slides(NamedTuple):
+    """`Slides` are the moves that lead to one picture of a world. The entities are sorted."""
 
-    def __init__(self, world: World, behind: float, first_pass: int = 0) -> None:
+    movers: Array = np.zeros(0, np.int64)
+    steps: Array = np.zeros((0, 2), np.int64)
+    placed: Array = np.zeros(0, _EASED)
+
+    def __bool__(self) -> bool:
+        return bool(len(self.movers) or len(self.placed))
+
+
+NO_SLIDES = Slides()
+
+
+def slides_of_tick(
+    world: World, first_pass: int = 0, among: Array | None = None, more: Iterable[Placement] = ()
+) -> Slides:
+    """Return the last tick's moves from a pass on, with `more` that were made outside it."""
+    placed = slides_of(world, [*more, *probe.placements(world, first_pass)]).placed
+    return Slides(*probe.moves(world, first_pass, among), placed)
+
+
+def slides_of(world: World, placements: list[Placement]) -> Slides:
+    """Return the slides of some placements. Of an entity that went twice, the later one counts."""
+    batches = []
+    for is_turned, run in groupby(placements, key=lambda placement: bool(placement.turns)):
+        alike = list(run)
+        batches += alike if is_turned else [_joined(alike)]
+    lasting = [each for each in (_still_there(world, x) for x in batches) if len(each.entities)]
+    if not lasting:
+        return NO_SLIDES
+    latest_first = np.concatenate([_eased(world, each) for each in lasting])[::-1]
+    return Slides(placed=latest_first[np.unique(latest_first["entity"], return_index=True)[1]])
+
+
+def _joined(placements: list[Placement]) -> Placement:
+    entities, starts, stops, is_body = (
+        np.concatenate([x[k] for x in placements]) for k in range(4)
+    )
+    return Placement(entities, starts, stops, is_body, 0, 0)
+
+
+def _still_there(world: World, made: Placement) -> Placement:
+    """Return a placement less whatever has left its cell since."""
+    stay = probe.are_at(world, made.entities, made.stops)
+    entities, starts, stops = (each[stay] for each in made[:3])
+    return made._replace(entities=entities, starts=starts, stops=stops)
+
+
+class Motion:
+    """`Motion` holds some slides, of which the share `behind` is still to be shown.
+
+    The sorted `gliders` go at their own pace, and are drawn `lags` away from where they are.
+    """
+
+    def __init__(
+        self,
+        slides: Slides = NO_SLIDES,
+        behind: float = 0.0,
+        gliders: Array = NO_SLIDES.movers,
+        lags: Array = NO_SLIDES.steps,
+    ) -> None:
         self.behind = behind
-        self._movers, self._steps = np.zeros(0, np.int64), np.zeros((0, 2), np.int64)
-        self._placed: Array = np.zeros(0, _EASED)
-        if behind:
-            self._movers, self._steps = probe.moves(world, first_pass)
-            if eased := [_eased(world, each) for each in probe.placements(world, first_pass)]:
-                latest_first = np.concatenate(eased[::-1])
-                self._placed = latest_first[np.unique(latest_first["entity"], return_index=True)[1]]
+        self._movers, self._steps, self._placed = slides if behind else NO_SLIDES
+        self._gliders, self._lags = gliders, lags
+        self.is_under_way = bool(behind or lags.any())
 
     def shifts(self, entities: Array, points: Array) -> Array:
         """Return how far from where it is a point of each entity is drawn, as an (n, 2) array."""
@@ -44,6 +101,9 @@ class Motion:
             swung = arms * (np.exp(-0.5j * math.pi * self.behind * placed["turns"]) - 1)
             back = swung - self.behind * placed["step"]
             shifts[moves] = np.column_stack([back.real, back.imag])
+        if len(self._gliders):
+            places, glides = find_sorted(self._gliders, entities)
+            shifts[glides] = self._lags[places[glides]]
         return shifts
 
     def degrees(self, entities: Array) -> Array:

@@ -1,26 +1,24 @@
 """Draw cells as pictures: figures or sprites, in the order of their `z`."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
 
-from ....components import Direction
-from ....engine._seams import for_view as probe
-from ....engine._seams.for_view import Array, Cells
-from .._lookup import find_sorted
+from ....components._checks import Point
+from ....engine._seams.for_view import Array
+from ...game._art import Sprite
+from .._paint.camera import Box
 from .._paint.canvas import Canvas
 from .._paint.colors import BLACK
-from .._rules.art import Moment, Sprite
 from .cells import DARK_FIGURES
-from .figures import BELT_PHASES, NEIGHBOURS, tile
-from .frame import Frame
+from .figures import BELT_PHASES, tile
+from .guises import Guise, Patch
+from .motion import Motion
 from .sprites import Sprites
-from .style import STYLING_TYPES, Style, style_of
+from .style import Style
 
-ImageHook = Callable[[int, Moment], Any]
 _new = tuple.__new__  # it makes a named tuple in half the time of the tuple's own constructor
 _NO_FOOT = -math.inf
 BODIES = 0, True  # the tier of most bodies
@@ -33,45 +31,34 @@ class Picture(NamedTuple):
     foot: float  # how far down the screen a sprite stands. Figures come before all sprites
     image: pygame.Surface
     pixel: Any
-    entity: int
-    style: Style
+    label: tuple[Point, Style] | None
     cell: Array | None  # that of a `Sprite`, which may reach beyond it
 
 
-class Painter:
-    """A painter chooses the pictures. It remembers which way each entity last slid."""
+class Painter(NamedTuple):
+    """A painter makes the pictures of one frame."""
 
-    def __init__(self, sprites: Sprites) -> None:
-        self.sprites = sprites
-        self.hook: ImageHook | None = None
-        self._facing: dict[int, Direction] = {}
+    canvas: Canvas
+    sprites: Sprites
+    motion: Motion
+    seconds: float
 
-    def pictures(
-        self, canvas: Canvas, frame: Frame, cells: Cells, are_bodies: bool
-    ) -> list[Picture]:
+    def pictures(self, patch: Patch, are_bodies: bool) -> list[Picture]:
         """Return the pictures of these cells, in no order."""
-        if not len(cells.at):
+        if not len(patch.at):
             return []
-        size, entities = int(canvas.camera.scale), cells.entities.tolist()
-        shifts, turned = frame.shifts(cells), frame.motion.degrees(cells.entities).tolist()
-        corners = np.rint((cells.at + shifts) * size + canvas.camera.to_screen((0, 0)))
-        pixels, joined = corners.astype(np.int64).tolist(), _joins(cells).tolist()
-        firsts = np.unique(cells.entities, return_index=True)[1].tolist()
-        samples, which = probe.alike(frame.world, cells.entities, STYLING_TYPES)
-        palette = [style_of(probe.parts(frame.world, sample)) for sample in samples]
-        styles = dict(zip(entities, map(palette.__getitem__, which.tolist()), strict=True))
-        images = {
-            entities[k]: self._image(frame, entities[k], style, shifts[k])
-            for k, style in zip(firsts, styles.values(), strict=True)
-            if self.hook or style.sprite is not None
-        }
+        camera, motion = self.canvas.camera, self.motion
+        size, shifts = int(camera.scale), motion.shifts(patch.entities, patch.at + 0.5)
+        pixels = np.rint((patch.at + shifts) * size + camera.to_screen((0, 0))).astype(np.int64)
         # A belt's pattern repeats twice in a cell, and keeps pace with its load.
-        phase = int(-frame.motion.behind * 2 * BELT_PHASES) % BELT_PHASES
-        made, drawn_once, usual = [], set(), BODIES if are_bodies else (0, False)
-        columns = range(len(entities)), entities, joined, turned, pixels
-        for k, entity, joins, degrees, pixel in zip(*columns, strict=True):
-            style, image = styles[entity], images.get(entity)
-            foot, cell = _NO_FOOT, None
+        phase = int(-motion.behind * 2 * BELT_PHASES) % BELT_PHASES
+        made, usual = [], BODIES if are_bodies else (0, False)
+        labelled, drawn_once = set(), set()
+        columns = patch.entities, patch.guises, patch.joins, motion.degrees(patch.entities), pixels
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for k, (entity, guise, joins, degrees, pixel) in enumerate(rows):
+            style, image = guise.style, guise.image
+            foot, cell, label = _NO_FOOT, None, None
             if image is None:
                 image = tile(style, joins, size, phase * (style.figure == "belt"))
                 image, pixel = _turned(image, degrees, pixel) if degrees else (image, pixel)
@@ -81,81 +68,47 @@ class Painter:
                 continue
             else:
                 stand = pygame.Rect(pixel, (size, size))
-                if image.once:
+                if guise.box:
                     drawn_once.add(entity)
-                    stand = _box_of(canvas, frame, entity)
-                image, pixel = self._sprite(
-                    image, stand, size, frame, degrees + self._angle(entity, style)
-                )
-                foot, cell = stand.bottom, cells.at[k]
-            made.append(
-                _new(
-                    Picture,
-                    (
-                        (style.z, are_bodies) if style.z else usual,
-                        foot,
-                        image,
-                        pixel,
-                        entity,
-                        style,
-                        cell,
-                    ),
-                )
-            )
+                    stand = self._on_screen(entity, guise.box)
+                image, pixel = self._sprite(guise, stand, degrees)
+                foot, cell = stand.bottom, patch.at[k]
+            if style.label and entity not in labelled:
+                labelled.add(entity)
+                label = self._drawn_at(entity, np.add(guise.label_cell, 0.5)), style
+            tier = (style.z, are_bodies) if style.z else usual
+            made.append(_new(Picture, (tier, foot, image, pixel, label, cell)))
         return made
 
-    def _image(self, frame: Frame, entity: int, style: Style, shift: Array) -> Any:
-        """Return the surface or the sprite for an entity, or None if it is drawn as a figure."""
-        wanted, step = style.sprite, _step_of(*shift.tolist())
-        if step:
-            self._facing[entity] = step
-        moment = Moment(frame.seconds, 1 - frame.motion.behind, step, self._facing.get(entity))
-        if self.hook and (chosen := self.hook(entity, moment)) is not None:
-            wanted = chosen
-        return None if wanted is None else self.sprites.find(wanted)
-
-    def _angle(self, entity: int, style: Style) -> float:
-        x, y = style.heading or self._facing.get(entity, Direction.RIGHT)
-        return -math.degrees(math.atan2(y, x))
-
     def _sprite(
-        self, sprite: Sprite, stand: pygame.Rect, scale: int, frame: Frame, degrees: float
+        self, guise: Guise, stand: pygame.Rect, degrees: float
     ) -> tuple[pygame.Surface, tuple[int, int]]:
-        image = self.sprites.picture(sprite, scale, frame.seconds, degrees if sprite.turns else 0)
-        place = (
-            image.get_rect(center=stand.center)
-            if sprite.turns
-            else image.get_rect(midbottom=stand.midbottom)
-        )
-        return image, place.topleft
+        sprite, scale = guise.image, int(self.canvas.camera.scale)
+        turn = degrees + guise.angle if sprite.turns else 0
+        image = self.sprites.picture(sprite, scale, self.seconds - guise.began, turn)
+        if sprite.turns:
+            return image, image.get_rect(center=stand.center).topleft
+        return image, image.get_rect(midbottom=stand.midbottom).topleft
+
+    def _drawn_at(self, entity: int, point: Array) -> Point:
+        x, y = (point + self.motion.shifts(np.array([entity]), point[None])[0]).tolist()
+        return x, y
+
+    def _on_screen(self, entity: int, box: Box) -> pygame.Rect:
+        """Return where a box that moves with an entity is drawn."""
+        camera, (low, high) = self.canvas.camera, np.reshape(box, (2, 2))
+        drawn = pygame.Rect((0, 0), ((high - low) * camera.scale).clip(max=1 << 24).tolist())
+        x, y = camera.to_screen(self._drawn_at(entity, (low + high) / 2))
+        drawn.center = round(x), round(y)
+        return drawn
 
 
-def draw_pictures(canvas: Canvas, frame: Frame, pictures: list[Picture]) -> None:
+def draw_pictures(canvas: Canvas, pictures: list[Picture]) -> None:
     """Draw pictures in the order given, and then their labels."""
     canvas.surface.blits([(picture.image, picture.pixel) for picture in pictures], False)
-    for entity, style in {each.entity: each.style for each in pictures if each.style.label}.items():
+    for point, style in [picture.label for picture in pictures if picture.label]:
         ink = style.color if style.figure in (*DARK_FIGURES, "none") else BLACK
-        canvas.text(frame.motion.place(frame.world, entity), style.label, ink, size=0.6)
-
-
-def _step_of(dx: float, dy: float) -> Direction | None:
-    """Return the way of a slide, from how far back the entity is drawn."""
-    if not (dx or dy):
-        return None
-    if abs(dx) >= abs(dy):
-        return Direction.RIGHT if dx < 0 else Direction.LEFT
-    return Direction.DOWN if dy < 0 else Direction.UP
-
-
-def _box_of(canvas: Canvas, frame: Frame, entity: int) -> pygame.Rect:
-    """Return the box around all of an entity's cells, where it is drawn."""
-    cells = np.array(frame.world.cells(entity))
-    low, high = cells.min(axis=0), cells.max(axis=0) + 1
-    middle = np.array([(low + high) / 2])
-    box = pygame.Rect((0, 0), ((high - low) * canvas.camera.scale).clip(max=1 << 24).tolist())
-    x, y = canvas.camera.to_screen((middle + frame.motion.shifts(np.array([entity]), middle))[0])
-    box.center = round(x), round(y)
-    return box
+        canvas.text(point, style.label, ink, size=0.6)
 
 
 def _turned(
@@ -166,13 +119,3 @@ def _turned(
     turned = pygame.transform.rotozoom(picture, degrees, 1 + 2 / size)  # it overlaps, to hide seams
     margins = (turned.get_width() - size) // 2, (turned.get_height() - size) // 2
     return turned, [corner[0] - margins[0], corner[1] - margins[1]]
-
-
-def _joins(cells: Cells) -> Array:
-    """Return, for each cell, a bit for each neighbour that the same entity covers."""
-    x, y = (cells.at - cells.at.min(axis=0) + 1).T
-    width, height = x.max() + 2, y.max() + 2
-    keys = (np.unique(cells.entities, return_inverse=True)[1] * height + y) * width + x
-    wanted = keys[:, None] + [dy * width + dx for dx, dy in NEIGHBOURS]
-    _, found = find_sorted(np.sort(keys), wanted)
-    return found @ (1 << np.arange(len(NEIGHBOURS)))  # type: ignore[no-any-return]

@@ -11,12 +11,11 @@ import pygame
 from ....components._words import counted
 from ....engine import FileError, InvalidType, InvalidValue
 from ....engine._seams.for_tiles import read_bytes
+from ...game._art import LARGEST_SPRITE, Sprite
 from .._paint.images import decoded, resized, with_alpha
-from .._rules.art import Sprite
 
 Image = pygame.Surface | Sprite
 _MOST_KEPT = 1024
-_FURTHEST_REACH = 32  # cells
 _LARGEST = 4096  # pixels a side
 
 
@@ -51,12 +50,16 @@ class Sprites:
         """Bring `reach` up to date, so that a tall sprite shows before its cell is on screen."""
         for sprite in self.named.values():
             if isinstance(sprite, Sprite):
-                with contextlib.suppress(FileError):  # that is for when it is drawn
-                    self._size_of(sprite, self._frames(sprite)[0])
+                self.measure(sprite)
+
+    def measure(self, sprite: Sprite) -> None:
+        """Have `reach` cover one sprite."""
+        with contextlib.suppress(FileError):  # that is for when it is drawn
+            self._size_of(sprite, self._frames(sprite)[0])
 
     def _size_of(self, sprite: Sprite, frame: pygame.Surface) -> tuple[float, float]:
         width, height = sprite.size or (1, frame.get_height() / max(frame.get_width(), 1))
-        self.reach = max(self.reach, min(max(width, height) - 1, _FURTHEST_REACH))
+        self.reach = max(self.reach, min(max(width, height) - 1, LARGEST_SPRITE))
         return width, height
 
     def picture(
@@ -64,7 +67,10 @@ class Sprites:
     ) -> pygame.Surface:
         """Return a sprite's frame for this time, at `scale` pixels to a cell."""
         frames = self._frames(sprite)
-        frame = frames[int(seconds * sprite.rate) % len(frames)]
+        number = int(seconds * sprite.rate)
+        frame = frames[
+            number % len(frames) if sprite.repeat else min(max(number, 0), len(frames) - 1)
+        ]
         width, height = self._size_of(sprite, frame)
         size = (min(max(round(side * scale), 1), _LARGEST) for side in (width, height))
         return self.drawn(frame, tuple(size), round(degrees) % 360)

@@ -3,10 +3,8 @@
 import math
 import os
 import time
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
 from functools import partial
-from operator import itemgetter
 from typing import Any
 
 import pygame
@@ -14,27 +12,30 @@ import pygame
 from ....components import _checks as check
 from ....engine import InvalidType, InvalidValue, World
 from ....engine._seams import for_view as probe
-from .._paint.camera import Box, Camera
+from ...game._art import Moment, Scenery, cells_of_map
+from ...game._game import Cells
+from .._paint.camera import DETAILED, Box, Camera, keep_within_limits
 from .._paint.canvas import Canvas, canvas_for_frame
 from .._paint.colors import BLACK
 from .._paint.text import Lettering
-from .._rules.art import Moment, Scenery
-from .._rules.game import Cells
 from .._tiles.patches import Backdrop
-from .._tiles.whole_map import cells_of_map
-from . import cells, light, lines
-from .beam_paths import BeamPath, beam_paths
+from . import cells
+from .beam_paths import beam_paths
 from .findings import Findings
 from .fog import Fog
 from .frame import Frame, with_margin
+from .guises import ImageHook, Wardrobe
+from .layers import Layers
+from .memory import Memory
 from .motion import Motion
-from .pictures import BODIES, Painter, Picture, draw_pictures
 from .sprites import Sprites
+from .timeline import Timeline
 
 _ZOOM_STEP = 1.2
 
 
-def _smooth(alpha: float) -> float:
+def smooth(alpha: float) -> float:
+    """Ease a move, so that it starts and stops gently."""
     return alpha * alpha * (3 - 2 * alpha)
 
 
@@ -52,7 +53,7 @@ class View:
         *,
         camera: Camera | None = None,
         sprites: Mapping[str, Any] | None = None,
-        easing: Callable[[float], float] = _smooth,
+        easing: Callable[[float], float] = smooth,
         scenery: Scenery | None = None,
         font: str | os.PathLike[str] | None = None,
     ) -> None:
@@ -65,31 +66,29 @@ class View:
         self.tiled_scenery = scenery
         """The layers of a Tiled map to draw, or None."""
         self._lettering, self._easing = Lettering(font), easing
-        self._painter, self._began = (
-            Painter(Sprites({} if sprites is None else sprites)),
-            time.monotonic(),
-        )
+        self._wardrobe = Wardrobe(Sprites({} if sprites is None else sprites))
+        self._timeline, self._began = Timeline(), time.monotonic()
         self._backdrop: Backdrop | None = None
         self._floor: Box | None = None
         self._unfitted = camera is None
         self._findings = Findings()
         self._fog: Fog | None = None
+        self._memory: Memory | None = None
 
     def fit(self, box: Box | None = None) -> None:
         """Show `(left, top, right, bottom)`, or all the map or world, and lay the floor there."""
-        if box is None and isinstance(self.tiled_scenery, Scenery):
-            box = cells_of_map(self.tiled_scenery.level)
-        box = box or probe.bounds(self.world)
-        if box:
+        if box := box or whole_of(self):
             self.camera.fit(box)
             self._floor, self._unfitted = box, False
 
     def set_fog(self, in_sight: Cells | None, remembered: Cells = ()) -> None:
         """From now on, show only these cells, or with None all of them.
 
-        The `remembered` ones are shown dimly, and without movable bodies.
+        The `remembered` ones are shown dimly, as this view last saw them and without movable
+        bodies. With None, it forgets what it has seen.
         """
         self._fog = None if in_sight is None else Fog(in_sight, remembered)
+        self._memory = None if in_sight is None else self._memory or Memory()
 
     def draw(
         self,
@@ -118,12 +117,11 @@ class View:
         now = time.monotonic() - self._began if seconds is None else check.real("seconds", seconds)
         backdrop = self._backdrop_now()
         self._aim(surface.get_size(), motion)
-        self._painter.hook = image_for
-        self._painter.sprites.measure_named()
-        box = with_margin(self.camera.visible, math.ceil(self._painter.sprites.reach))
-        frame = Frame(self.world, box, motion, self._findings, now)
-        if self._fog:
+        frame = self._frame_on_screen(motion, now, image_for)
+        if self._fog and self._memory:
             frame.hide_in(self._fog)
+            at_rest = partial(self._frame_at_rest, now)
+            self._memory.update(self.world, self._fog, self._wardrobe, at_rest)
         paths = [path for path in beam_paths(frame) if path.source not in frame.hidden]
         if backdrop and backdrop.is_whole:
             frame.hide_geometry()
@@ -135,41 +133,31 @@ class View:
             backdrop.under.draw(canvas, now)
         if under:
             under(canvas)
-        pictures = self._draw_entities(canvas, frame, paths)
+        pictures = Layers(canvas, frame, self._wardrobe, self._fog, self._memory).draw(paths)
         if backdrop:
             backdrop.over.draw(canvas, now)
         if self._fog:
-            self._fog.draw(
-                canvas, [(x.image, x.pixel, x.cell) for x in pictures if x.cell is not None]
-            )
+            tall = [(x.image, x.pixel, x.cell) for x in pictures if x.cell is not None]
+            self._fog.draw(canvas, tall)
         return canvas
 
-    def _draw_entities(self, canvas: Canvas, frame: Frame, paths: list[BeamPath]) -> list[Picture]:
-        has_ground, has_bodies = (
-            cells.is_detailed(canvas, x) for x in (frame.ground, frame.bodies)
-        )
-        pictures = self._painter.pictures(canvas, frame, frame.ground, False) if has_ground else []
-        pictures += self._painter.pictures(canvas, frame, frame.bodies, True) if has_bodies else []
-        pictures.sort(key=itemgetter(0, 1))
-        first, last = (
-            find(pictures, BODIES, key=itemgetter(0)) for find in (bisect_left, bisect_right)
-        )
-        if not has_ground:
-            cells.draw_dots(canvas, frame, frame.ground)
-        draw_pictures(canvas, frame, pictures[:first])
-        light.draw_vision(canvas, frame)
-        if has_bodies:
-            cells.draw_welds(canvas, frame, under=True)
-            draw_pictures(canvas, frame, pictures[first:last])
-            cells.draw_welds(canvas, frame, under=False)
-        else:
-            cells.draw_dots(canvas, frame, frame.bodies)
-        light.draw_beams(canvas, frame, paths)
-        lines.draw_lines(canvas, frame)
-        if paths:
-            light.draw_glow(canvas, frame, paths)
-        draw_pictures(canvas, frame, pictures[last:])
-        return pictures
+    def _frame_on_screen(self, motion: Motion, now: float, hook: ImageHook | None) -> Frame:
+        """Return the frame of all that is on screen, or has a sprite that may reach onto it."""
+        wardrobe, sprites = self._wardrobe, self._wardrobe.sprites
+        wardrobe.hook = hook
+        wardrobe.forget_the_gone(self.world)
+        self._findings.begin_frame(self.world)
+        sprites.measure_named()
+        if self.camera.scale >= DETAILED:
+            wardrobe.scout(self._findings, self.camera.visible, now)
+        box = with_margin(self.camera.visible, math.ceil(sprites.reach))
+        return Frame(self.world, box, motion, self._findings, now)
+
+    def _frame_at_rest(self, now: float, box: Box) -> Frame:
+        frame = Frame(self.world, box, Motion(), self._findings, now)
+        if (backdrop := self._backdrop_now()) and backdrop.is_whole:
+            frame.hide_geometry()
+        return frame
 
     def _backdrop_now(self) -> Backdrop | None:
         if self.tiled_scenery is None:
@@ -200,8 +188,8 @@ class View:
         if not 0 <= check.real("alpha", alpha) <= 1:
             raise InvalidValue(f"alpha must be from 0 to 1, not {alpha}")
         if passes is None:
-            return Motion(self.world, 1 - self._easing(alpha))
-        return Motion(self.world, 1.0, check.amount("passes", passes))
+            return self._timeline.motion(self.world, alpha, 1 - self._easing(alpha))
+        return self._timeline.motion_after(self.world, check.amount("passes", passes))
 
     def _aim(self, size: tuple[int, int], motion: Motion) -> None:
         followed = self.camera.following
@@ -210,3 +198,16 @@ class View:
         self.camera.resize(size)
         if followed is not None and followed in self.world:
             self.camera.center = motion.place(self.world, followed)
+        keep_within_limits(self.camera)
+
+
+def whole_of(view: View) -> Box | None:
+    """Return the box around a view's map, or else around all that its world holds."""
+    if isinstance(view.tiled_scenery, Scenery):
+        return cells_of_map(view.tiled_scenery.level)
+    return probe.bounds(view.world)
+
+
+def timeline_of(view: View) -> Timeline:
+    """Return a view's timeline, for the loop to direct."""
+    return view._timeline

@@ -7,12 +7,11 @@ import numpy as np
 import pygame
 
 from ....engine._seams.for_tiles import art_of
+from ...game._art import Scenery, cells_of_map, coats_named
 from .._paint.canvas import Canvas
-from .._rules.art import Scenery, coats_named
 from .album import Album
 from .pressing import Press
 from .stamps import Stamper
-from .whole_map import cells_of_map
 
 _PATCH = 128  # pixels
 _SMALLEST_TILE = 4  # pixels to a cell, below which a tile is a dot of its mean colour

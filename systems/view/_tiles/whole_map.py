@@ -7,14 +7,12 @@ import pygame
 
 from ....engine import InvalidValue
 from ....engine._seams.for_tiles import art_of
-from ....engine.levels import TiledMap, TileLayer
+from ....engine.levels import TiledMap
+from ...game._art import cells_of_map, checked_layers, coats_named
 from .._paint.images import LONGEST_SIDE
-from .._rules.art import checked_layers, coats_named
 from .album import Album
 from .pressing import Press
 from .stamps import Stamper
-
-_CHUNK = 16  # cells; Tiled sizes an infinite map by the chunks that it has
 
 
 def map_image(level: TiledMap, *, layers: Iterable[str] | None = None) -> pygame.Surface:
@@ -35,13 +33,3 @@ def map_image(level: TiledMap, *, layers: Iterable[str] | None = None) -> pygame
         stamper = Stamper(level, coat, album, (), stand_ins=True)
         press.print_exactly(surface, (left, top), stamper.stamps((left, top, right, bottom), 0))
     return surface
-
-
-def cells_of_map(level: TiledMap) -> tuple[int, int, int, int]:
-    """Return the left, top, right and bottom of a map. An infinite one has those of its tiles."""
-    filled = [x.cells for x in level.layers if isinstance(x, TileLayer) and x.count]
-    if not (art_of(level).is_infinite and filled):
-        return 0, 0, level.width, level.height
-    left, top = (min(int(cells[:, k].min()) for cells in filled) // _CHUNK for k in (0, 1))
-    right, bottom = (max(int(cells[:, k].max()) for cells in filled) // _CHUNK + 1 for k in (0, 1))
-    return left * _CHUNK, top * _CHUNK, right * _CHUNK, bottom * _CHUNK

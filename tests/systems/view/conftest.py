@@ -12,3 +12,12 @@ def pygame():
     module.event.clear()
     yield module
     module.quit()
+
+
+@pytest.fixture
+def desk(pygame, tmp_path):
+    from desk import Desk
+
+    from jostle.systems.view import Loop
+
+    return lambda games, **options: Desk(pygame, Loop(games, save_folder=tmp_path, **options))

@@ -216,7 +216,7 @@ def test_any_window_size_will_do(pygame, player, size):
 
 def test_the_camera_follows_the_player_of_a_large_level(pygame):
     game = Walk()
-    game.bounds = (0, 0, 500, 500)
+    game.bounds = (-250, -250, 250, 250)
     player = Player(pygame, game)
     player.tap("d d")
     assert player.loop.view.camera.center == (2.5, 0.5) and player.shows_player_at(2, 0)

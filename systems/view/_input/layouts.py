@@ -37,16 +37,11 @@ class Layout:
     def __init__(self) -> None:
         self._displaced: set[int] = set()
 
-    def own_name(self, event: pygame.event.Event, names: Collection[str]) -> str | None:
-        """Return which of a game's own keys this is: by its label, unless that is not Latin."""
+    def label_of(self, event: pygame.event.Event) -> str:
+        """Return a key's name: by its label, unless that is not Latin."""
         is_foreign = _LAST_ASCII < event.key < pygame.K_CAPSLOCK
         place = _US_KEYS.get(getattr(event, "scancode", 0)) if is_foreign else None
-        keys = [event.key, place] if place else [event.key]
-        return (
-            next((name for name in map(pygame.key.name, keys) if name in names), None)
-            if names
-            else None
-        )
+        return pygame.key.name(event.key) or pygame.key.name(place or 0)
 
     def key_of(self, event: pygame.event.Event) -> int:
         """Return the key of a US keyboard that does what this one should."""
@@ -66,8 +61,8 @@ class Layout:
             return pygame.K_UNKNOWN if is_stray else _SYNONYMS.get(label, label)
         return place
 
-    def name_of(self, letter: str, own_keys: Collection[str]) -> str:
-        """Return how to type a letter's command here."""
-        if letter == "Z" and "z" in own_keys:
-            return "Backspace"
-        return f"Ctrl+{letter}" if ord(letter.lower()) in self._displaced else letter
+    def how_to_type(self, key: str, own_keys: Collection[str]) -> str | None:
+        """Return how to give the command of a US keyboard's key here, or None if one cannot."""
+        if {"Esc": "escape", "Enter": "return"}.get(key, key.lower()) in own_keys:
+            return "Backspace" if key == "Z" and "backspace" not in own_keys else None
+        return f"Ctrl+{key}" if len(key) == 1 and ord(key.lower()) in self._displaced else key

@@ -5,13 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
-from ....components import Direction
-from ....components import _checks as check
-from ....engine import InvalidType, InvalidValue
-from ....engine._seams.for_tiles import Coat, art_of, unknown
-from ....engine.levels import TiledMap
+from ...components import Direction
+from ...components import _checks as check
+from ...engine import InvalidType, InvalidValue
+from ...engine._seams.for_tiles import Coat, art_of, unknown
+from ...engine.levels import TiledMap, TileLayer
 
-_LARGEST_SPRITE = 32  # cells
+Box = tuple[float, float, float, float]
+"""The left, top, right and bottom of a part of the grid."""
+
+LARGEST_SPRITE = 32  # cells
+_CHUNK = 16  # cells; Tiled sizes an infinite map by the chunks that it has
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +27,8 @@ class Sprite:
     `rate` a second. `size` is in cells; by default it is one cell wide, and in proportion. It
     stands on the bottom of each of the entity's cells, or with `once` on the bottom of them all. If
     it `turns`, draw it facing right: it is centred, and turned to the entity's heading.
+
+    With `repeat=False`, it plays from its first frame when an entity gets it, and then stops.
     """
 
     image: Any
@@ -33,6 +39,7 @@ class Sprite:
     size: tuple[float, float] | None = None
     once: bool = False
     turns: bool = False
+    repeat: bool = True
 
     def __post_init__(self) -> None:
         images = tuple(self.image) if isinstance(self.image, list | tuple) else (self.image,)
@@ -45,13 +52,8 @@ class Sprite:
             frames = tuple(check.amount("a frame's number", frame) for frame in frames)
         frame_size = self.frame_size and check.cell("frame_size", self.frame_size)
         size = self.size and check.point("size", self.size)
-        if (
-            min(*frame_size or (1, 1), *size or (1, 1)) <= 0
-            or max(size or (1, 1)) > _LARGEST_SPRITE
-        ):
-            raise InvalidValue(
-                f"sizes must be positive, and a size at most {_LARGEST_SPRITE} cells"
-            )
+        if min(*frame_size or (1, 1), *size or (1, 1)) <= 0 or max(size or (1, 1)) > LARGEST_SPRITE:
+            raise InvalidValue(f"sizes must be positive, and a size at most {LARGEST_SPRITE} cells")
         if not 0 <= check.real("rate", self.rate) < 1e6:
             raise InvalidValue(f"rate must be a number of frames a second, not {self.rate}")
         image = images if isinstance(self.image, list | tuple) else self.image
@@ -121,6 +123,16 @@ def coats_named(level: TiledMap, names: tuple[str, ...] | None) -> list[Coat]:
         return any(name in hidden and all(coat.shown[k + 1 :]) for k, name in enumerate(coat.names))
 
     return list(filter(is_named, coats))
+
+
+def cells_of_map(level: TiledMap) -> tuple[int, int, int, int]:
+    """Return the left, top, right and bottom of a map. An infinite one has those of its tiles."""
+    filled = [x.cells for x in level.layers if isinstance(x, TileLayer) and x.count]
+    if not (art_of(level).is_infinite and filled):
+        return 0, 0, level.width, level.height
+    left, top = (min(int(cells[:, k].min()) for cells in filled) // _CHUNK for k in (0, 1))
+    right, bottom = (max(int(cells[:, k].max()) for cells in filled) // _CHUNK + 1 for k in (0, 1))
+    return left * _CHUNK, top * _CHUNK, right * _CHUNK, bottom * _CHUNK
 
 
 def _names(what: str, names: Iterable[str]) -> tuple[str, ...]:

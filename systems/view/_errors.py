@@ -1,6 +1,6 @@
 """Why there can be no picture."""
 
-from ....engine import JostleError
+from ...engine import JostleError
 
 
 class PygameMissing(JostleError, ImportError):

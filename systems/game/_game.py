@@ -1,19 +1,18 @@
-"""What the game loop asks of a game."""
+"""`Game`: what the loop and the tools ask of every game."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
-from ....components import Direction
-from ....components._checks import Point
-from ....engine import InvalidValue, Report, World
-from ....engine._seams.for_systems import watch_for_rest
-from .._paint.camera import Box
-from .art import Moment, Scenery
+from ...components import Direction
+from ...components._checks import Point
+from ...engine import InvalidValue, Report, World
+from ...engine._seams.for_systems import watch_for_rest
+from ._art import Box, Moment, Scenery
 
 if TYPE_CHECKING:
-    from .._paint.canvas import Canvas
+    from ..view._paint.canvas import Canvas
 
 _MOST_TICKS_A_TURN = 1000  # a body may fall for ever
 
@@ -24,11 +23,15 @@ Outcome = Literal["won", "lost"]
 """How a game has ended."""
 
 
-class Game:
-    """`Game` is one level and its rules.
+def of_any_signature(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Have type checkers accept any override, since each game has actions of its own."""
+    return method
 
-    Derive from it, write `start`, and override what else you need. Keep whatever changes in the
-    world, so that undo and saves cover it.
+
+class Game:
+    """`Game` is one level and its rules. Derive a new game from `GridGame`, which adds to it.
+
+    Keep whatever changes in the world, so that undo and saves cover it.
     """
 
     title: str = "Jostle"
@@ -113,28 +116,32 @@ class Game:
         return None
 
     def fog_cells_remembered(self, world: World) -> Cells:
-        """Return the cells to show dimly while they are out of sight, without movable bodies."""
+        """Return the cells to show dimly, as they were last seen and without movable bodies."""
         return ()
 
+    @of_any_signature
     def turn(self, world: World, action: Direction | str | None = None) -> Report:
         """Play a move, one of `keys`, or a wait, with no window. It returns the last report."""
         if self.rate or not self.settles:
-            _answer(self, world, action)
+            answer(self, world, action)
             return world.step()
         *_, last = ticks_of_turn(self, world, action)
         return last
 
 
-def has_own(game: Game, method: str) -> bool:
-    """Tell whether a game has replaced one of the methods of `Game`."""
-    return getattr(getattr(game, method), "__func__", None) is not getattr(Game, method)
+def has_own(game: Game, method: str, base: type[Game] = Game) -> bool:
+    """Tell whether a game is of the class `base`, and has replaced one of its methods."""
+    if not isinstance(game, base):
+        return False
+    return getattr(getattr(game, method), "__func__", None) is not getattr(base, method)
 
 
-def _answer(game: Game, world: World, action: Direction | str | None) -> None:
+def answer(game: Game, world: World, action: object) -> None:
+    """Hand an action to the game's `move` or `press`."""
     if isinstance(action, Direction):
         game.move(world, action)
-    elif action in game.keys:
-        game.press(world, str(action))
+    elif isinstance(action, str) and action in game.keys:
+        game.press(world, action)
     elif action is not None:
         raise InvalidValue(
             f"{action!r} is neither a Direction nor one of the keys {list(game.keys)}"
@@ -143,7 +150,7 @@ def _answer(game: Game, world: World, action: Direction | str | None) -> None:
 
 def ticks_of_turn(game: Game, world: World, action: Direction | str | None) -> Iterator[Report]:
     """Run each tick of a game that settles, when it is asked for."""
-    _answer(game, world, action)
+    answer(game, world, action)
     watch = watch_for_rest(world)
     for _ in range(_MOST_TICKS_A_TURN):
         rests = watch.rests_after(world.step)
