@@ -13,6 +13,15 @@ class Piston:
 
     A game sets `active`, and `Pistons` sets `extended`. It moves a load whose total resistance is
     under its `strength`. A `sticky` one pulls its load back as it retracts.
+
+    If you give an extended piston a new `Piston` of the same direction, it stays extended until the
+    system retracts it. If the new one has another direction, or you remove the component, the head
+    goes at once. That holds too if you add cells to its `Shape` or take some away in the same call.
+
+    To turn an extended piston yourself, give it the turned `Shape` and a `Piston` with the new
+    direction and `extended=True`. Do so in one call if the body has several cells. A `Piston` that
+    comes without a change of shape only aims the body anew, so the cell in the old direction goes
+    as its head.
     """
 
     direction: Direction

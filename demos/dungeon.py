@@ -369,7 +369,7 @@ class Dungeon(GridGame):
         surface.fill("#d0405a", (20, bottom - 26, 200 * hero.health // hero.most, 26))
         words = [(f"health {hero.health} of {hero.most}", 28, bottom - 21)]
         for age, message in enumerate(reversed(world.resources["log"])):
-            words.append((message, 240, bottom - 21 - 20 * age))
+            words.append((message, surface.get_width() - 350, bottom - 21 - 20 * age))
         if self.aiming:
             words.append(("Click where the fireball should burst.", 20, 84))
         if self.bag_is_open:

@@ -37,6 +37,7 @@ class Sokoban(PushingGame):
 
     hint = "Push every box onto a ring. You can push one box at a time, and never pull."
     features = ("alternate",)
+    period = 2
 
     def __init__(self, level: SokobanLevel | TextLevel) -> None:
         super().__init__(level)

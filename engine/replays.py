@@ -68,6 +68,10 @@ class Recorder:
     Call its `step` in place of the world's. For any other input, such as a click that builds, pass
     a value to `step` and act on it in `handle(world, *args)`, which runs before each tick, in the
     replay too.
+
+    A recording follows the world through an undo. After a restore to a state that the recorder
+    never saw, such as a loaded save, it starts anew from that state. If you step the world without
+    the recorder, its next call raises `StateError`.
     """
 
     def __init__(self, world: World, *, handle: Callable[..., object] | None = None) -> None:

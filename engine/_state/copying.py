@@ -65,7 +65,7 @@ def _has_none_of(kind: type, names: frozenset[str]) -> bool:
 
 
 @cache
-def _is_bare(kind: type) -> bool:
+def is_bare(kind: type) -> bool:
     """Tell whether an instance is nothing but its `__dict__`, with no say in how it is copied."""
     return is_plain_class(kind) and _has_none_of(kind, _PICKLE_HOOKS | {"__slots__"})
 
@@ -102,7 +102,7 @@ class _Freezer(pickle.Pickler):
         if cache_names(kind) and is_plain_class(kind) and _has_none_of(kind, _PICKLE_HOOKS):
             state = _copyable_attributes(value) or None
             return _new_object, (kind,), state, None, None, set_attributes
-        (self._bare if _is_bare(kind) else self._plain).add(kind)
+        (self._bare if is_bare(kind) else self._plain).add(kind)
         return NotImplemented
 
     def _reduce_view(self, view: LivePosition) -> Any:

@@ -2,6 +2,17 @@
 
 A state with no packed component is spelt out entity by entity, as released replays have it. Any
 other is digested column by column.
+
+These rules say which states have the same hash:
+
+- The hash knows a type by its name, without its module, and a function by its name.
+- It tells `1` from `1.0`, and one list in two places from two equal lists.
+- It ignores the order of a dict or a set. If the keys are mutable objects, that holds only when
+  they can be told apart by following at most four references from each.
+- It leaves out what a `cached_property` has stored, so keep no state there.
+- It ignores the `[int]` of a generic `Boxint`, an array's byte order and layout, and the
+  differences between NaNs.
+- It counts a live view of a position as the cell that it shows.
 """
 
 from collections.abc import Callable, Iterable

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from ...components import Position
-from .._entities.treatment import Treatment, needs_copy, refuse_world, treatment
+from .._entities.treatment import Treatment, is_changeable, needs_copy, refuse_world, treatment
 from .._entities.values import attributes_of, is_run_of_values, without_notes
 from .._errors import StateError
 from .._kernels.layout import Array
 from .._storage.built_ins import BUILT_INS
+from .copying import is_bare
 
 _NAMED = type, FunctionType, BuiltinFunctionType, ModuleType
 _PREVIEW_DEPTH = 4
@@ -54,7 +55,11 @@ class Speller:
 
     def describe(self, value: object, where: str) -> str:
         """Return the text of a value and of the objects that it is the first to lead to."""
-        following = len(self._met)
+        following, kind = len(self._met), type(value)
+        if _can_be_a_marker(kind) and not (
+            vars(value) or self._literal or id(value) in self._numbers
+        ):
+            return self._marker(value, name_of(kind), following)
         try:
             texts = [self._text(value)]
             while following < len(self._met):
@@ -66,6 +71,12 @@ class Speller:
                 " type that it holds, with jostle.engine.shared or jostle.engine.skipped"
             ) from error
         return ";".join(texts)
+
+    def _marker(self, value: object, name: str, number: int) -> str:
+        """Spell an instance of a class such as `class Crate: ...`, which most games have many of."""
+        self._numbers[id(value)] = number
+        self._met += value, [], []
+        return f"#{number};{name}(tuple(<{name}>),None,#{number + 1},#{number + 2});list();list()"
 
     def _text(self, value: object) -> str:
         if (leaf := _leaf(value)) is not None:
@@ -128,6 +139,10 @@ class Speller:
         if len(state) > 1 and not self._literal:
             state[1] = _state_without_notes(value, state[1])
         return [*state[:2], *(list(items or ()) for items in state[2:4])]
+
+
+def _can_be_a_marker(kind: type) -> bool:
+    return is_changeable(kind) and is_bare(kind) and not hasattr(kind, "__dataclass_fields__")
 
 
 def _leaf(value: Any) -> str | None:

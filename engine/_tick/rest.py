@@ -1,4 +1,18 @@
-"""Tell when a world has come to rest."""
+"""Tell when a world has come to rest.
+
+A push lasts one tick, so it can hold a body still that moves in the next. After a still tick with
+pushes, `settle` therefore asks `MovementClaim` what that tick would have done without them. It also
+asks about the tick with just your systems' pushes. The questions change nothing, and run none of
+your systems.
+
+| In the still tick | `settle` |
+|---|---|
+| nothing would have moved anyway, as in a bump against a wall | counts it as rest |
+| a push held a body against gravity, a force or a field | steps on |
+| a push from before the tick held a body against a system's push | steps on |
+| pushes held a body, in the 16th still tick in a row | takes them to last for ever: rest |
+| only systems' pushes held each other, or the mover is your own | counts it as rest |
+"""
 
 from collections.abc import Callable
 

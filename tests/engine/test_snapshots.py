@@ -349,3 +349,17 @@ ATOMS = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
 @given(st.dictionaries(ATOMS, ATOMS))
 def test_simple_resources_are_spelt_as_any_others_would_be(resources):
     assert spelt_atoms(resources) == Speller(False).describe(resources, "of resources")
+
+
+def test_a_marker_is_spelt_just_as_the_general_code_spells_it():
+    from jostle.engine._state.spelling import Speller
+
+    class Marker: ...
+
+    class Derived(Marker, Exception): ...
+
+    first, filled = Marker(), Marker()
+    filled.other = first
+    values = [Marker(), first, filled, first, Derived(), object(), Marker()]
+    quick, general = Speller(False), Speller(True)
+    assert [quick.describe(x, "") for x in values] == [general.describe(x, "") for x in values]

@@ -49,6 +49,16 @@ def read_sokoban(path: FilePath, *, encoding: str | None = None) -> LevelFile[So
 
     Invalid boards and solutions are left out and listed in `errors`. It raises `FileError` if the
     file cannot be read or has no valid board. `encoding` is as for `read_levels`.
+
+    - Titles. A title comes from a `Title:` key, the line above the board or the line under it,
+      whichever the file as a whole uses. It may be any text, and is empty if there is none. But a
+      line that is also a row of walls is read as part of the board, and a line of moves that solve
+      the board above is read as its solution.
+    - Solutions. Moves that are titled as a solution are expanded to one letter a move, but are not
+      replayed. A malformed solution is listed in `errors` as a `MalformedSolution`. A `.sol` file
+      of the same name adds solutions, which are matched by board, by title or in order.
+    - Other moves. The reader leaves out moves that are titled as a saved game or a snapshot, and
+      reverse-mode games. Moves with any other title, or none, count only if they solve the board.
     """
     name = path_name(path)
     return sokoban_in_file(name, read_text(name, encoding), encoding)

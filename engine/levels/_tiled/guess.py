@@ -47,7 +47,30 @@ class SolidGuess(NamedTuple):
 def guess_solid(level: TiledMap) -> SolidGuess:
     """Choose what is solid: by layers' names, else by marks on their contents, else by size.
 
-    It warns of each layer that it leaves out though its name sounds solid.
+    It takes the first of these that finds anything:
+
+    1. Layers with a true `solid` property, or with `wall`, `solid`, `colli`, `block`, `platform` or
+       `obstacle` in their name. Objects elsewhere join them if they have a true property such as
+       `solid`, or are called just that, as `collision` and `Wall 2` are and `wall torch` is not.
+    2. Tiles and objects with such a name or class, with a true property such as `solid` or
+       `collides`, or with collision shapes of their own.
+    3. Tile layers that cover under 60% of the map, unless their names suggest scenery, as `Over`
+       does.
+    4. Shapes that have no name and no class.
+
+    In the first step, a backdrop counts only if no other layer is named. A layer is a backdrop if:
+
+    - its name has a word such as `background`, `bg`, `behind`, `shadow`, `decor` or `detail`, or
+    - it fills 99% of the map, alone or together with the layers for collisions.
+
+    The layers for collisions are those with a true `solid` property, or with `solid` or `colli` in
+    their name. They are never backdrops. A name such as `no collision` never counts.
+
+    If a layer's name sounds solid and the layer is left out, a warning names it. To settle the
+    matter, give the layer a `solid` property, true or false.
+
+    Where only part of a layer is solid, `guess.level` has that part in a layer of its own, named as
+    in `Props (solid)`. A legend's entry for the original layer applies to both parts.
     """
     if not isinstance(level, TiledMap):
         raise InvalidType(f"level must be a Tiled map, not a {type(level).__name__}")

@@ -27,11 +27,21 @@ def read_tiled(
 ) -> TiledMap:
     """Read an orthogonal Tiled map, XML or JSON, with its tilesets and templates.
 
-    Properties include the defaults of their classes, from `project` or else from the nearest
-    `.tiled-project` in or above the map's folder. A `file` property is relative to the map.
-
     Images are not opened. It raises `FileError` for a wrong file or another orientation, and warns
     of a missing tileset. `encoding` is that of the map's own file, as for `read_levels`.
+
+    A custom property has the type that the map states: a class becomes a dict, and a list becomes a
+    list. An object has the properties of its class, its tile, its template and itself. Where they
+    disagree, the later in that order wins. The path in a `file` property is relative to the map,
+    whichever file holds the property.
+
+    Tiled keeps the defaults of classes in a project file, which you can name with `read_tiled(path,
+    project=...)`. Otherwise the reader uses the nearest `.tiled-project` in or above the map's
+    folder. If a project that it found in that way is damaged, it warns and reads the map without
+    it.
+
+    A JSON map does not say which members of a class are files; only the project does. So without a
+    project, such a member's path stays as it was written.
     """
     name = path_name(path)
     text = read_text(name, encoding)
