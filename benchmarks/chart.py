@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from matplotlib.figure import Figure
+import matplotlib.figure
 
-from .measure import Row
+from .measure import Figure, rounded
 
 
-def draw(rows: list[Row], path: Path) -> None:
+def draw(figures: list[Figure], path: Path) -> None:
+    rows = [each.row for each in figures]
     judged = [(row, margin) for row in reversed(rows) if (margin := row.margin)]
-    figure = Figure(figsize=(9, 1.2 + 0.3 * len(judged)), layout="constrained")
+    figure = matplotlib.figure.Figure(figsize=(9, 1.2 + 0.3 * len(judged)), layout="constrained")
     axes = figure.subplots()
     bars = axes.barh(
         [row.work.replace("`", "") for row, _ in judged],
@@ -18,7 +19,7 @@ def draw(rows: list[Row], path: Path) -> None:
         color=["#2a7f9e" if margin >= 1 else "#d1495b" for _, margin in judged],
     )
     axes.bar_label(
-        bars, [f"{row.value:.2f} {row.unit}" for row, _ in judged], padding=3, fontsize=8
+        bars, [f"{rounded(row.value)} {row.unit}" for row, _ in judged], padding=3, fontsize=8
     )
     axes.set_xscale("log")
     margins = [1, *(margin for _, margin in judged)]

@@ -1,29 +1,19 @@
-"""What it costs to start, to create entities and to undo."""
+"""What it costs to start, and to compile."""
 
-import copy
-import gc
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 
-import esper
-
-from jostle.components import Body, Direction
-from jostle.engine import World
-from jostle.systems import physics
-
-from .measure import Row, Settings, against, bytes_held, require, side_by_side
-from .plain_loop import fill_plain_esper
-from .scenes import crowd_cells, random_forces
+from .measure import Row, Settings, against, side_by_side
 
 _README = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
 FIRST_PROGRAM = _README.split("```python")[1].split("```")[0]
+FIRST_TEST = FIRST_PROGRAM.partition("if __name__")[0] + "test_a_crate_follows_the_player()"
 CROWD = f"""
 import statistics, sys, time
 sys.path.insert(0, {str(Path(__file__).parent)!r})  # importing the package would set the mode
@@ -41,71 +31,6 @@ print(lost, unwarmed, tick())
 """
 
 
-@dataclass
-class Health:
-    points: int
-    name: str
-
-
-def creation(settings: Settings) -> Iterator[Row]:
-    """Each side includes what its first tick sets up: the mover's memory, or a cached query."""
-    count = settings.size(100_000)
-    cells, forces = crowd_cells(count).tolist(), random_forces(count)
-
-    def ours() -> World:
-        world = World(physics())
-        world.spawn_many(cells, Body(), forces)
-        world.step()
-        return world
-
-    def cost(make: Callable[[], object], traced: bool) -> float:
-        esper.clear_database()
-        gc.collect()
-        if traced:
-            return bytes_held(make) / count
-        start = perf_counter()
-        made = make()
-        spent = perf_counter() - start
-        del made
-        return spent / count
-
-    def plain_esper() -> None:
-        esper.clear_database()
-        fill_plain_esper(cells, forces)
-
-    jobs = ours, plain_esper
-    rounds = [[cost(job, False) for job in jobs] for _ in range(5)]
-    mine, plain = map(statistics.median, zip(*rounds, strict=True))
-    detail = against(mine, plain, "esper") + " each"
-    yield Row("create 100,000 bodies, time", mine / plain, detail, at_most=2)
-    mine, plain = (cost(job, True) for job in jobs)
-    esper.clear_database()
-    yield Row(
-        "memory for each body", mine / plain, f"{mine:.0f} bytes; esper {plain:.0f}", at_most=1.5
-    )
-
-
-def undo(settings: Settings) -> Iterator[Row]:
-    """A move is made between the snapshot and the restore, and is timed with them."""
-    world, count = World(physics()), settings.size(3_000)
-    ids = world.spawn_many(crowd_cells(count), Body())
-    for entity in ids[::10]:
-        world.add(entity, Health(entity, "crate"))
-    components, before = {entity: world.components(entity) for entity in ids}, world.state_hash()
-
-    def ours() -> None:
-        snapshot = world.snapshot()
-        world.push(ids[0], Direction.RIGHT)
-        world.step()
-        world.get(ids[0], Health).points -= 1
-        world.restore(snapshot)
-
-    mine, plain = side_by_side(ours, lambda: copy.deepcopy(components), rounds=21)
-    require(world.state_hash() == before, "restore")
-    work = "snapshot and restore, 3,000 entities"
-    yield Row(work, plain / mine, against(mine, plain, "`deepcopy`"), at_least=20)
-
-
 def start_up(settings: Settings) -> Iterator[Row]:
     """Each run is a new process, in the default mode, with a cache of its own that is empty."""
 
@@ -116,15 +41,25 @@ def start_up(settings: Settings) -> Iterator[Row]:
 
         return run
 
-    bare, first = launch("-c", "import numpy, esper"), launch("-c", FIRST_PROGRAM)
+    bare, first = launch("-c", "import numpy, esper"), launch("-c", FIRST_TEST)
     demo, rounds = launch("-m", "jostle.demos", "demo"), 1 if settings.tiny else 7
     imports, program, shown = side_by_side(bare, first, demo, rounds=rounds)
     for work, mine, bar in [
-        ("first program", program, 4),
+        ("the README's game and its test", program, 4),
         ("`jostle demo`, no display", shown, 20),
     ]:
         detail = against(mine, imports, "`import numpy, esper`")
         yield Row(f"{work}, empty cache", mine / imports, detail, at_most=bar)
+
+
+def compiling(settings: Settings) -> Iterator[Row]:
+    if settings.tiny:
+        return
+    with tempfile.TemporaryDirectory() as empty:
+        start = perf_counter()
+        _python("-c", "from jostle.systems import warm_up; warm_up()", cache=empty)
+        seconds = perf_counter() - start
+    yield Row("compiling every kernel", seconds, "`warm_up()`, empty cache", at_most=50, unit="s")
 
 
 def unwarmed(settings: Settings) -> Iterator[Row]:

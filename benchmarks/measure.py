@@ -4,12 +4,11 @@ import contextlib
 import gc
 import json
 import math
-import os
 import statistics
 import subprocess
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,12 +45,31 @@ class Row:
             return self.value / self.at_least
         return self.at_most / self.value if self.at_most else None
 
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure is the median run of a row, with the least and the most that any run gave."""
+
+    row: Row
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, runs: Iterable[Row]) -> "Figure":
+        ordered = sorted(runs, key=lambda row: row.value)
+        return cls(ordered[len(ordered) // 2], ordered[0].value, ordered[-1].value)
+
     def __str__(self) -> str:
-        bar = ""
-        if self.margin is not None:
-            bar = f"≥ {self.at_least:g}" if self.at_least else f"≤ {self.at_most:g}"
-            bar += "" if self.margin >= 1 else ", **falls short**"
-        return f"| {self.work} | {self.value:.2f} {self.unit} | {bar} | {self.detail} |"
+        row, bar = self.row, ""
+        if row.margin is not None:
+            bar = f"≥ {row.at_least:g}" if row.at_least else f"≤ {row.at_most:g}"
+            bar += "" if row.margin >= 1 else ", **falls short**"
+        spread = f"{rounded(self.least)} to {rounded(self.most)}"
+        return f"| {row.work} | {rounded(row.value)} {row.unit} | {spread} | {bar} | {row.detail} |"
+
+
+def rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def rows_from(benchmark: Callable[[Settings], Iterator[Row]], settings: Settings) -> list[Row]:
@@ -73,14 +91,14 @@ def side_by_side(*jobs: Callable[[], object], rounds: int = 9) -> list[float]:
 
 
 @contextlib.contextmanager
-def player(python: str, script: str, **variables: str) -> Iterator[Callable[[object], Any]]:
+def player(python: str, script: str) -> Iterator[Callable[[object], Any]]:
     """Start one of this folder's scripts, and yield a call that asks it a question in JSON.
 
     The process stays, so that a peer in another environment can take turns with Jostle.
     """
     command, pipe = [python, str(Path(__file__).with_name(script))], subprocess.PIPE
-    quiet = {"stderr": subprocess.DEVNULL, "env": os.environ | variables}
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, **quiet) as process:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, text=True) as process:
 
         def ask(question: object) -> Any:
             print(json.dumps(question), file=process.stdin, flush=True)

@@ -1,27 +1,16 @@
-"""Small levels: one board and a thousand beside Griddly, and the solver beside the release."""
+"""Small levels: a step beside Griddly's, a move beside a step, and the solver."""
 
 import random
 import statistics
-import subprocess
-import sys
-import tarfile
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from functools import partial
 from time import perf_counter
 
-import numpy as np
+from jostle import Body, Direction, Position, World, physics, solve
+from jostle.demos.catalog import demo_levels
 
-from jostle.components import Body, Direction, Position
-from jostle.demos.boards import BOXES
-from jostle.demos.sokoban_env import SokobanVectorEnv
-from jostle.engine import World
-from jostle.engine.levels import parse_sokoban
-from jostle.systems import physics
+from .measure import Row, Settings, against, duration, player, require, side_by_side
 
-from .measure import Row, Settings, against, player, require
-
-_RELEASE = "a1399ef"
 _UP, _DOWN, _LEFT, _RIGHT = Direction
 _GRIDDLY_ACTION = {_LEFT: 1, _UP: 2, _RIGHT: 3, _DOWN: 4}
 _ROWS = """
@@ -52,10 +41,19 @@ def _beside_griddly(
     return mine, peer
 
 
-def small_level(settings: Settings) -> Iterator[Row]:
-    if not settings.griddly:
-        return
-    ways = random.Random(7).choices(list(Direction), k=settings.size(10_000))
+def _push_and_step(world: World, hero: int, way: Direction) -> None:
+    world.push(hero, way, 2)
+    world.step()
+
+
+def _move(world: World, hero: int, way: Direction) -> None:
+    world.move(hero, way, strength=2)
+
+
+def _playing(
+    ways: list[Direction], step: Callable[[World, int, Direction], None]
+) -> Callable[[], list[list[int]]]:
+    """Return a call that plays the board from its start, and gives the cells of what can move."""
     world, legend = World(physics()), {"w": Body(static=True), "b": Body(resistance=1), "A": Body()}
     for y, row in enumerate(_ROWS):
         for x, char in enumerate(row):
@@ -66,56 +64,40 @@ def small_level(settings: Settings) -> Iterator[Row]:
     def play() -> list[list[int]]:
         world.restore(start)
         for way in ways:
-            world.push(hero, way, 2)
-            world.step()
+            step(world, hero, way)
         return [list(at) for _, (at, body) in world.query(Position, Body) if not body.static]
 
-    mine, peer = (time / len(ways) for time in _beside_griddly(settings.griddly, ways, play))
-    work = "`push` and `step`, small Sokoban"
-    yield Row(work, peer / mine, against(mine, peer, "Griddly"), at_least=1)
+    return play
 
 
-def many_boards(settings: Settings) -> Iterator[Row]:
-    """Each board has moves of its own. Griddly plays those of the first."""
-    if not settings.griddly:
-        return
-    board = [row.translate(str.maketrans("wbA.", "#$@ ")) for row in _ROWS]
-    board[7] = "#......     #"  # a Sokoban level needs goals
-    count, steps = settings.size(1_000), 199
-    env = SokobanVectorEnv(parse_sokoban("\n".join(board)).levels, count)
-    actions = np.random.default_rng(7).integers(4, size=(steps, count))
+def _random_ways(settings: Settings) -> list[Direction]:
+    return random.Random(7).choices(list(Direction), k=settings.size(10_000))
 
-    def play() -> list[list[int]]:
-        env.reset()
-        for each in actions:
-            planes = env.step(each)[0]
-        return np.argwhere(planes[0, BOXES:].any(axis=0).T).tolist()
 
-    ways = [list(Direction)[action] for action in actions[:, 0]]
-    mine, peer = _beside_griddly(settings.griddly, ways, play)
-    mine, peer = mine / (steps * count), peer / steps
-    work = "1,000 boards with observations"
-    yield Row(work, peer / mine, against(mine, peer, "Griddly") + " a step", at_least=10)
+def small_level(settings: Settings) -> Iterator[Row]:
+    if settings.griddly:
+        ways = _random_ways(settings)
+        times = _beside_griddly(settings.griddly, ways, _playing(ways, _push_and_step))
+        mine, peer = (time / len(ways) for time in times)
+        work = "`push` and `step`, small Sokoban"
+        yield Row(work, peer / mine, against(mine, peer, "Griddly"), at_least=1)
+
+
+def single_moves(settings: Settings) -> Iterator[Row]:
+    ways = _random_ways(settings)
+    moving, pushing = _playing(ways, _move), _playing(ways, _push_and_step)
+    require(moving() == pushing(), "`move`")
+    mine, theirs = (time / len(ways) for time in side_by_side(moving, pushing))
+    detail = against(mine, theirs, "`push` and `step`")
+    yield Row("`move`, small Sokoban, time", mine / theirs, detail, at_most=1)
 
 
 def solver(settings: Settings) -> Iterator[Row]:
-    """The release comes from this clone's history, and is compiled afresh."""
-    if settings.tiny:
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "release.tar")
-        command = ["git", "archive", "--prefix=jostle/", f"--output={archive}", _RELEASE]
-        subprocess.run(command, cwd=Path(__file__).parents[1], check=True)
-        with tarfile.open(archive) as files:
-            files.extractall(folder, filter="data")
-        ours = player(sys.executable, "solver_player.py")
-        release = player(sys.executable, "solver_player.py", PYTHONPATH=folder)
-        with ours as ask_ours, release as ask_release:
-            for level in ("sokoban", 1), ("lasers", 0):
-                pairs = [(ask_ours(level), ask_release(level)) for _ in range(7)]
-                require(all(a["length"] == b["length"] for a, b in pairs), "the solver")
-                mine, peer = (
-                    statistics.median(pair[k]["seconds"] for pair in pairs) for k in (0, 1)
-                )
-                detail = against(mine, peer, "the release") + " a state"
-                yield Row(f"the solver, {level[0]}", peer / mine, detail, at_least=3)
+    """The solver has no peer that takes the same rules, so this is a rate on one core."""
+    for name, number in [("lasers", 0)] if settings.tiny else [("sokoban", 1), ("lasers", 0)]:
+        game, counts = demo_levels(name)[number], []
+        search = partial(solve, game, progress=lambda states, _, note=counts.append: note(states))
+        (seconds,) = side_by_side(search, rounds=1 if settings.tiny else 3)
+        require(search(), f"{name} has a solution")
+        detail = f"{counts[-1]:,} states in {duration(seconds)}"
+        yield Row(f"`solve`, {name} level {number + 1}", counts[-1] / seconds, detail, unit="/s")

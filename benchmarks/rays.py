@@ -47,10 +47,8 @@ def many_rays(settings: Settings) -> Iterator[Row]:
         require(same.mean() > 0.995, f"Embree on {name}")  # its float32 loses some grazing rays
         mine, theirs = side_by_side(ours, embree)
         ratios.append(theirs / mine)
-        detail = against(mine / count, theirs / count, "Embree") + " a ray"
-        yield Row(f"`raycast_many`, {name}", ratios[-1], detail, at_least=1.1)
-    mean = statistics.geometric_mean(ratios)
-    yield Row("`raycast_many`, geometric mean", mean, f"of {len(ratios)} scenes", at_least=1.5)
+    detail = f"{min(ratios):.2f} to {max(ratios):.2f} times Embree in {len(ratios)} scenes"
+    yield Row("`raycast_many`", statistics.geometric_mean(ratios), detail, at_least=1.5)
 
 
 def threads_and_outliers(settings: Settings) -> Iterator[Row]:

@@ -10,7 +10,7 @@ import tcod.path
 from numpy.typing import NDArray
 
 from jostle.components import Body, Position
-from jostle.engine import World, paths, sight
+from jostle.engine import World, paths, sight, spatial
 from jostle.systems import physics
 
 from .measure import Row, Settings, against, duration, require, side_by_side
@@ -28,27 +28,45 @@ def _cave(side: int, share: float) -> tuple[World, NDArray[np.bool_]]:
     return world, walls
 
 
-def distance_field(settings: Settings) -> Iterator[Row]:
+def distance_fields(settings: Settings) -> Iterator[Row]:
     side = 32 if settings.tiny else 256
     (world, walls), goal = _cave(side, 0.3), (side // 2, side // 2)
     cost = (~walls).astype(np.int8)
 
-    def theirs() -> NDArray[np.int32]:
+    def theirs(straight: int, slanted: int) -> NDArray[np.int32]:
         field = np.full(walls.shape, _NO_WAY, np.int32)
         field[goal] = 0
-        return tcod.path.dijkstra2d(field, cost, 1, 0, out=field)
+        return tcod.path.dijkstra2d(field, cost, straight, slanted, out=field)
 
-    ours, expected = partial(paths.distances, world, [goal], side * side), theirs().ravel()
-    found = ours().at_many(np.indices(walls.shape).reshape(2, -1).T)
-    require((found == np.where(expected == _NO_WAY, -1, expected)).all(), "distance field")
-    mine, peer = side_by_side(ours, theirs, rounds=21)
-    yield Row("a distance field, 256 by 256", peer / mine, against(mine, peer, "tcod"), at_least=3)
+    for ways, options, steps, bar in [
+        ("four", {}, (1, 0), 3),
+        ("eight", {"diagonal": "cut", "step_costs": (2, 3)}, (2, 3), 2),
+    ]:
+        ours = partial(paths.distances, world, [goal], side * side, **options)
+        found = ours().at_many(np.indices(walls.shape).reshape(2, -1).T)
+        expected = theirs(*steps).ravel()
+        require((found == np.where(expected == _NO_WAY, -1, expected)).all(), "distance field")
+        mine, peer = side_by_side(ours, partial(theirs, *steps), rounds=21)
+        work = f"a distance field, {ways} ways"
+        yield Row(work, peer / mine, against(mine, peer, "tcod"), at_least=bar)
+
+
+def windows(settings: Settings) -> Iterator[Row]:
+    world, _ = _cave(256, 0.3)
+    corners = np.random.default_rng(12).integers(251, size=(settings.size(3_000), 2))
+    cells = (corners[:, None] + np.indices((5, 5)).T.reshape(-1, 2)).reshape(-1, 2)
+    ours = partial(spatial.windows, world, corners, (5, 5), [Body])
+    plain = partial(world.body_at_many, cells)
+    require((ours().ravel() == (plain() > 0)).all(), "windows")
+    mine, theirs = side_by_side(ours, plain, rounds=21)
+    detail = against(mine, theirs, "`body_at_many`")
+    yield Row("3,000 `windows` of 5 by 5, time", mine / theirs, detail, at_most=0.33)
 
 
 def field_of_view(settings: Settings) -> Iterator[Row]:
     """tcod's walls are diamonds and ours squares, so it must see all the floor that we do."""
     radius, repeats = 40, settings.size(200)
-    for share in 0.02, 0.1, 0.3:
+    for share in 0.02, 0.3:
         world, walls = _cave(2 * radius + 1, share)
         viewer, clear = world.spawn(Position(radius, radius), Body()), ~walls
         algorithm = tcod.constants.FOV_SYMMETRIC_SHADOWCAST

@@ -8,7 +8,7 @@ from typing import Any
 
 from ._errors import InvalidType, InvalidValue
 
-ALL = 0xFFFF_FFFF
+ALL: int = 0xFFFF_FFFF
 """The mask that meets every one of the 32 layers."""
 
 MAX_CELL = 1 << 30

@@ -10,6 +10,7 @@ from ._errors import InvalidType, InvalidValue
 from ._grid import Direction, checked_direction
 
 Rule = Literal["alternate", "sum", "flow"]
+"""A rule of movement."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,138 +1,40 @@
 """Write docs/api.md from the source, and add new public names to tests/public_api.txt."""
 
-import ast
-import dataclasses
 import enum
-import importlib
 import inspect
 import math
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import source_types
-from source_types import SHORT_NAMES, Source
+import griffe
+from public_names import MODULES, RECORD, ROOT, Name, parameters, public_names, source_of
 
+import jostle
 from jostle.components import ALL
 
-ROOT = Path(__file__).parent.parent
-RECORD = ROOT / "tests" / "public_api.txt"
 WIDTH = 88
 """A longer signature is set with one argument to a line."""
 
-MODULES = {
-    "jostle.components": "the built-in components",
-    "jostle.engine": "the world, systems, reports, undo and errors",
-    "jostle.engine.geometry": "intersections of lines and of segments",
-    "jostle.engine.spatial": "what is along a ray, in an area or in a step's way",
-    "jostle.engine.sight": "lines of sight and fields of view",
-    "jostle.engine.paths": "paths and distance fields",
-    "jostle.engine.saves": "saving and loading a world",
-    "jostle.engine.replays": "recording a game and playing it again",
-    "jostle.engine.levels": "reading levels and spawning them",
-    "jostle.systems": "the built-in systems, and compiling",
-    "jostle.systems.testing": "scenes drawn as text, for tests",
-    "jostle.systems.view": "drawing, sound and the game loop",
+SHORT_NAMES = {
+    "Cell": "a cell `(x, y)`",
+    "Point": "a point or a vector `(x, y)`, in cells unless the entry says pixels",
+    "Box": "a rectangle `(left, top, right, bottom)`, in cells",
+    "Color": 'a name from the palette, `"#rrggbb"` or `(r, g, b)`',
+    "Viewpoint": "an entity, a point, or a `Position` for the centre of its cell",
 }
+"""The private aliases that say more than their definitions do. All others are written out."""
 
-MADE_BY_THE_ENGINE = {
-    "Claims",
-    "Crossings",
-    "Distances",
-    "Hits",
-    "Intersections",
-    "Report",
-    "Systems",
+OLDER = {
+    "`Game` with `move` and `press`": "[`GridGame` with `turn`](rules.md#a-game)",
+    "`world.push` and `world.step` for one step of a puzzle": "[`world.move`](rules.md#moving)",
+    "`Game.level_to_jump_to` for stairs": "[floors in one world](recipes.md#floors-and-stairs)",
+    "a `Loop` subclass for keys or a menu": "[`respond`](view.md#modes-menus-and-the-mouse)",
+    "`jostle.demos.base.Demo` and `jostle.demos.solver`": "[`solve`](command.md#solve)",
 }
-CONSTANTS = {
-    "ALL": "The mask that meets every one of the 32 layers.",
-    "Level": "A level of any format.",
-    "Rule": "A rule of movement.",
-    "Outcome": "How a game has ended.",
-}
-
-MANUAL = {
-    "tutorial.md#draw-the-level": "World World.spawn",
-    "tutorial.md#push-the-mirror": "World.push World.step",
-    "tutorial.md#write-a-system": "System",
-    "tutorial.md#test-a-system": "Scene",
-    "tutorial.md#entities-that-share-a-cell": "HiddenEntityWarning",
-    "movement.md": "Body Force ForceField Position Shape Weld Sensor LineCollider World.add",
-    "movement.md#which-rule": "Rule physics assert_steps",
-    "movement.md#a-tick": "Direction",
-    "movement.md#the-order-of-the-passes": "flow_order",
-    "movement.md#coming-to-rest": "Settled settle Report.rest_after Report.declare_rest",
-    "movement.md#barriers": "Barrier",
-    "movement.md#asking-the-mover": "Group Stop barred group welded",
-    "movement.md#moves-of-your-own": "Claims Report.claims Report.placed",
-    "movement.md#the-report": "Blocked Cause Contact Report World.report",
-    "movement.md#welds-and-plates-in-a-game": "Sensor Weld bodies_on",
-    "movement.md#replacing-a-system": """
-        ForceScheduler MovementClaim Push Raycast Schedule System Systems update_sensors
-        Claims.hold Report.schedule World.systems World.take_pushes""",
-    "machines.md#pistons": "Piston Pistons",
-    "machines.md#rotators": "Rotator Rotators",
-    "systems.md#a-plain-loop": "World World.query",
-    "systems.md#packed-components": "Columns packed World.get_many World.add_many",
-    "systems.md#the-array-calls": """
-        BlockedArrays ContactArrays World.ids World.positions World.body_at_many World.push_many
-        World.has_many World.remove_many World.despawn_many World.spawn_many
-        Report.blocked_arrays Report.entered_arrays""",
-    "systems.md#links": "Link World.linked",
-    "systems.md#teleports-and-turns": "CellTaken World.place",
-    "systems.md#a-scheduler-or-a-mover-on-arrays": """
-        MoveArrays PushArrays Report.add_blocked Report.move_arrays Schedule.arrays
-        Schedule.from_arrays World.take_push_arrays""",
-    "geometry.md#lines-and-segments": """
-        Intersection Intersections intersect_lines intersect_lines_many intersect_segments
-        intersect_segments_many""",
-    "geometry.md#casting-a-ray": "Hit Hits LineCollider World.raycast World.raycast_many",
-    "geometry.md#layers": "ALL",
-    "geometry.md#beams": "Beam Beams Ray Raycast Reflector trace_beams Report.beams",
-    "geometry.md#other-queries": """
-        Crossing Crossings Nearest ReportCrossings bodies_on crossings entities_in nearest
-        raycast_all Report.crossings""",
-    "geometry.md#sight": "line_of_sight line_of_sight_many visibility",
-    "geometry.md#visible-cells": "visible_cells",
-    "paths.md": "find_path",
-    "paths.md#one-field-for-many-monsters": "Distances distances",
-    "levels.md": "FileError Level LevelFile read_levels",
-    "levels.md#a-level-in-code": "Piece TextLevel spawn_level",
-    "levels.md#a-toml-level": "UserComponent read_toml",
-    "levels.md#sokoban-collections": """
-        LevelFile MalformedSolution SokobanLevel parse_sokoban read_sokoban""",
-    "levels.md#tiled-maps": """
-        ObjectLayer Tile TileLayer TiledMap TiledObject read_tiled spawn_level""",
-    "levels.md#guessing-what-is-solid": "SolidGuess guess_solid",
-    "state.md#undo": "History",
-    "state.md#snapshots-and-forks": """
-        Snapshot StateError shared skipped World.fork World.restore World.snapshot""",
-    "state.md#interrupts": "StateError",
-    "state.md#determinism": "World.state_hash",
-    "state.md#saves": "FileError saves.load saves.save",
-    "state.md#replays": "Recorder Recording Replay replay replays.load replays.save",
-    "view.md": "PygameMissing",
-    "view.md#a-whole-game": "Game Loop NoDisplay Outcome play play_async screenshot",
-    "view.md#the-inspector": "Pass",
-    "view.md#looks": "Look Vision",
-    "view.md#fog": "Game.fog_cells_in_sight Game.fog_cells_remembered View.set_fog",
-    "view.md#in-a-loop-of-your-own": "Camera Canvas FixedStep View",
-    "art.md#tiled-maps": "Scenery map_image Game.tiled_scenery",
-    "art.md#sprites": "Sprite Game.sprites",
-    "art.md#hooks": """
-        Canvas Moment Sound Game.after_live_tick Game.draw_under_world Game.image_for_entity""",
-    "art.md#fonts": "Game.lettering_font",
-    "art.md#gifs": "PillowMissing save_gif",
-    "esper.md": "FixedStep",
-    "esper.md#plain-esper-calls": "World",
-    "install.md#the-first-run": "can_compile warm_up",
-    "tutorial.md#when-a-call-fails": "InvalidType InvalidValue JostleError NotFound",
-}
-"""Each section, with the names that it explains. A member that is not here goes with its class."""
 
 OPENING = """\
 # API reference
@@ -147,7 +49,10 @@ the source.
 
 ## How to read an entry
 
-Import a name from the module that it is listed under. Its entry has these parts:
+Import a name from the module that it is listed under. These come from `jostle` itself too:
+{front_door}.
+
+An entry has these parts:
 
 - The signature. Arguments after a `*` go by keyword, and a default of `...` is one that the text
   describes. A class without a signature is an enum, an error, or one that only Jostle makes.
@@ -156,11 +61,19 @@ Import a name from the module that it is listed under. Its entry has these parts
 - A class's members. `name: type` is a field or a property, and `name(...)` is a method. One that is
   explained apart from its class has a link of its own.
 
+## Older ways
+
+These keep working, and the manual teaches what to use in their place.
+
+| Older | Today |
+|---|---|
+{older}
+
 ## Types in signatures
 
 An entity is an `int`, and a component is any `object`. Where a cell or a point is taken as an
 `Iterable[int]` or an `Iterable[float]`, pass any pair, such as a tuple or a `Position`. `Iterable`,
-`Sequence`, `Mapping` and `Callable` are those of `collections.abc`, and `np` is numpy.
+`Collection`, `Sequence`, `Mapping` and `Callable` are from `collections.abc`, and `np` is numpy.
 
 | Name | Is |
 |---|---|
@@ -174,87 +87,6 @@ These short names are not for import. In your own annotations, write what they s
 | Name | Stands for | Is |
 |---|---|---|
 {short_names}"""
-
-
-class Name(NamedTuple):
-    """A name is public, or a member of a public class. Its `signature` is the record's."""
-
-    module: str
-    name: str
-    signature: str
-    doc: str
-    value: Any = None
-    owner: type | None = None
-
-    def __str__(self) -> str:
-        return f"{self.module}.{self.name}{self.signature}"
-
-
-def public_names() -> Iterator[Name]:
-    """Yield the public names, with each class's members after it."""
-    for module in MODULES:
-        loaded = importlib.import_module(module)
-        for name in loaded.__all__:
-            value = getattr(loaded, name)
-            if not (inspect.isclass(value) or inspect.isfunction(value)):
-                yield Name(module, name, "", CONSTANTS.get(name, ""), value)
-                continue
-            yield Name(module, name, _signature(value), inspect.getdoc(value) or "", value)
-            for member, signature, doc in _members(value) if inspect.isclass(value) else ():
-                found = getattr(value, member, None)
-                yield Name(module, f"{name}.{member}", signature, doc, found, value)
-
-
-def _signature(value: Any) -> str:
-    """Return the signature for the record, without annotations, since they may be refined."""
-    parameters = _parameters(value)
-    if parameters is None:
-        return ""
-    text = str(inspect.Signature(parameters)).replace(str(ALL), "ALL")
-    return re.sub(r"<function (\w+) at \w+>", r"\1", text)
-
-
-def _parameters(value: Any) -> list[inspect.Parameter] | None:
-    """Return the parameters that a user may pass, or None for what only the engine constructs."""
-    is_constant_or_error = inspect.isclass(value) and issubclass(value, enum.Enum | BaseException)
-    if is_constant_or_error or value.__name__ in MADE_BY_THE_ENGINE:
-        return None
-    parameters = [
-        parameter.replace(annotation=parameter.empty)
-        for parameter in inspect.signature(value).parameters.values()
-        if parameter.name != "self" and not _is_private_option(parameter)
-    ]
-    return None if any(parameter.name.startswith("_") for parameter in parameters) else parameters
-
-
-def _is_private_option(parameter: inspect.Parameter) -> bool:
-    return parameter.name.startswith("_") and parameter.default is not parameter.empty
-
-
-def _members(kind: type) -> Iterator[tuple[str, str, str]]:
-    found = {name: attribute.doc for name, attribute in source_types.attributes(kind).items()}
-    fields = (
-        [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-    )
-    for name in [*fields, *getattr(kind, "_fields", ()), *getattr(kind, "__members__", ())]:
-        found.setdefault(name, "")
-    yield from ((name, "", doc) for name, doc in found.items() if not name.startswith("_"))
-    for name, member in vars(kind).items():
-        if name.startswith("_") or name in found:
-            continue
-        if isinstance(member, property | cached_property):
-            yield name, "", inspect.getdoc(member) or ""
-        elif inspect.isfunction(member) or isinstance(member, classmethod | staticmethod):
-            yield name, _signature(getattr(kind, name)), inspect.getdoc(getattr(kind, name)) or ""
-
-
-def still_works(recorded: str, today: set[str]) -> bool:
-    """A signature may gain keyword-only arguments with defaults, and nothing else."""
-    if recorded in today or not recorded.endswith(")"):
-        return recorded in today
-    star = "" if "*" in recorded else r"(, )?\*"
-    longer = re.compile(rf"{re.escape(recorded[:-1])}{star}(, \w+=.+)+\)")
-    return any(map(longer.fullmatch, today))
 
 
 # Signatures with their types
@@ -292,50 +124,52 @@ def type_links() -> dict[str, str]:
     return entries | dict.fromkeys([*SHORT_NAMES, "T"], anchor("Types in signatures"))
 
 
-def _spell(annotation: Source) -> str:
-    return source_types.spell(annotation, set(type_links()))
+def spell(annotation: Any) -> str:
+    """Return an annotation as text, in which no alias remains but those that the page explains."""
+    if isinstance(annotation, str):
+        return annotation
+    if isinstance(annotation, griffe.ExprName):
+        return _spell_name(annotation)
+    if isinstance(annotation, griffe.ExprAttribute):
+        return str(annotation)
+    return "".join(map(spell, annotation.iterate(flat=False)))
 
 
-def _annotated(name: str, annotation: Source | None) -> str:
-    return f"{name}: {_spell(annotation)}" if annotation else name
+def _spell_name(name: griffe.ExprName) -> str:
+    found = None if name.name in type_links() else source_of(name.canonical_path)
+    if found is None or not found.is_attribute:
+        return name.name
+    is_type_variable = isinstance(found.value, griffe.ExprCall)
+    if is_type_variable:
+        return "type[T]" if "bound=type" in str(found.value) else "T"
+    return spell(found.value)
+
+
+def _annotated(name: str, annotation: Any) -> str:
+    return f"{name}: {spell(annotation)}" if annotation else name
 
 
 def declaration(name: Name) -> Declaration | None:
     """Return how a name is declared, or None for a class that a user does not call."""
-    if name.owner:
-        return _member_declaration(name)
-    if inspect.isfunction(name.value):
-        return _function_declaration(name.name, name.value, source_types.definition(name.value))
-    if inspect.isclass(name.value):
-        types = source_types.constructor_arguments(name.value)
-        return Declaration(name.name, _arguments(name.value, types)) if name.signature else None
-    if name.name in type_links():
-        return Declaration(f"{name.name} = {_spell(source_types.lookup(name.module, name.name))}")
-    return Declaration(f"{name.name}: {type(name.value).__name__}")
+    source = name.source
+    if source.is_class:
+        return Declaration(name.name, _arguments(name.value, source)) if name.signature else None
+    if source.is_attribute and name.name in type_links():
+        return Declaration(f"{name.name} = {spell(source.value)}")
+    if not name.signature:
+        return Declaration(_annotated(source.name, source.annotation))
+    head = name.name if source.labels & {"classmethod", "staticmethod"} else source.name
+    prefix = "async " if "async" in source.labels else ""
+    # The last overload is the general one, and says more than the implementation does.
+    general = source.overloads[-1] if source.overloads else source
+    arguments = _arguments(name.value, general)
+    return Declaration(prefix + head, arguments, f" -> {spell(general.returns)}")
 
 
-def _member_declaration(name: Name) -> Declaration:
-    member = name.name.partition(".")[2]
-    method = source_types.method(name.owner, member)
-    if name.signature:
-        is_called_on_the_class = not inspect.isfunction(vars(name.owner)[member])
-        head = name.name if is_called_on_the_class else member
-        return _function_declaration(head, name.value, method)
-    if method:
-        return Declaration(_annotated(member, source_types.returned(method)))
-    return Declaration(_annotated(member, source_types.attributes(name.owner)[member].annotation))
-
-
-def _function_declaration(head: str, function: Any, source: Source) -> Declaration:
-    prefix = "async " if inspect.iscoroutinefunction(function) else ""
-    arguments = _arguments(function, source_types.arguments(source))
-    returned = source_types.returned(source)
-    return Declaration(prefix + head, arguments, f" -> {_spell(returned)}" if returned else "")
-
-
-def _arguments(value: Any, types: dict[str, Source | None]) -> list[str]:
+def _arguments(value: Any, source: Any) -> list[str]:
+    types = {each.name: each.annotation for each in source.parameters or source.attributes.values()}
     written: list[str] = []
-    for parameter in _parameters(value) or ():
+    for parameter in parameters(value) or ():
         has_star = any(text.startswith("*") for text in written)
         if parameter.kind is parameter.KEYWORD_ONLY and not has_star:
             written.append("*")
@@ -350,8 +184,10 @@ def _default(parameter: inspect.Parameter) -> str:
     value = parameter.default
     if value is parameter.empty:
         return ""
-    if inspect.isfunction(value):
+    if inspect.isfunction(value) or value is ...:
         return " = ..."
+    if inspect.isclass(value):
+        return f" = {value.__name__}"
     if isinstance(value, tuple) and value and isinstance(value[0], enum.Enum):
         kind = type(value[0])
         return f" = tuple({kind.__name__})" if value == tuple(kind) else f" = {value!r}"
@@ -359,20 +195,18 @@ def _default(parameter: inspect.Parameter) -> str:
     return f" = {known.get(repr(value), repr(value))}"
 
 
-def bases(name: Name) -> list[str]:
-    """Return the public bases of a class."""
-    if not inspect.isclass(name.value):
-        return []
-    found = source_types.bases(source_types.definition(name.value), set(type_links()))
-    return [_spell(base) for base in found]
+def bases(source: Any) -> Iterator[str]:
+    """Yield a class's bases, with the bases of each private one in its place."""
+    for base in source.bases if source.is_class else ():
+        private = None if str(base) in type_links() else source_of(base.canonical_path)
+        yield from bases(private) if private is not None else [spell(base)]
 
 
 def _short_name_rows() -> Iterator[str]:
-    """Yield a row for each short name, with the definition that the source gives it."""
-    homes = {inspect.getmodule(n.value).__name__ for n in public_names() if n.signature}
+    homes = sorted({name.source.module.path for name in public_names()})
     for name, meaning in SHORT_NAMES.items():
-        found = filter(None, (source_types.lookup(module, name) for module in sorted(homes)))
-        (text,) = {ast.unparse(source.node).replace("|", r"\|") for source in found}
+        found = [source_of(f"{module}.{name}") for module in homes]
+        (text,) = {str(source.value).replace("|", r"\|") for source in found if source is not None}
         yield f"| `{name}` | `{text}` | {meaning} |"
 
 
@@ -384,39 +218,38 @@ def anchor(heading: str) -> str:
     return "#" + re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
 
 
-def keys(name: Name) -> set[str]:
-    """Return how `MANUAL` may list a name: alone or, where two share it, after its module."""
-    return {name.name, f"{name.module.rpartition('.')[2]}.{name.name}"}
-
-
-def sections(name: Name) -> list[str]:
-    """Return the sections of the manual that explain a name."""
-    found = [section for section, listed in MANUAL.items() if keys(name) & set(listed.split())]
-    if not found and not name.owner:
-        raise LookupError(f"add {name.name} to MANUAL in docs/reference.py, under its section")
-    return found
-
-
 @cache
-def _manual_link(section: str) -> str:
-    """Return a link that is labelled with the page's title and the section's heading."""
-    file, mark, rest = section.partition("#")
-    headings = re.findall(r"(?m)^#+ (.*)", (ROOT / "docs" / file).read_text("utf-8"))
-    if not mark:
-        return f"[{headings[0]}]({section})"
-    for heading in headings:
-        if anchor(heading) == mark + rest:
-            return f"[{headings[0]} > {heading}]({section})"
-    raise LookupError(f"MANUAL in docs/reference.py has {section}, which is no heading")
+def _code_by_section() -> dict[str, str]:
+    """Return a link to each section of the manual, with all the code that the section has."""
+    sections: dict[str, str] = {}
+    for path in sorted((ROOT / "docs").glob("*.md")):
+        if path.stem in ("api", "architecture", "performance"):
+            continue
+        parts = re.finditer(r"(?ms)^```.*?^```|^(#+) (.*?)$|`.*?`", path.read_text("utf-8"))
+        for part in parts:
+            if part[1] == "#":
+                title, link = part[2], f"[{part[2]}]({path.name})"
+            elif part[1]:
+                link = f"[{title} > {part[2]}]({path.name}{anchor(part[2])})"
+            sections[link] = f"{sections.get(link, '')} {part[0]}"
+    return sections
 
 
 def _manual_links(name: Name) -> str:
-    return "; ".join(map(_manual_link, sections(name)))
+    """Link to the sections that use a name most. A member is known there as `world.spawn`."""
+    owner, _, member = name.name.rpartition(".")
+    pattern = rf"(?i:{owner})\.{member}\b" if owner else rf"\b{member}\b"
+    uses = {link: len(re.findall(pattern, code)) for link, code in _code_by_section().items()}
+    most = sorted(filter(uses.get, uses), key=uses.get, reverse=True)
+    if owner:
+        return "".join(most[:1])
+    page = f"({MODULES[name.module][0]})"
+    return "; ".join(most[:3]) or next(link for link in uses if link.endswith(page))
 
 
 def _type_links(name: Name, members: list[Name]) -> str:
     texts = [str(declaration(each) or "") for each in (name, *members)]
-    words = set(re.findall(r"(?<![\w.])\w+", " ".join([*texts, *bases(name)])))
+    words = set(re.findall(r"(?<![\w.])\w+", " ".join([*texts, *bases(name.source)])))
     used = sorted(words & type_links().keys() - {name.name})
     return ", ".join(f"[`{each}`]({type_links()[each]})" for each in used)
 
@@ -424,15 +257,21 @@ def _type_links(name: Name, members: list[Name]) -> str:
 # The page
 
 
+def doc_of(name: Name) -> str:
+    """Return a name's docstring. A method with none takes that of the one it overrides."""
+    if name.source.docstring:
+        return name.source.docstring.value
+    return (inspect.getdoc(name.value) or "") if name.source.is_function else ""
+
+
 def _entry(name: Name, members: list[Name]) -> list[str]:
-    """Return the paragraphs of a public name's entry."""
     declared = declaration(name)
-    derives = " and ".join(f"`{base}`" for base in bases(name))
+    derives = " and ".join(f"`{base}`" for base in bases(name.source))
     types = _type_links(name, members)
     return [
         f"### {name.name}",
         declared.markdown() if declared else "",
-        name.doc,
+        doc_of(name),
         f"It derives from {derives}." if derives else "",
         f"**Manual:** {_manual_links(name)}." + (f"\n**Types:** {types}." if types else ""),
         "\n".join(_member_items(members)),
@@ -457,26 +296,45 @@ def _member_item(member: Name) -> str:
 
 def _member_text(member: Name) -> str:
     links = _manual_links(member)
-    return " ".join([*member.doc.split(), *([f"See {links}."] if links else [])])
+    return " ".join([*doc_of(member).split(), *([f"See {links}."] if links else [])])
 
 
-def _module_paragraphs(module: str, names: Iterable[Name]) -> Iterator[str]:
+def home_of(name: Name) -> str:
+    """Return the module under which a name is explained: the first that has it."""
+    return _homes()[name.source.path]
+
+
+@cache
+def _homes() -> dict[str, str]:
+    return {name.source.path: name.module for name in reversed(list(public_names()))}
+
+
+def _module_paragraphs(module: str, names: list[Name]) -> Iterator[str]:
     yield f"## {module}"
-    yield inspect.getdoc(importlib.import_module(module))
-    for _, (name, *members) in groupby(names, lambda name: name.name.partition(".")[0]):
+    yield source_of(module).docstring.value
+    borrowed = [name.name for name in names if home_of(name) != module and not name.owner]
+    if borrowed:
+        yield "It also has " + ", ".join(f"[`{name}`]({anchor(name)})" for name in borrowed) + "."
+    own = [name for name in names if home_of(name) == module]
+    for _, (name, *members) in groupby(own, lambda name: name.name.partition(".")[0]):
         yield from _entry(name, members)
 
 
 def _opening() -> str:
-    modules = [f"| [`{module}`]({anchor(module)}) | {has} |" for module, has in MODULES.items()]
-    return OPENING.format(modules="\n".join(modules), short_names="\n".join(_short_name_rows()))
+    modules = [f"| [`{name}`]({anchor(name)}) | {has} |" for name, (_, has) in MODULES.items()]
+    return OPENING.format(
+        modules="\n".join(modules),
+        front_door=textwrap.fill(", ".join(f"`{name}`" for name in jostle.__all__), 100),
+        older="\n".join(f"| {older} | {today} |" for older, today in OLDER.items()),
+        short_names="\n".join(_short_name_rows()),
+    )
 
 
 def page() -> str:
     """Return the text of docs/api.md."""
     paragraphs = [_opening()]
     for module, names in groupby(public_names(), lambda name: name.module):
-        paragraphs += _module_paragraphs(module, names)
+        paragraphs += _module_paragraphs(module, list(names))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 

@@ -12,8 +12,8 @@ class CellTaken(InvalidValue):
 
     def __init__(self, cell: tuple[int, int], by: int, *, preface: str = "") -> None:
         super().__init__(cell, by)
-        self.cell = cell
-        self.by = by
+        self.cell: tuple[int, int] = cell
+        self.by: int = by
         self._preface = preface
 
     def __str__(self) -> str:
@@ -36,9 +36,9 @@ class FileError(InvalidValue):
 
     def __init__(self, path: str | os.PathLike[str], cause: str, line: int | None = None) -> None:
         super().__init__(path, cause, line)
-        self.path = os.fspath(path)
-        self.cause = cause
-        self.line = line
+        self.path: str = os.fspath(path)
+        self.cause: str = cause
+        self.line: int | None = line
 
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}:{self.line}"

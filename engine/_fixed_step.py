@@ -23,10 +23,10 @@ class FixedStep(esper.Processor):
     def __init__(self, world: World, rate: float, *, max_ticks: int = 10) -> None:
         if not 0 < check.real("rate", rate) < math.inf:
             raise InvalidValue(f"rate must be a positive number of ticks a second, not {rate}")
-        self.world = world
-        self.rate = rate
-        self.max_ticks = check.whole("max_ticks", max_ticks, 1, check.MAX_AMOUNT)
-        self.alpha = 0.0
+        self.world: World = world
+        self.rate: float = rate
+        self.max_ticks: int = check.whole("max_ticks", max_ticks, 1, check.MAX_AMOUNT)
+        self.alpha: float = 0.0
         """How far the frame is from the last tick to the next, from 0 to 1, for easing."""
         self.reports: list[Report] = []
         """The reports of the ticks that the last frame ran."""

@@ -72,7 +72,7 @@ class World(StateOwner):
     def __init__(
         self, systems: Iterable[esper.Processor] = (), *, context: str | None = None
     ) -> None:
-        self.systems = Systems(systems)
+        self.systems: Systems = Systems(systems)
         """The systems of a tick, in order."""
         # A game's subclass shares this namespace, so a world has as few private names as it can.
         self._internals = Internals()

@@ -85,7 +85,7 @@ class Scene:
         floor: str = "",
         components: Iterable[type] = (),
     ) -> None:
-        self.world = World(physics() if systems is None else systems)
+        self.world: World = World(physics() if systems is None else systems)
         """The world itself, for anything that a drawing cannot show."""
         classes, own = classes_by_name(components), dict(legend or {})
         self._lay_out(drawing, _resolved(_BODIES | own, classes))

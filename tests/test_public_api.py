@@ -9,7 +9,18 @@ import pytest
 ROOT = Path(__file__).parent.parent
 UPDATE = "run `python docs/reference.py`"
 STANDARD = {"Any", "Callable", "Iterable", "Literal", "Mapping", "Sequence", "Generic"}
-STANDARD |= {"Enum", "NamedTuple", "esper", "np", "os", "pygame", *dir(builtins)}
+STANDARD |= {
+    "Collection",
+    "Iterator",
+    "Protocol",
+    "Enum",
+    "NamedTuple",
+    "esper",
+    "np",
+    "os",
+    "pygame",
+    *dir(builtins),
+}
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +28,8 @@ def reference():
     pytest.importorskip("pygame", reason="the view is part of the API")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(ROOT / "docs")  # as when it is run as a script
-        return runpy.run_path(str(ROOT / "docs" / "reference.py"))
+        names = runpy.run_path(str(ROOT / "docs" / "public_names.py"))
+        return names | runpy.run_path(str(ROOT / "docs" / "reference.py"))
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +45,9 @@ def entries(reference, page):
         opening, *parts = section.split("\n### ")
         texts |= {(opening.split()[0], part.split()[0]): part for part in parts}
     names = reference["public_names"]()
-    return [(name, texts[name.module, name.name.partition(".")[0]]) for name in names]
+    return [
+        (name, texts[reference["home_of"](name), name.name.partition(".")[0]]) for name in names
+    ]
 
 
 def test_no_public_name_has_gone_or_changed(reference):
@@ -43,10 +57,26 @@ def test_no_public_name_has_gone_or_changed(reference):
     assert today - recorded == set(), UPDATE
 
 
-def test_only_new_optional_keywords_count_as_no_change(reference):
-    changes = "f(a, *, b=1)", "f(a, b=1)", "f(a, *, b)", "f(b)", "g(a)"
-    works = [reference["still_works"]("f(a)", {today}) for today in changes]
-    assert works == [True, False, False, False, False]
+@pytest.mark.parametrize(
+    ("recorded", "today", "works"),
+    [
+        ("f(a)", "f(a, *, b=1)", True),
+        ("f(a)", "f(a, b=1)", True),
+        ("f(a)", "f(a, *more)", True),
+        ("f(*, a=1, c=2)", "f(*, a=1, b=(0, 0), c=2)", True),
+        ("f(a)", "f(a, b)", False),
+        ("f(a)", "f(a, *, b)", False),
+        ("f(a)", "f(b)", False),
+        ("f(a)", "g(a)", False),
+        ("f(a)", "f(a, /)", False),
+        ("f(a=1)", "f(a=2)", False),
+        ("f(a, b=1)", "f(a, c=1, b=1)", False),
+        ("f(a, b=1)", "f(a, *, b=1)", False),
+        ("f(*, a=1)", "f()", False),
+    ],
+)
+def test_a_signature_may_gain_only_optional_arguments(reference, recorded, today, works):
+    assert reference["still_works"](recorded, {today}) == works
 
 
 def test_the_reference_is_up_to_date(reference):
@@ -55,7 +85,9 @@ def test_the_reference_is_up_to_date(reference):
 
 def test_every_public_function_and_class_has_a_docstring(reference):
     names = reference["public_names"]()
-    assert [str(n) for n in names if not n.doc and (n.signature or "." not in n.name)] == []
+    assert [
+        str(n) for n in names if not reference["doc_of"](n) and (n.signature or "." not in n.name)
+    ] == []
 
 
 def shown_function(name, entry):
@@ -128,7 +160,7 @@ def test_a_types_link_leads_to_its_own_entry(page):
 @pytest.mark.parametrize(
     "shown",
     [
-        "`get(entity: int, type: type[T]) -> T`",
+        "`remove(entity: int, type: type[T]) -> T`",
         "`shared(kind: type[T]) -> type[T]`",
         "`ids(*types: type, without: Iterable[type] | type = ()) -> NDArray[np.int64]`",
         "`turned(turns: int) -> Force`",
@@ -159,11 +191,9 @@ def test_every_name_links_to_a_section_of_the_manual(entries):
         assert not anchor or anchor in headings, (file, anchor)
 
 
-def test_the_table_of_sections_lists_only_public_names(reference, entries):
-    listed = set(" ".join(reference["MANUAL"].values()).split())
-    assert listed - {key for name, _ in entries for key in reference["keys"](name)} == set()
-
-
-def test_a_name_without_a_section_is_refused(reference):
-    with pytest.raises(LookupError, match="add Novelty to MANUAL"):
-        reference["sections"](reference["Name"]("jostle.engine", "Novelty", "()", "It is new."))
+@pytest.mark.parametrize(
+    ("name", "section"), [("Barrier", "movement.md#barriers"), ("Piston", "machines.md#pistons")]
+)
+def test_a_names_first_link_is_to_the_section_about_it(entries, name, section):
+    entry = next(entry for each, entry in entries if each.name == name)
+    assert re.search(r"\*\*Manual:\*\* \[.*?\]\((.*?)\)", entry)[1] == section

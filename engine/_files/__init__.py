@@ -1,8 +1,8 @@
 """The file format that saves and replays share.
 
-A save is of version 1, 2 or 3, and every later release opens all three. The file is one JSON object.
-Its fields are `format`, `version`, `checksum`, `tick`, `next_id`, `pushes`, `contacts` (the bodies on
-sensors), `resources` (as key-value pairs) and `entities` (one to a line).
+A save is of version 1, 2 or 3, and every later release opens all three. The file is one JSON
+object. Its fields are `format`, `version`, `checksum`, `tick`, `next_id`, `pushes`, `contacts` (the
+bodies on sensors), `resources` (as key-value pairs) and `entities` (one to a line).
 
 The checksum is the SHA-256 of all fields but `format`, `version` and itself, as
 `json.dumps(..., sort_keys=True)` writes them.
@@ -20,7 +20,7 @@ the highest bit first. Its values take one of three forms:
 |---|---|
 | `cells` | positions, as pairs of int32 |
 | `fields` | for each field of a packed type: its name, its NumPy type and its numbers |
-| `values`, `codes` | the distinct objects, and a uint32 index for each entity if there are several |
+| `values`, `codes` | the distinct objects and, if they are several, a uint32 index for each id |
 
 In version 3, an array of more than 64 numbers is written as bytes too. The shapes in such a save
 may have up to 2^25 cells in all, and its lines as many points.

@@ -73,7 +73,7 @@ class Speller:
         return ";".join(texts)
 
     def _marker(self, value: object, name: str, number: int) -> str:
-        """Spell an instance of a class such as `class Crate: ...`, which most games have many of."""
+        """Spell an instance of a class such as `class Crate: ...`. Most games have many."""
         self._numbers[id(value)] = number
         self._met += value, [], []
         return f"#{number};{name}(tuple(<{name}>),None,#{number + 1},#{number + 2});list();list()"

@@ -134,7 +134,7 @@ class Report:
     _moves: tuple[int, dict[int, Direction]] = 0, {}
 
     def __init__(self, tick: int, ledger: Ledger) -> None:
-        self.tick = tick
+        self.tick: int = tick
         """The number of this tick: 0 for the first."""
         self.seconds: list[float] = []
         """How long each system took, in the order that they ran."""

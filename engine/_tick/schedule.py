@@ -67,7 +67,7 @@ class Schedule:
     __slots__ = ("_made_for", "_pushes", "order")
 
     def __init__(self, pushes: Iterable[Push], order: Iterable[Direction]) -> None:
-        self.order = checked_order(order)
+        self.order: tuple[Direction, ...] = checked_order(order)
         """The four directions, in the order of their passes."""
         records = []
         for entity, direction, strength, field in (Push(*push) for push in pushes):

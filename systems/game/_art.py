@@ -90,10 +90,10 @@ class Scenery:
         over: Iterable[str] = (),
         hide: Iterable[str] = (),
     ) -> None:
-        self.level = level
+        self.level: TiledMap = level
         self.over = checked_layers(level, over)
         self.under = None if under is None else checked_layers(level, under)
-        self.hide = frozenset(_names("hide", hide))
+        self.hide: frozenset[str] = frozenset(_names("hide", hide))
 
 
 def checked_layers(level: TiledMap, names: Iterable[str] | None) -> tuple[str, ...]:

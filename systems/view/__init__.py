@@ -18,7 +18,7 @@ from ._paint.camera import Camera
 if TYPE_CHECKING:
     from ._output.gif import save_gif
     from ._output.stills import screenshot
-    from ._output.window import play, play_async, run_in_a_window
+    from ._output.window import LikeALoop, play, play_async, run_in_a_window
     from ._paint.canvas import Canvas
     from ._play.loop import Loop
     from ._scene.view import View
@@ -29,6 +29,7 @@ __all__ = [
     "Canvas",
     "Game",
     "GridGame",
+    "LikeALoop",
     "Loop",
     "Moment",
     "NoDisplay",
@@ -49,6 +50,7 @@ __all__ = [
 
 _NEED_PYGAME = {
     "Canvas": "._paint.canvas",
+    "LikeALoop": "._output.window",
     "Loop": "._play.loop",
     "View": "._scene.view",
     "play": "._output.window",

@@ -20,7 +20,7 @@ class Camera:
     def __init__(self, *, center: Iterable[float] | None = None, scale: float = 48.0) -> None:
         self.center: Point = (0.0, 0.0) if center is None else check.point("center", center)
         """The point of the grid in the middle of the picture."""
-        self.size = (640, 480)
+        self.size: tuple[int, int] = (640, 480)
         """The picture's size in pixels. The view sets it at each frame."""
         self.following: int | None = None
         """The entity that is kept in the middle."""

@@ -27,9 +27,9 @@ class Canvas:
     """
 
     def __init__(self, surface: pygame.Surface, camera: Camera) -> None:
-        self.surface = surface
+        self.surface: pygame.Surface = surface
         """For anything else that pygame can draw."""
-        self.camera = camera
+        self.camera: Camera = camera
         """It turns cells into the surface's pixels."""
         self._lettering = Lettering()
         self._place_of: Callable[[int], Point] | None = None

@@ -47,7 +47,7 @@ class Loop:
             raise InvalidValue(f"ui_scale must be from 0.5 to 8, not {ui_scale}")
         self._games, self._save_folder, self._ui_scale = checked_games(games), save_folder, ui_scale
         first = check.whole("first", first, 0, len(self._games) - 1)
-        self.running = True
+        self.running: bool = True
         """False once the player has asked to quit."""
         self._controls = Controls()
         self._recorder = None if record is None else Recorder(record)

@@ -59,11 +59,11 @@ class View:
     ) -> None:
         if not isinstance(world, World):
             raise InvalidType(f"world must be a World, not {world!r}")
-        self.world = world
+        self.world: World = world
         """What is drawn."""
-        self.camera = camera or Camera()
+        self.camera: Camera = camera or Camera()
         """Which part of it is drawn."""
-        self.tiled_scenery = scenery
+        self.tiled_scenery: Scenery | None = scenery
         """The layers of a Tiled map to draw, or None."""
         self._lettering, self._easing = Lettering(font), easing
         self._wardrobe = Wardrobe(Sprites({} if sprites is None else sprites))
