@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -14,10 +15,15 @@ from jostle.components import Body, Direction, Force, Position, Sensor
 from jostle.engine import System, World, sight
 from jostle.systems import ForceScheduler, Schedule, physics
 
-from .costs import Health
 from .measure import Row, Settings, against, require, side_by_side
 from .plain_loop import Place
 from .scenes import crowd_cells, random_forces
+
+
+@dataclass
+class Health:
+    points: int
+    name: str
 
 
 def _heal(found: Any) -> int:

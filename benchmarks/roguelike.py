@@ -40,7 +40,7 @@ def distance_fields(settings: Settings) -> Iterator[Row]:
 
     for ways, options, steps, bar in [
         ("four", {}, (1, 0), 3),
-        ("eight", {"diagonal": "cut", "step_costs": (2, 3)}, (2, 3), 2),
+        ("eight", {"diagonal": "squeeze", "step_costs": (2, 3)}, (2, 3), 2),
     ]:
         ours = partial(paths.distances, world, [goal], side * side, **options)
         found = ours().at_many(np.indices(walls.shape).reshape(2, -1).T)

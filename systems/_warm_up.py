@@ -17,7 +17,7 @@ from ..components import (
 )
 from ..components._movement import Rule
 from ..engine import InvalidValue, World, geometry, paths, sight, spatial
-from ..engine._kernels.jit import can_compile, compiling_at_once
+from ..engine._kernels.jit import can_compile, compile_for
 from ._physics import physics
 from ._scheduler import ForceScheduler
 
@@ -98,6 +98,7 @@ def _paths() -> None:
     world = _scene()
     paths.distances(world, [(1, 1)], 3).at_many([(0, 0)])
     paths.find_path(world, 1, (1, 1), 3)
+    paths.distances(World(), [(1, 1)], 3)  # with no lines in the way
 
 
 def _geometry() -> None:
@@ -145,8 +146,7 @@ def warm_up(*, features: Iterable[str] | None = None) -> None:
     """
     names = checked_features(features)
     if can_compile():
-        with compiling_at_once():
-            use_features(names)
+        compile_for(lambda: use_features(names))
 
 
 def use_features(names: list[str]) -> None:

@@ -37,7 +37,7 @@ class Attempt(NamedTuple):
     may_move: bool
 
 
-@entry()
+@entry
 def try_step(
     bodies: Bodies, bars: Bars, logs: Logs, lists: Lists, asked: Question, attempt: Attempt
 ) -> tuple[int, int]:

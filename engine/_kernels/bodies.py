@@ -155,7 +155,7 @@ def log_awake(logs: Logs, body: Record, row: int) -> None:
     _log(logs, AWAKE_LOG, IN_AWAKE_LOG, body, row)
 
 
-@entry()
+@entry
 def note_welding(bodies: Bodies, logs: Logs, row: int) -> None:
     """Follow a change to a row's welds, by which it may have hung."""
     body = bodies.rows[row]
@@ -164,7 +164,7 @@ def note_welding(bodies: Bodies, logs: Logs, row: int) -> None:
         _show_kind(bodies, body.cell, body)
 
 
-@entry(seconds=lambda bodies, logs, row, where, what: 8e-6 * where[3])
+@entry
 def write_row(
     bodies: Bodies, logs: Logs, row: int, where: tuple[int, ...], what: tuple[int, ...]
 ) -> int:
@@ -175,7 +175,7 @@ def write_row(
     return _write_row(bodies, logs, row, where, what)
 
 
-@entry(seconds=lambda bodies, logs, batch, styles, start: 12e-6 * len(batch[0]))
+@entry
 def write_rows(
     bodies: Bodies, logs: Logs, batch: RowBatch, styles: Array, start: int
 ) -> tuple[int, int]:
@@ -246,7 +246,7 @@ def _write_row(
     return PLACED
 
 
-@entry(seconds=lambda bodies, rows: 4e-6 * len(rows))
+@entry
 def lift_many(bodies: Bodies, rows: Array) -> None:
     """Take these rows off the grid. They keep their positions."""
     for row in rows:
@@ -285,7 +285,7 @@ def _log_move(logs: Logs, body: Record, row: int) -> None:
         _log(logs, LINES_LOG, IN_LINES_LOG, body, row)
 
 
-@entry(seconds=lambda bodies, logs, rows, moves, start: 8e-6 * len(moves))
+@entry
 def step_claimed(bodies: Bodies, logs: Logs, rows: Array, moves: Array, start: int) -> int:
     """Move each row as its claim says, and note it in `moves`. Return how far it got."""
     for i in range(start, len(moves)):
@@ -308,7 +308,7 @@ def step_row(bodies: Bodies, logs: Logs, row: int) -> int:
     return move_of(signed(body.entity), way)
 
 
-@entry(seconds=lambda bodies, logs, rows, to: 6e-6 * len(rows))
+@entry
 def jump_bodies(bodies: Bodies, logs: Logs, rows: Array, to: Array) -> tuple[bool, int]:
     """Move the bodies among these rows to places that do not overlap.
 
@@ -337,7 +337,7 @@ def shift_other(logs: Logs, other: Record, row: int, dx: int, dy: int) -> None:
     _log_move(logs, other, row)
 
 
-@entry(seconds=lambda table, logs, rows, *_: 3e-6 * len(rows))
+@entry
 def jump_others(table: Array, logs: Logs, rows: Array, to: Array, shifts: Array) -> None:
     """Move the rows that are not bodies. List (entity, dx, dy) for each that moves."""
     count = 0

@@ -6,7 +6,7 @@ from .cell_walk import shows_cells, walk_cells
 from .exact import SIGN_ERROR, side
 from .grid import has_chunks, holder
 from .hints import seldom
-from .jit import entry, kernel, outlined
+from .jit import entry, kernel, outlined, sliced_entry
 from .layout import Array, Arrow, Point, RayScene
 from .line_frame import ends_of
 from .line_walk import walk_lines
@@ -186,7 +186,7 @@ def probe_of(ray: Arrow, only: Filter) -> Probe:
     return Probe(ray[0], ray[1], aim_along(ray[2], ray[3]), only.mask, (0, 0), only.ignore)
 
 
-@entry()
+@entry
 def cast_one(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> Found:
     """Return what one ray meets first."""
     probe = probe_of(ray, only)
@@ -194,7 +194,7 @@ def cast_one(scene: RayScene, ray: Arrow, max_distance: float, only: Filter) -> 
     return describe(scene, probe, touch, max_distance)
 
 
-@entry()
+@entry
 def collect_touches(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array
 ) -> int:
@@ -205,7 +205,7 @@ def collect_touches(
     return int(every[0].count) + 1
 
 
-@entry()
+@entry
 def describe_collected(
     scene: RayScene, ray: Arrow, max_distance: float, only: Filter, every: Array, index: int
 ) -> Found:
@@ -228,7 +228,7 @@ def is_clear(scene: RayScene, path: Arrow, only: Filter, skip: tuple[int, int]) 
     return touch.kind == MISS or compare(probe, touch.t, touch.gate, t, gate) > 0.0
 
 
-@entry(seconds=lambda scene, pairs, *_: 60e-6 * len(pairs[0]), sliced=True)
+@sliced_entry
 def see_many(
     scene: RayScene,
     pairs: tuple[Array, Array, Array],

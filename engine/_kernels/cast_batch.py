@@ -14,7 +14,7 @@ from .cast import (
     unless_further,
 )
 from .grid import has_chunks
-from .jit import entry, kernel
+from .jit import kernel, sliced_entry
 from .layout import Array, RayScene, Record
 from .line_frame import ends_of
 from .line_walk import Lead, touch_of
@@ -42,7 +42,7 @@ class Results(NamedTuple):
     distance: Array
 
 
-@entry(seconds=lambda scene, batch, *_: 40e-6 * len(batch.origins), sliced=True)
+@sliced_entry
 def cast_many(
     scene: RayScene, batch: RayBatch, only: Filter, out: Results, room: Array, start: int, stop: int
 ) -> None:

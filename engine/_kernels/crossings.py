@@ -21,7 +21,7 @@ class _Asker(NamedTuple):
     first: int  # where its crossings begin in the list
 
 
-@entry(seconds=lambda lines, asking, *_: 100e-6 * len(asking))
+@entry
 def cross_segments(lines: Lines, asking: Array, masks: Array, both: bool, out: Array) -> int:
     """List where these segments meet other entities' segments. Return how many, room or not.
 
@@ -77,7 +77,7 @@ def _cross_pair(segments: Array, asker: _Asker, other: int, out: Array, count: i
     return count + 1
 
 
-@entry(seconds=lambda segments, *_: 8e-6 * len(segments))
+@entry
 def touch_box(segments: Array, box: Arrow, out: Array) -> None:
     """Write whether each segment touches a box.
 

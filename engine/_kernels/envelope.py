@@ -34,7 +34,7 @@ class Buffers(NamedTuple):
     horizon: Array  # for each of BINS stretches of s, a nearness that is reached all along it
 
 
-@entry(seconds=lambda walls, *_: 40e-6 * len(walls))
+@entry
 def outline(
     walls: Array, eye: tuple[float, float], view: tuple[float, float], buffers: Buffers, out: Array
 ) -> int:

@@ -22,7 +22,7 @@ from .terrain import (
 )
 
 
-@entry(seconds=lambda terrain, field, errand: 5e-6 * len(field.notes))
+@entry
 def flood_field(terrain: Terrain, field: Field, errand: Errand) -> bool:
     """Search on. Return True at the end, or False if the field needs more room."""
     while has_leads(field):

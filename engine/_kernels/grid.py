@@ -144,7 +144,7 @@ def reserve(grid: Grid, x: int, y: int) -> int:
     return index if index >= CHUNK_AREA else _add_chunk(grid, int(x), int(y))
 
 
-@entry(seconds=lambda grid, cells: 40e-6 * len(cells))
+@entry
 def reserve_many(grid: Grid, cells: Array) -> None:
     """Do `reserve` for each cell, as far as there is room."""
     for i in range(len(cells)):
@@ -221,7 +221,7 @@ def _enter(slots: Array, key: int, chunk: int) -> None:
     slot.key, slot.chunk = key, chunk
 
 
-@entry(seconds=lambda old, new: 0.5e-6 * len(old))
+@entry
 def copy_slots(old: Array, new: Array) -> None:
     """Enter all that one hash table holds in a blank one."""
     for i in range(len(old)):
@@ -229,7 +229,7 @@ def copy_slots(old: Array, new: Array) -> None:
             _enter(new, old[i].key, old[i].chunk)
 
 
-@entry()
+@entry
 def chunk_start(slots: Array, x: int, y: int) -> int:
     """Return where the chunk around a cell starts in the grid's cells, or 0 if it is missing."""
     return signed(slots[_slot_of(slots, x, y, CHUNK_BITS)[0]].chunk) * CHUNK_AREA
@@ -239,7 +239,7 @@ def _area(box: tuple[int, int, int, int]) -> int:
     return (box[2] - box[0] + 1) * (box[3] - box[1] + 1)
 
 
-@entry(seconds=lambda grid, box, out: 0.3e-6 * min(_area(box), len(grid.cells)))
+@entry
 def filled_cells(grid: Grid, box: tuple[int, int, int, int], out: Array) -> int:
     """List (x, y, row) for the box, edges included. Return how many there are, room or not.
 

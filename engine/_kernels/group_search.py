@@ -32,7 +32,7 @@ class Lists(NamedTuple):
     others: Array
 
 
-@entry(seconds=lambda bodies, *_: 1e-6 * len(bodies.rows))
+@entry
 def search_group(
     bodies: Bodies, bars: Bars, asked: Question, row: int, marks: Array, found: Array
 ) -> tuple[int, int]:

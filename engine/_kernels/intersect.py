@@ -99,13 +99,13 @@ def _fraction(a: Arrow, x: float, y: float) -> float:
     return (abs(x - a[0]) + abs(y - a[1])) / length if length else 0.0
 
 
-@entry()
+@entry
 def meet_one(a: Arrow, b: Arrow, endless: bool) -> Meeting:
     """Return how two lines meet if they are `endless`, or else two segments."""
     return meet_lines(a, b) if endless else meet_segments(a, b)
 
 
-@entry(seconds=lambda points, *_: 8e-6 * len(points[0]))
+@entry
 def meet_many(
     points: tuple[Array, Array, Array, Array], endless: bool, kinds: Array, out: Array
 ) -> None:

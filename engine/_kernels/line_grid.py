@@ -11,7 +11,7 @@ MOST_CLEARANCE = 255
 RIGHTWARD, DOWNWARD = 1, 2  # the bits of a quadrant's number
 
 
-@entry(seconds=lambda lines, index, members, counting: 25e-6 * len(members))
+@entry
 def enter_segments(lines: Lines, index: int, members: Array, counting: bool) -> None:
     """Count each cell's segments into `starts`; or, given where each cell ends, fill it."""
     node = lines.nodes[index]
@@ -43,7 +43,7 @@ def _within(coordinate: float, cell: int) -> int:
     return min(max(int((coordinate - cell) * SPOTS_ACROSS), 0), SPOTS_ACROSS - 1)
 
 
-@entry(seconds=lambda starts, first, stop, total: 2e-7 * (stop - first))
+@entry
 def accumulate_starts(starts: Array, first: int, stop: int, total: int) -> int:
     """Turn these cells' counts into where their entries end, from `total` on. Return the last."""
     for cell in range(first, stop):
@@ -52,7 +52,7 @@ def accumulate_starts(starts: Array, first: int, stop: int, total: int) -> int:
     return total
 
 
-@entry()
+@entry
 def measure_clearance(lines: Lines, index: int) -> None:
     """Fill in a grid's clearances.
 
@@ -89,7 +89,7 @@ def _square_at(lines: Lines, cell: int, quadrant: int) -> int:
     return int((int(lines.clearance[clearance_index(cell, quadrant)]) + 1) * empty)
 
 
-@entry()
+@entry
 def retire_segments(
     segments: Array, rows: Array, polylines: Array, changed: Array
 ) -> tuple[int, int]:
@@ -105,7 +105,7 @@ def retire_segments(
     return retired, due
 
 
-@entry(seconds=lambda segments, *_: 3e-6 * len(segments))
+@entry
 def renew_segments(
     segments: Array,
     span: tuple[int, int],

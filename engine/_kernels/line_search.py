@@ -101,7 +101,7 @@ def overlaps(piece: int, window: tuple[int, int]) -> bool:
     return across & (max(y0, y1) >= least >> 16) & (min(y0, y1) <= most >> 16)
 
 
-@entry()
+@entry
 def segments_near_box(lines: Lines, box: Arrow, mask: int, out: Array) -> int:
     """List the segments in or near the box, with repeats. Return how many, room or not."""
     count = 0

@@ -20,7 +20,7 @@ def _ends_along_axes(axes: Axes, segment: Record) -> Arrow:
     return _along_axes(axes, segment.x0, segment.y0) + _along_axes(axes, segment.x1, segment.y1)
 
 
-@entry()
+@entry
 def survey(segments: Array, members: Array, axes: Axes) -> tuple[Arrow, Point]:
     """Return the box around some segments, and their total length along each of the axes."""
     left = top = math.inf
@@ -35,7 +35,7 @@ def survey(segments: Array, members: Array, axes: Axes) -> tuple[Arrow, Point]:
     return (left, top, right, bottom), (across, down)
 
 
-@entry()
+@entry
 def count_crowding(
     segments: Array, members: Array, axes: Axes, box: Arrow, scales: Point, counts: Array
 ) -> float:

@@ -18,7 +18,7 @@ class Pane(NamedTuple):
     first: int  # the layer of the lowest bit
 
 
-@entry(seconds=lambda rows, grid, bars, present, start, step, most: 3e-6 * most)
+@entry
 def count_steps(
     rows: Array,
     grid: Grid,
@@ -63,7 +63,7 @@ def _bars_route(
     return blame
 
 
-@entry(seconds=lambda grid, pane, corners, shape, out: 0.4e-6 * len(out))
+@entry
 def show_bodies(
     grid: Grid, pane: Pane, corners: Array, shape: tuple[int, int, int], out: Array
 ) -> None:
@@ -105,7 +105,7 @@ def _mark_layers(bits: int, at: int, area: int, out: Array) -> None:
         bits, at = bits >> 1, at + area
 
 
-@entry(seconds=lambda ground, directory, pane, corners, shape, out: 1e-6 * len(out))
+@entry
 def show_ground(
     ground: Tiles,
     directory: Directory,

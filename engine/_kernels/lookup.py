@@ -29,7 +29,7 @@ def _search(pages: Array, page: int) -> int:
     return low if pages[low] == page else -1
 
 
-@entry(seconds=lambda directory, cells, ids, *_: 4e-6 * len(ids))
+@entry
 def list_pushes(
     directory: Directory, cells: Array, ids: Array, ways: Array, strengths: Array, out: Array
 ) -> int:
@@ -47,7 +47,7 @@ def list_pushes(
     return count
 
 
-@entry(seconds=lambda bodies, rows, *_: 2e-6 * len(rows))
+@entry
 def read_cells(bodies: Bodies, rows: Array, must_cover: bool, out: Array) -> bool:
     """Write each row's position or, if its shape `must_cover` that and does not, its first cell.
 
@@ -68,7 +68,7 @@ def read_cells(bodies: Bodies, rows: Array, must_cover: bool, out: Array) -> boo
     return True
 
 
-@entry(seconds=lambda grid, entities, cells, out: 3e-6 * len(cells))
+@entry
 def entities_at(grid: Grid, entities: Array, cells: Array, out: Array) -> None:
     """Write the entity that fills each cell, or -1."""
     for i in range(len(cells)):
@@ -76,7 +76,7 @@ def entities_at(grid: Grid, entities: Array, cells: Array, out: Array) -> None:
         out[i] = entities[row] if row else -1
 
 
-@entry(seconds=lambda steps, ways: 1e-6 * len(steps))
+@entry
 def ways_of_steps(steps: Array, ways: Array) -> int:
     """Write the way of each step. Return how far it got before one that is longer than a cell."""
     for i in range(len(steps)):

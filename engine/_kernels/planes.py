@@ -106,7 +106,7 @@ def list_cells(bits: Bits, chunk: int, out: Array, count: int) -> int:
     return count
 
 
-@entry()
+@entry
 def free_empty_chunks(bodies: Bodies, wanted: int) -> int:
     """Free up to this many chunks that hold no body, and return how many that was.
 

@@ -41,7 +41,7 @@ def _cell_from(bodies: Bodies, body: Record, k: int, to: tuple[int, int, int]) -
     return to[0] + dx, to[1] + dy
 
 
-@entry(seconds=lambda bodies, rows, *_: 6e-6 * len(rows))
+@entry
 def first_refused_step(bodies: Bodies, rows: Array, way: int, serial: int, going: Array) -> Refusal:
     """Check a step of all these bodies together. `going` has a zero for each row of the world."""
     for row in rows:
@@ -67,7 +67,7 @@ def first_refused_step(bodies: Bodies, rows: Array, way: int, serial: int, going
     return ALLOWED, 0, 0, 0, 0
 
 
-@entry(seconds=lambda bodies, rows, to, how, going, promises: 3e-6 * len(promises))
+@entry
 def first_refused_jump(
     bodies: Bodies, rows: Array, to: Array, how: tuple[int, int], going: Array, promises: Array
 ) -> Refusal:

@@ -53,8 +53,13 @@ class Room(NamedTuple):
     gaps: Array
     marks: Array  # a square around the eye, x first
 
+    @property
+    def size(self) -> int:
+        """How much work a cast is, for the choice of whether to compile it first."""
+        return self.marks.size
 
-@entry(seconds=lambda grid, room, gaze, wedges: 3e-6 * len(room.marks) ** 2)
+
+@entry
 def cast_shadows(grid: Grid, room: Room, gaze: Gaze, wedges: Array) -> tuple[int, int]:
     """Mark what is seen. Return a bound on how many cells that is, and the deepest slab lit."""
     left, top = _first_chunk(gaze.x, gaze), _first_chunk(gaze.y, gaze)
@@ -238,7 +243,7 @@ def _mark_at(gaze: Gaze, u: float, v: float) -> int:
     return SEEN if distance < gaze.radius * _INSIDE_THE_RIM else IN_DOUBT
 
 
-@entry(seconds=lambda marks, *_: 0.3e-6 * len(marks) ** 2)
+@entry
 def list_seen(marks: Array, x: int, y: int, reach: int, out: Array) -> tuple[int, int]:
     """List the seen cells within `reach` of the eye, sorted. Return how many, and the other bits.
 

@@ -90,7 +90,7 @@ def next_neighbour(
     return signed(bodies.welds[weld].other), k, signed(bodies.welds[weld].next)
 
 
-@entry()
+@entry
 def step_blame(bars: Bars, present: int, x: int, y: int, way: int, layer: int) -> int:
     """Do `barred_from` for Python."""
     return barred_from(bars, present, x, y, way, layer)

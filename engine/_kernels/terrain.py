@@ -48,6 +48,11 @@ class Field(NamedTuple):
     diagonal_leads: Array
     tallies: Array
 
+    @property
+    def size(self) -> int:
+        """How much work a search may be, for the choice of whether to compile it first."""
+        return len(self.notes)
+
 
 class Errand(NamedTuple):
     """An errand says what a search is for."""

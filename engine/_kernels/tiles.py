@@ -33,7 +33,7 @@ def _unchain(tiles: Tiles, i: int) -> None:
         tiles.heads[scatter(tile.x, tile.y, len(tiles.heads))] = tile.next
 
 
-@entry(seconds=lambda tiles, start, stop: 2e-6 * (stop - start))
+@entry
 def chain_tiles(tiles: Tiles, start: int, stop: int) -> None:
     """Enter a run of tiles in the hash table."""
     for i in range(start, stop):
@@ -52,13 +52,13 @@ def _lay(tiles: Tiles, start: int, bodies: Bodies, row: int, value: int, way: in
     return start + signed(owner.shape_size)
 
 
-@entry(seconds=lambda tiles, start, bodies, row, *_: 4e-6 * bodies.rows["shape_size"].item(row))
+@entry
 def lay_row(tiles: Tiles, start: int, bodies: Bodies, row: int, value: int, way: int) -> None:
     """Lay the tiles of one row."""
     _lay(tiles, start, bodies, row, value, way)
 
 
-@entry(seconds=lambda tiles, start, bodies, rows, packs: 5e-6 * len(rows))
+@entry
 def lay_rows(tiles: Tiles, start: int, bodies: Bodies, rows: Array, packs: Array) -> None:
     """Lay the tiles of many rows end to end, each with its (value, way)."""
     for i in range(len(rows)):
@@ -74,7 +74,7 @@ def _stop_of_run(tiles: Tiles, start: int) -> int:
     return stop
 
 
-@entry(seconds=lambda tiles, starts: 3e-6 * len(starts))
+@entry
 def unchain_runs(tiles: Tiles, starts: Array) -> int:
     """Take runs of tiles out of the hash table, blank them, and return how many tiles that was."""
     count = 0
@@ -86,7 +86,7 @@ def unchain_runs(tiles: Tiles, starts: Array) -> int:
     return count
 
 
-@entry(seconds=lambda tiles, starts, bodies: 4e-6 * len(starts))
+@entry
 def forget_surveys(tiles: Tiles, starts: Array, bodies: Bodies) -> None:
     """Have the fields under these runs of tiles be looked up again."""
     for start in starts:
@@ -95,14 +95,14 @@ def forget_surveys(tiles: Tiles, starts: Array, bodies: Bodies) -> None:
             put_bit(bodies.planes, FIELDS_KNOWN, index, False)
 
 
-@entry(seconds=lambda tiles, starts, shifts: 5e-6 * len(shifts))
+@entry
 def shift_tiles(tiles: Tiles, starts: Array, shifts: Array) -> None:
     """Move each run of tiles by its own (entity, dx, dy)."""
     for run in range(len(shifts)):
         _shift(tiles, signed(starts[run]), shifts[run, 1], shifts[run, 2])
 
 
-@entry()
+@entry
 def shift_run(tiles: Tiles, start: int, dx: int, dy: int) -> None:
     """Move one run of tiles."""
     _shift(tiles, start, dx, dy)
@@ -117,7 +117,7 @@ def _shift(tiles: Tiles, start: int, dx: int, dy: int) -> None:
         _chain(tiles, i)
 
 
-@entry()
+@entry
 def tiles_within(tiles: Tiles, used: int, box: tuple[int, int, int, int], out: Array) -> int:
     """List the index of each tile in the box. Return how many there are, room or not."""
     left, top, right, bottom = box
@@ -147,7 +147,7 @@ def append(out: Array, count: int, value: int) -> int:
     return count + 1
 
 
-@entry(seconds=lambda tiles, used, *_: 3e-6 * used)
+@entry
 def covered_tiles(tiles: Tiles, used: int, grid: Grid, out: Array) -> int:
     """List (tile, row) for each tile under a body, going by whichever of the two are fewer."""
     count = 0

@@ -12,7 +12,7 @@ BEHIND_OUTLINE, ON_SHADOWS_EDGE = 1, 2
 _SLIVER = 1e-9  # the ends of a stretch are rounded, so less of it than this marks no cell
 
 
-@entry(seconds=lambda corners, *_: 20e-6 * len(corners))
+@entry
 def mark_outline(corners: Array, eye: Point, marks: Array) -> None:
     """Mark the cells that an outline lies on or runs through, in a square around the eye."""
     for k in range(len(corners)):
@@ -48,7 +48,7 @@ def _cell_past(at: float, side: int) -> int:
     return (math.floor(at) if at > 0.5 else math.ceil(at) - 1) + side // 2
 
 
-@entry(seconds=lambda scene, eye, cells, *_: 200e-6 * len(cells))
+@entry
 def see_corners(scene: RayScene, eye: Point, cells: Array, only: Filter, out: Array) -> None:
     """Write whether the way to any corner of each cell touches nothing before it gets there."""
     for i in range(len(cells)):

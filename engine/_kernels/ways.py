@@ -48,11 +48,7 @@ Place = tuple[int, int, int]
 """Its x, its y and its index in the field."""
 
 
-@entry(
-    seconds=lambda terrain, field, errand, goals, seeds: (
-        2e-6 * len(field.notes) + 20e-6 * len(seeds)
-    )
-)
+@entry
 def seed_field(terrain: Terrain, field: Field, errand: Errand, goals: Array, seeds: Array) -> None:
     """Note the cells that are always free, and the places that cost nothing."""
     for i in range(len(goals)):
@@ -66,7 +62,7 @@ def seed_field(terrain: Terrain, field: Field, errand: Errand, goals: Array, see
         add_lead(field.leads, field.tallies[0], keeping, (to_go(errand, x, y), at, x, y), is_new)
 
 
-@entry(seconds=lambda terrain, field, errand: 5e-6 * len(field.notes))
+@entry
 def spread_field(terrain: Terrain, field: Field, errand: Errand) -> bool:
     """Search on. Return True at the end, or False if the field needs more room."""
     while has_leads(field):
@@ -189,14 +185,14 @@ def _is_open_route(
     return can_step(terrain, errand, x + first[0], y + first[1], way_of_step(then[0], then[1]))
 
 
-@entry(seconds=lambda grid, way_bits, cells, *_: 4e-6 * len(cells))
+@entry
 def read_field(grid: Grid, way_bits: int, cells: Array, costs: Array, ways: Array) -> None:
     """Write each cell's cost, or -1, and the way of its first step, or NO_WAY."""
     for i in range(len(cells)):
         costs[i], ways[i] = _read(grid, way_bits, cells[i, 0], cells[i, 1])
 
 
-@entry()
+@entry
 def read_place(grid: Grid, way_bits: int, x: int, y: int) -> tuple[int, int]:
     """Do `read_field` for one cell."""
     return _read(grid, way_bits, x, y)

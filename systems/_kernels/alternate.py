@@ -9,7 +9,7 @@ from ...engine._kernels.jit import entry, kernel, signed
 from .graph import MOVING, WAITING, Graph, list_front_first
 
 
-@entry(seconds=lambda graph, end: 20e-6 * end)
+@entry
 def apply_each_force(graph: Graph, end: int) -> None:
     """Mark as MOVING each group that one force can move.
 

@@ -23,7 +23,7 @@ ROUNDING = 1.0 / (1 << 49)  # a few units in the last place, as a share of a coo
 HAIR = 32 * ROUNDING
 
 
-@entry(seconds=lambda scene, rays, *_: 100e-6 * (len(rays) + rays["bounces"].clip(0, 99).sum()))
+@entry
 def trace_rays(
     scene: RayScene, rays: Array, nobody: Array, beams: Array, path: Array, start: tuple[int, int]
 ) -> tuple[int, int]:

@@ -91,7 +91,7 @@ def _spot_ahead(inquest: Inquest, at: int, way: int) -> int:
     return as_index(inquest.grid.cells[cell])
 
 
-@entry(seconds=lambda inquest, pushes, starts: 8e-6 * len(pushes))
+@entry
 def enter_forces(inquest: Inquest, pushes: Array, starts: WithCorners) -> None:
     """Enter the forced bodies, where they began."""
     cells, corners = starts
@@ -104,7 +104,7 @@ def enter_forces(inquest: Inquest, pushes: Array, starts: WithCorners) -> None:
             spot.forced |= 1 << way_of_move(move)
 
 
-@entry(seconds=lambda inquest, pushes, way, adds, moves, *_: 4e-6 * (len(pushes) + 3 * len(moves)))
+@entry
 def replay_pass(
     inquest: Inquest,
     pushes: Array,

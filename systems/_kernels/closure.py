@@ -12,7 +12,7 @@ from .pseudoflow import cancel_deficits
 SURPLUS, DEFICIT = 1, -1  # the signs of the balances from which a search can start
 
 
-@entry(seconds=lambda graph, end: 100e-6 * end)
+@entry
 def choose_best_set(graph: Graph, end: int) -> None:
     """Mark as MOVING the smallest union of groups that has the greatest score."""
     surpluses, deficits = _count_signs(graph, end)

@@ -59,7 +59,7 @@ COVERED = OF_PASS + 1  # its unit would still cover it after its move
 CONTESTED = OF_PASS + 2  # another cell would enter the same cell
 
 
-@entry(seconds=lambda bodies, bars, work, *_: 1e-3 * work.counts[IN_TICK])
+@entry
 def find_clear_ways(
     bodies: Bodies, bars: Bars, work: Work, units: Units, setup: PassSetup, order: WayOrder
 ) -> int:
@@ -249,11 +249,7 @@ def _entered_by_rivals(bodies: Bodies, work: Work, chunk: int, dx: int, dy: int,
     return entered
 
 
-@entry(
-    seconds=lambda bodies, work, units, serial: (
-        2e-5 * work.counts[IN_PASS] + 5e-6 * units.gathered[0]
-    )
-)
+@entry
 def claim_units(bodies: Bodies, work: Work, units: Units, serial: int) -> tuple[int, int]:
     """Leave only plain bodies on the planes. Return how many go, and how many others do."""
     plain = 0

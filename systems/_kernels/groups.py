@@ -22,7 +22,7 @@ from .rules import PassSetup, drag_of, held_fast, score_of
 from .work import FORCED, GOING, IN_PASS, NOTES, OTHERS, SOURCES, Work, list_chunk, list_row
 
 
-@entry(seconds=lambda bodies, bars, work, graph, setup: 30e-6 * work.counts[SOURCES])
+@entry
 def build_groups(bodies: Bodies, bars: Bars, work: Work, graph: Graph, setup: PassSetup) -> int:
     """Add a node for each body in the sources' groups, and return the end of the nodes."""
     end = arcs = 1
@@ -76,7 +76,7 @@ def _connect(
     return end
 
 
-@entry()
+@entry
 def list_culprits(graph: Graph, end: int, blames: Array) -> int:
     """List in `graph.found` the waiting nodes that bear a blame of their own."""
     count = 0
@@ -88,7 +88,7 @@ def list_culprits(graph: Graph, end: int, blames: Array) -> int:
     return count
 
 
-@entry()
+@entry
 def spread_blame(graph: Graph, culprits: Array) -> None:
     """Stop each culprit and all behind it. Given in order of blame, each node takes its least."""
     for index in culprits:
@@ -97,7 +97,7 @@ def spread_blame(graph: Graph, culprits: Array) -> None:
                 graph.loads[graph.stack[k]].blame = graph.loads[index].blame
 
 
-@entry()
+@entry
 def claim_groups(
     bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassSetup
 ) -> tuple[int, int]:
@@ -124,7 +124,7 @@ def claim_groups(
     return plain, int(work.counts[OTHERS])
 
 
-@entry()
+@entry
 def note_groups(bodies: Bodies, work: Work, graph: Graph, end: int, setup: PassSetup) -> int:
     """Replace the notes with the blame of each forced node that stays, and count them."""
     work.counts[NOTES] = 0

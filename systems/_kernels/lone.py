@@ -23,7 +23,7 @@ from ...engine._kernels.steps import barred_from, pinned
 NOT_SO_SIMPLE = -1
 
 
-@entry()
+@entry
 def push_alone(
     bodies: Bodies, bars: Bars, logs: Logs, pushes: Array, serial: int, present: int, moves: Array
 ) -> tuple[int, int]:

@@ -13,10 +13,10 @@ from ...engine._kernels.planes import FILLED, NOT_PLAIN, bit_at
 from .flow import CONTESTED, going_way
 from .graph import MOVING, WAITING, Graph, add_arc, flood_back, include, list_front_first
 from .units import Units, next_member, unit_of
-from .work import GOING, IN_PASS, Work
+from .work import GOING, Work
 
 
-@entry(seconds=lambda bodies, work, units, graph, contenders: 2e-4 * work.counts[IN_PASS])
+@entry
 def rank_loops_first(
     bodies: Bodies, work: Work, units: Units, graph: Graph, contenders: Array
 ) -> None:

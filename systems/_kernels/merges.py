@@ -25,7 +25,7 @@ CONTENDER = record(cell="u4", unit="u4", way="u1", loses="u1")
 _HAS_LOST = 2 * OUT_OF_LOOP  # in place of a rank, once the merges are settled
 
 
-@entry(seconds=lambda bodies, work, units, order, queue, out: 1e-5 * len(out))
+@entry
 def rank_contenders(
     bodies: Bodies,
     work: Work,
@@ -56,7 +56,7 @@ def rank_contenders(
         leader.rank = with_ticket(leader.rank, tickets[i, 1])
 
 
-@entry(seconds=lambda bodies, work, units, contenders: 2e-5 * len(contenders))
+@entry
 def drop_the_outranked(bodies: Bodies, work: Work, units: Units, contenders: Array) -> None:
     """Drop the units that lose a merge, and their followers."""
     for i in range(len(contenders)):
@@ -81,7 +81,7 @@ def _is_outranked(bodies: Bodies, work: Work, units: Units, contender: Record) -
     return is_outranked
 
 
-@entry(seconds=lambda bodies, work, units, contenders, joined: 4e-6 * len(contenders))
+@entry
 def renew_queue(
     bodies: Bodies, work: Work, units: Units, contenders: Array, joined: Array
 ) -> tuple[int, int]:

@@ -11,15 +11,13 @@ from .moving import Ways, move_plain
 from .pushing import decide_pass
 from .rules import PassSetup, Physics
 from .units import WayOrder
-from .work import IN_TICK, SOURCES, Work
+from .work import SOURCES, Work
 
 UNMARKED = -1  # in place of the ways that have forces: `mark_tick` has not been called
 ONLY_DECIDED = -1  # the pass needs the graph, or is a rehearsal
 
 
-@entry(
-    seconds=lambda bodies, work, claimed, pushes, rule, falling: 6e-6 * (len(pushes) + len(falling))
-)
+@entry
 def mark_tick(
     bodies: Bodies, work: Work, claimed: Array, pushes: Array, rule: Physics, falling: Array
 ) -> int:
@@ -29,11 +27,7 @@ def mark_tick(
     return ways
 
 
-@entry(
-    seconds=lambda bodies, bars, logs, work, claimed, pushes, *_: (
-        15e-6 * len(pushes) + 5e-4 * work.counts[IN_TICK]
-    )
-)
+@entry
 def run_next_pass(
     bodies: Bodies,
     bars: Bars,
@@ -68,7 +62,7 @@ def run_next_pass(
     return way, ways & ~(1 << way), going, unmet, lacking
 
 
-@entry(seconds=lambda bodies, logs, work, *_: 5e-4 * work.counts[IN_TICK])
+@entry
 def move_going(bodies: Bodies, logs: Logs, work: Work, ways: Ways, serial: int) -> int:
     """Do `move_plain` for Python."""
     return move_plain(bodies, logs, work, ways, serial)

@@ -25,7 +25,7 @@ PUSH_WIDTH = 3  # a single push comes as its row, its way and its strength
 _TILES_WORTH_A_CHUNK = 8
 
 
-@entry(seconds=lambda forces, out: 3e-6 * len(forces))
+@entry
 def collect_forces(forces: Array, out: Array) -> int:
     """Write the standing forces to `out`, and return how many they are."""
     count = 0
@@ -35,7 +35,7 @@ def collect_forces(forces: Array, out: Array) -> int:
     return count
 
 
-@entry(seconds=lambda entities, cells, directory, singles, batch, *_: 5e-6 * len(batch))
+@entry
 def collect_pushes(
     entities: Array,
     cells: Array,
@@ -66,7 +66,7 @@ def _add(out: Array, count: int, move: int, row: int, effort: int) -> int:
     return count + 1
 
 
-@entry(seconds=lambda bodies, fields, used, *_: 6e-6 * min(used, len(bodies.grid.cells)))
+@entry
 def collect_fields(
     bodies: Bodies, fields: Tiles, used: int, cells: Array, out: Array, count: int
 ) -> int:

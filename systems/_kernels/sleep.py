@@ -47,7 +47,7 @@ class Beds(NamedTuple):
     bars: Array  # the entity of that bar, or 0 for the edge
 
 
-@entry(seconds=lambda bodies, bars, logs, *_: 20e-6 * logs.counts[AWAKE_LOG])
+@entry
 def sort_out_sleepers(
     bodies: Bodies, bars: Bars, logs: Logs, beds: Beds, setup: PassSetup, last_serial: int
 ) -> tuple[int, int]:
@@ -66,7 +66,7 @@ def sort_out_sleepers(
     return _keep_those_that_may_fall(bodies.rows, logs), barred
 
 
-@entry(seconds=lambda beds, rows, supports: 2e-6 * len(supports))
+@entry
 def rest_on(beds: Array, rows: Array, supports: Array) -> None:
     """Note that each of these rows sleeps on that of a bar."""
     for i in range(len(supports)):

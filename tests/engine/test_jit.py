@@ -12,18 +12,22 @@ from jostle.engine._kernels import jit
 from jostle.systems import warm_up
 
 KERNELS = """
-from jostle.engine._kernels.jit import entry
+from jostle.engine._kernels.jit import entry, sliced_entry
+import numpy as np
 from helper import answer
 
-@entry(seconds=lambda cost: cost)
-def ask(cost):
+@entry
+def answer_for(items):
     return answer()
 
-@entry()
+def ask(seconds):
+    return answer_for(np.zeros(int(seconds * 100_000), np.uint8))
+
+@entry
 def square(number):
     return number * number
 
-@entry(sliced=True)
+@sliced_entry
 def note_forms(out, start, stop):
     for i in range(start, stop):
         out[i] = len(out) << 63 == 0
@@ -135,6 +139,29 @@ entries.perf_counter = itertools.count(entries.perf_counter(), 0.01).__next__
 print(10 < next(calls for calls in range(10_000) if kernels.is_compiled()))
 """
     assert ask(code, JOSTLE_KERNELS="") == "True\n"
+
+
+def test_a_call_that_proved_slow_is_waited_for_beside_a_window(ask):
+    code = """
+from jostle.engine._kernels.jit import entries
+run_plain = entries.run_plain
+entries.run_plain = lambda *args: time.sleep(0.3) or run_plain(*args)
+kernels.square(2)
+with compiling_beside(lambda: waits.append(1)):
+    print(kernels.is_compiled(), bool(waits))
+"""
+    assert ask(BESIDE + code, JOSTLE_KERNELS="") == "True True\n"
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="one core gets no second process")
+def test_a_rehearsal_has_a_second_process_only_while_there_is_much_to_compile(ask):
+    code = """
+from jostle.engine._kernels.jit import compile_for
+compile_for(lambda: (kernels.ask(0.0), kernels.square(2)))
+print(kernels.is_compiled(), [helper.poll() is not None for helper in helpers])
+"""
+    assert ask(BESIDE + code, JOSTLE_KERNELS="") == "True [True]\n"
+    assert ask(BESIDE + code, JOSTLE_KERNELS="") == "True []\n"
 
 
 def test_a_batch_that_proves_slow_changes_over_half_way(ask):
@@ -284,7 +311,7 @@ entries._Entry._change_over = lambda self, samples: reached.add(self._function)
 warm_up()
 modules = [module for name, module in sys.modules.items() if "._kernels." in name]
 values = [value for module in modules for value in vars(module).values()]
-ours = {v.__wrapped__ for v in values if type(v) is type(entry()(len))}
+ours = {v.__wrapped__ for v in values if type(v) is type(entry(len))}
 print(len(ours) > 30, sorted(function.__name__ for function in ours - reached))
 """
     assert run_python(code, JOSTLE_KERNELS="", JOSTLE_CHECK_KERNELS="") == "True []\n"
@@ -300,7 +327,7 @@ def test_an_unknown_feature_is_refused():
     [(np.ones(2, np.int32), 1), (np.ones(4)[::2], 1), (np.ones((2, 1)), 1), (np.ones(2), 1.0)],
 )
 def test_the_tests_notice_a_kernel_that_is_given_other_types(other):
-    @jit.entry()
+    @jit.entry
     def scaled(values, times):
         return values[0] * times
 

@@ -1,4 +1,4 @@
-"""Compile kernels while a window plays on.
+"""Compile kernels in a second process: while a window plays on, or to halve a wait.
 
 numba is mostly Python, so on a thread it would hold up every frame. A second process therefore
 compiles each kernel into the cache, and a thread only loads it. Where there can be no such process
@@ -6,6 +6,7 @@ or no cache, as in a frozen game, that thread compiles too.
 """
 
 import contextlib
+import gc
 import importlib
 import inspect
 import os
@@ -58,11 +59,7 @@ class Beside:
             self._is_stopped = True
         self._more.release()
         if helper := self._helper:
-            helper.kill()
-            helper.wait()
-            for pipe in (helper.stdin, helper.stdout):
-                with contextlib.suppress(OSError):
-                    pipe.close()  # type: ignore[union-attr]
+            _end(helper)
 
     def _meanwhile(self, job: Job) -> None:
         if threading.get_ident() == self._owner:
@@ -84,13 +81,23 @@ class Beside:
 
     def _have_helper_compile(self, job: Job) -> None:
         with self._helper_lock:
-            if self._is_stopped or getattr(sys, "frozen", False) or not sys.executable:
+            if self._is_stopped or not _can_have_helper():
                 return
             self._helper = self._helper or _start_helper()
         pipes: Any = self._helper
-        pickle.dump((job.function.__module__, job.function.__name__, job.samples), pipes.stdin)
-        pipes.stdin.flush()
+        _send(pipes, [job])
         pipes.stdout.read(1)
+
+
+@contextlib.contextmanager
+def second_compiler(jobs: list[Job]) -> Iterator[None]:
+    """Have another process compile these kernels into the cache, until the block ends."""
+    with contextlib.ExitStack() as ending:
+        if len(jobs) > 1 and _can_have_helper() and (os.cpu_count() or 1) > 1:
+            with contextlib.suppress(OSError):  # then this process compiles them all
+                ending.callback(_end, helper := _start_helper())
+                _send(helper, jobs)
+        yield
 
 
 @contextlib.contextmanager
@@ -99,6 +106,24 @@ def _giving_way() -> Iterator[None]:
     sys.setswitchinterval(_SWITCH_SECONDS)
     yield
     sys.setswitchinterval(before)
+
+
+def _can_have_helper() -> bool:
+    return bool(sys.executable) and not getattr(sys, "frozen", False)
+
+
+def _send(helper: Any, jobs: list[Job]) -> None:
+    for job in jobs:
+        pickle.dump((job.function.__module__, job.function.__name__, job.samples), helper.stdin)
+    helper.stdin.flush()
+
+
+def _end(helper: Any) -> None:
+    helper.kill()
+    helper.wait()
+    for pipe in (helper.stdin, helper.stdout):
+        with contextlib.suppress(OSError):
+            pipe.close()
 
 
 def _start_helper() -> "subprocess.Popen[bytes]":
@@ -121,6 +146,7 @@ def serve() -> None:
     from .compiler import compiled, finish_importing
 
     finish_importing()
+    gc.disable()  # see `compile_for`
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_compile_each, args=(requests, compiled), daemon=True).start()
     try:

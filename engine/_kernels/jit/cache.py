@@ -93,10 +93,6 @@ def _setting(package: Path) -> str:
 
 
 def _users_folder() -> Path:
-    if sys.platform == "win32":
-        root = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
-    elif sys.platform == "darwin":
-        root = os.path.expanduser("~/Library/Caches")
-    else:
-        root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(root, "jostle")
+    import platformdirs  # only here, since a small game never needs it
+
+    return platformdirs.user_cache_path("jostle", appauthor=False)

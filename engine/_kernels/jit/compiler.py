@@ -1,4 +1,4 @@
-"""Compile kernels with numba. Nothing else imports it, and this module is imported only if needed.
+"""Compile kernels with numba. This module is imported only if it is needed.
 
 Kernels never allocate. That lets numba leave out reference counting, which otherwise costs more
 than the work itself whenever a bundle of arrays is passed to a helper.
@@ -18,17 +18,45 @@ import numpy as np
 from numba.core import serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.datamodel import models
 from numba.core.registry import cpu_target
+from numba.extending import register_model
 
 from . import cache
 from .intrinsics import INTRINSICS
 from .jobs import Job
+from .linking import EntryCompiler, HelperCompiler
 from .marks import INLINED, Constants
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 _scopes: dict[str, dict[str, Any]] = {}
 _results: list[Any] = []  # they own the machine code
+
+
+class _Bundle(numba.types.NamedTuple):  # type: ignore[misc]
+    """This is numba's type for a named tuple that has arrays in it."""
+
+
+@register_model(_Bundle)
+class _PassedWhole(models.TupleModel):  # type: ignore[misc]
+    """numba would take a bundle apart at each call, into a hundred numbers, and build it again."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument
+
+
+def _numba_type(sample: Any) -> Any:
+    if hasattr(sample, "_fields"):
+        fields = tuple(map(_numba_type, sample))
+        if any(isinstance(field, numba.types.Array | _Bundle) for field in fields):
+            return _Bundle(fields, type(sample))
+    return numba.typeof(sample)
 
 
 def is_disabled() -> bool:
@@ -41,11 +69,11 @@ def compiled(
 ) -> Any:
     """Return a kernel's machine code for arguments like `samples`, from the cache if it can."""
     with global_compiler_lock:
-        types = tuple(map(numba.typeof, samples))
+        types = tuple(map(_numba_type, samples))
         made_for = _made_for(types)
         if (result := _loaded(cache.fetch(function, made_for))) is None:
             before_compiling()
-            dispatcher = numba.njit(_twin(function), **_OPTIONS)
+            dispatcher = numba.njit(_twin(function), pipeline_class=EntryCompiler, **_OPTIONS)
             dispatcher.compile(types)
             result = dispatcher.overloads[types]
             with contextlib.suppress(Exception):  # a cache is no reason to stop
@@ -57,7 +85,7 @@ def compiled(
 def is_cached(function: Callable[..., Any], samples: tuple[Any, ...]) -> bool:
     """Tell whether the cache has a kernel whole, for this processor and this numba."""
     with global_compiler_lock:
-        return cache.fetch(function, _made_for(tuple(map(numba.typeof, samples)))) is not None
+        return cache.fetch(function, _made_for(tuple(map(_numba_type, samples)))) is not None
 
 
 def finish_importing() -> None:
@@ -96,9 +124,15 @@ def _twin(function: Any) -> FunctionType:
 def _helper(function: Any) -> Any:
     """Whole numbers come in as 64 bits, so that none overflows and numba compiles one copy."""
     inline = INLINED[function]
-    helper = numba.njit(_twin(function), no_cpython_wrapper=True, forceinline=inline, **_OPTIONS)
-    resolve = helper.get_call_template
-    helper.get_call_template = lambda args, named: resolve(tuple(map(_widened, args)), named)
+    helper = numba.njit(
+        _twin(function),
+        pipeline_class=HelperCompiler,
+        no_cpython_wrapper=True,
+        forceinline=inline,
+        **_OPTIONS,
+    )
+    resolve = functools.cache(functools.partial(helper.get_call_template, kws={}))
+    helper.get_call_template = lambda args, _: resolve(tuple(map(_widened, args)))
     return helper
 
 

@@ -1,11 +1,13 @@
 """The kernels that Python calls, and when each changes over from plain Python to compiled code.
 
 Results are the same either way, so this is only a matter of time. Waiting for the compiler pays
-once plain kernels have cost about as much as the wait would, or one call is about to.
+once plain kernels have cost about as much as the wait would, or one call is about to. A call is
+taken to cost as much as its kernel's last one, or more if its largest argument says so.
 """
 
 import contextlib
 import functools
+import gc
 import importlib.util
 import os
 import sys
@@ -29,6 +31,7 @@ WORTH_COMPILING = 3.0
 WORTH_LOADING = 0.4  # which is mostly the import of numba
 WORTH_A_PAUSE = 0.25  # for one call, in a window
 TOLERATED_SHARE = 0.2  # a program that spends less of its time in plain kernels never waits
+SECONDS_AN_ITEM = 1e-5  # of a call's largest argument; most kernels are within ten times of this
 _LEAST_SLICE = 16
 
 MODE = os.environ.get("JOSTLE_KERNELS") or "auto"
@@ -41,7 +44,10 @@ class _Changeover:
 
     def __init__(self) -> None:
         self.possible = MODE != "plain" and os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
-        self.demands = int(MODE == "compiled")
+        self.noted: dict[Job, None] | None = None
+        """During a rehearsal, the job of each kernel that has been called."""
+        self.is_asked = MODE == "compiled"
+        """Whether the program has asked for compiling, so that a wait needs no explanation."""
         self.beside: Beside | None = None
         self.has_compiled = False
         self._said: set[str] = set()
@@ -82,14 +88,12 @@ _changeover = _Changeover()
 class _Entry:
     """An entry holds one kernel. `call` runs its compiled form once there is one."""
 
-    def __init__(
-        self, function: Callable[..., Any], seconds: Callable[..., float] | None, is_sliced: bool
-    ) -> None:
+    def __init__(self, function: Callable[..., Any], is_sliced: bool) -> None:
         # A `partial` can be pointed elsewhere, and unlike a wrapper in Python it costs no frame.
         self._uncompiled = self._run_uncompiled  # a call under way needs this to stay alive
         self.call: Any = functools.update_wrapper(functools.partial(self._uncompiled), function)
         self._function = function
-        self._seconds = seconds
+        self._last_seconds = 0.0
         self._is_sliced = is_sliced
         self._job: Job | None = None
         self._is_in_cache: bool | None = None
@@ -106,16 +110,20 @@ class _Entry:
             return self.call(*shared, middle, stop)
         began = perf_counter()
         result = run_plain(self._function, args)
-        if _changeover.debt(perf_counter() - began) > WORTH_COMPILING and not _changeover.possible:
+        self._last_seconds = perf_counter() - began
+        if _changeover.debt(self._last_seconds) > WORTH_COMPILING and not _changeover.possible:
             why = "" if _is_numba_installed() else ", which need numba"
             _changeover.say_once(f"this much work is slow without compiled kernels{why}")
         return result
 
     def _consider_compiling(self, args: tuple[Any, ...]) -> None:
-        expected = self._seconds(*args) if self._seconds else 0.0
-        if (beside := _changeover.beside) and not _changeover.demands:
+        items = args[-1] - args[-2] if self._is_sliced else _items_in(args)
+        expected = max(self._last_seconds, SECONDS_AN_ITEM * items)
+        if (noted := _changeover.noted) is not None:
+            noted[self._job_for(args)] = None
+        elif (beside := _changeover.beside) and MODE == "auto":
             beside.ask_for(self._job_for(args), at_once=expected > WORTH_A_PAUSE)
-        elif _changeover.demands or self._is_worth(_changeover.debt() + expected, args):
+        elif MODE == "compiled" or self._is_worth(_changeover.debt() + expected, args):
             _changeover.debt(expected)  # so that the other kernels of the same work follow
             self._job_for(args).finish()
             _changeover.excuse()
@@ -150,6 +158,11 @@ class _Entry:
             _changeover.give_up(error)
 
 
+def _items_in(args: tuple[Any, ...]) -> int:
+    """Return the largest `size`. Arrays have one, and so does a bundle made for one call's work."""
+    return max(_items_in(x) if type(x) is tuple else getattr(x, "size", 0) for x in (0, *args))
+
+
 def _is_cached(job: Job) -> bool:
     """Tell whether a job would only have to load. numba is imported only if there is any file."""
     answers = []
@@ -166,29 +179,28 @@ def _is_cached(job: Job) -> bool:
 
 
 def _announce_compiling() -> None:
-    if not (_changeover.demands or _changeover.beside):
+    if not (_changeover.is_asked or _changeover.beside):
         _changeover.say_once("compiling kernels for this much work; later runs need not")
 
 
-def entry(
-    seconds: Callable[..., float] | None = None, *, sliced: bool = False
-) -> Callable[[_Function], _Function]:
-    """Mark a kernel that Python calls. `seconds` says from its arguments how long it takes plain.
-
-    That is needed only if one call can take long. A `sliced` kernel ends its arguments with a start
-    and a stop. Uncompiled, it runs a few items at a time, so it can change over within a call.
+def entry(function: _Function, is_sliced: bool = False) -> _Function:
+    """Mark a kernel that Python calls.
 
     The kernel is compiled for the types of one call, and later ones skip numba's dispatch, which
     would cost 1.5 µs each. So callers must always pass the same types. The tests set
     `JOSTLE_CHECK_KERNELS`, which makes any others an error.
     """
+    call = _Entry(function, is_sliced).call
+    is_checked = os.environ.get("JOSTLE_CHECK_KERNELS")
+    return cast(_Function, type_checked(call) if is_checked else call)
 
-    def mark(function: _Function) -> _Function:
-        call = _Entry(function, seconds, sliced).call
-        is_checked = os.environ.get("JOSTLE_CHECK_KERNELS")
-        return cast(_Function, type_checked(call) if is_checked else call)
 
-    return mark
+def sliced_entry(function: _Function) -> _Function:
+    """Mark an entry whose arguments end with a start and a stop.
+
+    Uncompiled, it runs a few items at a time, so it can change over within a call.
+    """
+    return entry(function, is_sliced=True)
 
 
 def can_compile() -> bool:
@@ -208,14 +220,28 @@ def _is_numba_installed() -> bool:
         return False
 
 
-@contextlib.contextmanager
-def compiling_at_once() -> Iterator[None]:
-    """Have each kernel that is called meanwhile compiled first."""
-    _changeover.demands += 1
+def compile_for(rehearse: Callable[[], None]) -> None:
+    """Compile each kernel that a rehearsal calls. A second process begins at the other end."""
+    from .beside import second_compiler
+
+    noted: dict[Job, None] = {}
+    _changeover.noted = noted
     try:
-        yield
+        rehearse()
     finally:
-        _changeover.demands -= 1
+        _changeover.noted = None
+    jobs = list(noted)
+    was_asked, _changeover.is_asked = _changeover.is_asked, True
+    was_collecting = gc.isenabled()
+    gc.disable()  # numba keeps most of what it makes, and going through that is a tenth of its time
+    try:
+        with second_compiler([job for job in reversed(jobs) if not cache.has(job.function)]):
+            for job in jobs:
+                job.finish()
+    finally:
+        _changeover.is_asked = was_asked
+        if was_collecting:
+            gc.enable()
 
 
 @contextlib.contextmanager
