@@ -141,9 +141,7 @@ def windows(
     elif out.shape != shape or out.dtype != np.uint8:
         raise InvalidValue(f"out must be uint8 of shape {shape}, not {out.dtype} of {out.shape}")
     if out.size:
-        fill_windows(_store_of(world), cells, kinds, whole := np.ascontiguousarray(out))
-        if whole is not out:
-            out[...] = whole
+        fill_windows(_store_of(world), cells, kinds, out)
     return out
 
 

@@ -1,6 +1,5 @@
 """Look along a row of cells, and through windows."""
 
-from typing import NamedTuple
 
 from .grid import CHUNK_SIDE, cell_index, holder
 from .jit import as_index, entry, kernel, signed
@@ -9,13 +8,6 @@ from .lookup import place_of
 from .packing import BLAMELESS, way_of_step
 from .steps import CUT, barred_from, corner_blame, wall_in
 from .tiles import first_tile
-
-
-class Pane(NamedTuple):
-    """A pane is up to eight of the layers of some windows, with a bit for each in every row."""
-
-    bits: Array
-    first: int  # the layer of the lowest bit
 
 
 @entry
@@ -64,67 +56,50 @@ def _bars_route(
 
 
 @entry
-def show_bodies(
-    grid: Grid, pane: Pane, corners: Array, shape: tuple[int, int, int], out: Array
-) -> None:
-    """Mark the bodies in each window. `out` is blank and flat, and `shape` is that of a window."""
-    layers, height, width = shape
+def show_bodies(grid: Grid, bits: Array, corners: Array, size: tuple[int, int], out: Array) -> None:
+    """Write the `bits` of each cell's row, window after window. `size` is (height, width)."""
+    height, width = size
     for window in range(len(corners)):
-        start = (window * layers + pane.first) * height * width
         left, top, y = corners[window, 0], corners[window, 1], 0
         while y < height:  # each part of the window that lies in one chunk needs one search
             down, x = min(height - y, CHUNK_SIDE - (top + y & CHUNK_SIDE - 1)), 0
             while x < width:
                 across = min(width - x, CHUNK_SIDE - (left + x & CHUNK_SIDE - 1))
-                cell = cell_index(grid, left + x, top + y)
-                _show_part(grid, pane, (cell, across, down), start + y * width + x, shape, out)
+                part = cell_index(grid, left + x, top + y), across, down
+                _show_part(grid, bits, part, (window * height + y) * width + x, width, out)
                 x += across
             y += down
 
 
 @kernel
 def _show_part(
-    grid: Grid,
-    pane: Pane,
-    part: tuple[int, int, int],
-    start: int,
-    shape: tuple[int, int, int],
-    out: Array,
+    grid: Grid, bits: Array, part: tuple[int, int, int], start: int, width: int, out: Array
 ) -> None:
     cell, across, down = part
     for y in range(down):
         for x in range(across):
-            bits = signed(pane.bits[grid.cells[as_index(cell + y * CHUNK_SIDE + x)]])
-            _mark_layers(bits, start + y * shape[2] + x, shape[1] * shape[2], out)
-
-
-@kernel
-def _mark_layers(bits: int, at: int, area: int, out: Array) -> None:
-    while bits:
-        out[as_index(at)] |= bits & 1
-        bits, at = bits >> 1, at + area
+            row = grid.cells[as_index(cell + y * CHUNK_SIDE + x)]
+            out[as_index(start + y * width + x)] = bits[row]
 
 
 @entry
 def show_ground(
     ground: Tiles,
     directory: Directory,
-    pane: Pane,
+    bits: Array,
     corners: Array,
-    shape: tuple[int, int, int],
+    size: tuple[int, int],
     out: Array,
 ) -> None:
-    """Do `show_bodies` for the entities that are not bodies. `directory` finds their rows."""
-    layers, height, width = shape
+    """Add the bits of the entities that are not bodies. `directory` finds their rows."""
+    (height, width), at = size, 0
     for window in range(len(corners)):
-        at = (window * layers + pane.first) * height * width
         for y in range(corners[window, 1], corners[window, 1] + height):
             for x in range(corners[window, 0], corners[window, 0] + width):
                 index = first_tile(ground, x, y)
                 while index:
                     tile = ground.tiles[as_index(index)]
                     if tile.x == x and tile.y == y:
-                        bits = signed(pane.bits[place_of(directory, tile.entity)])
-                        _mark_layers(bits, at, height * width, out)
+                        out[as_index(at)] |= bits[place_of(directory, tile.entity)]
                     index = signed(tile.next)
                 at += 1

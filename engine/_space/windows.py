@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._kernels.layout import BODY, Array
-from .._kernels.looking import Pane, show_bodies, show_ground
+from .._kernels.looking import show_bodies, show_ground
 from .._storage.built_ins import PLACING_TYPES
 from .._storage.growing import grown
 from .._storage.log import REGROUPED
@@ -53,16 +53,18 @@ class _RowBits:
 
 
 def fill_windows(store: Store, corners: Array, types: tuple[type, ...], out: Array) -> None:
-    """Write an (n, types, height, width) array, which must be contiguous."""
-    flat, shape = out.reshape(-1), out.shape[1:]
-    flat.fill(0)
+    """Write an (n, types, height, width) array."""
+    size = out.shape[2:]
+    found = np.empty((len(corners), *size), np.uint8)  # a bit for each type
+    flat = found.reshape(-1)
     for first in range(0, len(types), _TYPES_TO_A_BYTE):
-        known = _row_bits(store, types[first : first + _TYPES_TO_A_BYTE])
-        pane = Pane(known.bits, first)
-        show_bodies(store.bundles.grid, pane, corners, shape, flat)
+        known = _row_bits(store, some := types[first : first + _TYPES_TO_A_BYTE])
+        show_bodies(store.bundles.grid, known.bits, corners, size, flat)
         if known.has_ground:
             ground, directory = store.ground.everything.tiles, store.rows.places.directory()
-            show_ground(ground, directory, pane, corners, shape, flat)
+            show_ground(ground, directory, known.bits, corners, size, flat)
+        for bit in range(len(some)):
+            out[:, first + bit] = found >> bit & 1
 
 
 def _row_bits(store: Store, types: tuple[type, ...]) -> _RowBits:
