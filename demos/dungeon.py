@@ -332,7 +332,6 @@ class Dungeon(GridGame):
         return left, 0, left + WIDTH, HEIGHT + 4
 
     def status(self, world: World) -> str:
-        """Return the floor."""
         return f"floor {depth_of(world, hero_of(world)) + 1} of {FLOORS}"
 
     def fog_cells_in_sight(self, world: World) -> frozenset[Cell]:

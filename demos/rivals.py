@@ -134,7 +134,6 @@ class Rivals(GridGame):
         )
 
     def status(self, world: World) -> str:
-        """Return the score."""
         return "    ".join(
             f"{me.name} {me.apples}/{APPLES_TO_WIN}" for _, (me,) in world.query(Runner)
         )

@@ -72,7 +72,6 @@ class Sokoban(PushingGame):
         return None if world.resources["loose"] else "won"
 
     def status(self, world: World) -> str:
-        """Return the score."""
         return "moves {moves}    pushes {pushes}".format_map(world.resources)
 
     def fingerprint(self, world: World) -> str:

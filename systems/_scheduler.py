@@ -9,7 +9,7 @@ from ..engine import InvalidType, System, World
 from ..engine._kernels.grid import CHUNK_AREA
 from ..engine._kernels.layout import PUSH, Array
 from ..engine._seams.for_systems import Workbench, checked_order, without_esper, workbench_of
-from ._kernels.schedule import PUSH_WIDTH, collect_fields, collect_forces, collect_pushes
+from ._kernels.schedule import collect_fields, collect_forces, collect_pushes
 
 Order = Callable[[int], Iterable[Direction]]
 
@@ -65,16 +65,14 @@ def has_own_order(systems: Iterable[object]) -> bool:
 def _collected(bench: Workbench) -> Array:
     standing, (singles, batch), bundles = _standing(bench), bench.pending_pushes(), bench.bundles
     fields, used, tiles = bench.fields()
-    pending = len(singles) // PUSH_WIDTH + len(batch)
-    if not (pending or tiles):
-        return standing
-    count = len(standing)
-    out = np.empty(count + pending + tiles, PUSH)
-    if count:
-        out[:count].view(np.uint8)[:] = standing.view(np.uint8)  # numpy copies records by fields
-    if pending:
-        found_by = bundles.entities, bundles.cells, bench.row_directory()
-        count = collect_pushes(*found_by, singles, batch, out, count)
+    if not (len(batch) or tiles or (len(standing) and len(singles))):
+        return singles if len(singles) else standing
+    count = len(standing) + len(singles)
+    out = np.empty(count + len(batch) + tiles, PUSH)
+    out[: len(standing)].view(np.uint8)[:] = standing.view(np.uint8)  # or numpy copies by fields
+    out[len(standing) : count] = singles
+    if len(batch):
+        count = collect_pushes(bundles.cells, bench.row_directory(), batch, out, count)
     if tiles:
         cells = np.empty(CHUNK_AREA, np.uint32)
         count = collect_fields(bundles.bodies, fields, used, cells, out, count)

@@ -28,7 +28,6 @@ class Opened(NamedTuple):
         return level if isinstance(level, Game) else game_for(level, solid=self.solid, warn=warn)
 
     def games(self) -> list[Game]:
-        """Return the game of each level."""
         return [self.game(index) for index in range(len(self.levels))]
 
     def index_of(self, number: int) -> int:

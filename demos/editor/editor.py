@@ -48,7 +48,6 @@ class Editor:
 
     @property
     def draft(self) -> Draft:
-        """The draft that is shown."""
         return self.project.drafts[self.project.index]
 
     @property
@@ -61,7 +60,6 @@ class Editor:
         return self.project.fault or self.picture.fault, "red"
 
     def handle(self, event: pygame.event.Event) -> None:
-        """Answer one event."""
         key = _name_of(event) if event.type == pygame.KEYDOWN else None
         if event.type == pygame.QUIT:
             self.trial = None

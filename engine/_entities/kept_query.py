@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...components import Position
-from ...components._grid import trusted_position, trusted_positions
+from ...components._grid import trusted_positions
 from ...components._packed import layout_of
 from .._kernels.layout import Array
 from .._storage.built_ins import BUILT_IN_TYPES
@@ -123,12 +123,10 @@ class KeptQuery(_Reader):
         array = store.tables.ids(types, excluded)
         self._ids: list[int] = array.tolist()
         self._blanked = 0
-        self._rows: list[int] | None = None
         self._has_positions = Position in types
-        # For a long answer with positions: the ids, and the cell that the answer has for each.
-        self._has_arrays = self._has_positions and len(array) >= _FEW
-        if self._has_arrays:
+        if self._has_positions:  # the ids again, and the cell that the answer has for each
             self._array, self._cells = array, self._cells_of(array)
+        self._rows: Array | None = None  # known until the next edit
         self._columns = self._columns_for(self._ids)
         self.found: Answer = _zipped(self._ids, self._columns)
 
@@ -143,7 +141,7 @@ class KeptQuery(_Reader):
                 self._mend(self._splice_for(self._ids, touched))
         self.cursor = log.end
         if self._has_positions and log.last_move > cursor:
-            (self._follow_many if self._has_arrays else self._follow_few)()
+            self._follow_moves()
         return True
 
     def let_go_of(self, ids: Sequence[int] | Array) -> bool:
@@ -187,34 +185,17 @@ class KeptQuery(_Reader):
         self.found = splice.of_list(self.found, _zipped(splice.coming, new))
         self._columns = list(map(splice.of_list, self._columns, new))
         self._blanked = 0
-        if self._has_arrays:
+        if self._has_positions:
             coming = np.array(splice.coming, np.int64)
             self._array = splice.of_array(self._array, coming)
             self._cells = splice.of_array(self._cells, self._cells_of(coming))
-        elif self._has_positions and len(self._ids) >= 2 * _FEW:
-            self._follow_few()
-            self._has_arrays, self._array = True, np.array(self._ids, np.int64)
-            self._cells = self._cells_of(self._array)
 
-    def _follow_few(self) -> None:
+    def _follow_moves(self) -> None:
         """Comparing cells costs less than finding these entities among a tick's moves."""
-        bundles, rows = self._store.bundles, self._store.rows
         if self._rows is None:
-            self._rows = list(map(rows.places.get, self._ids))
-        x_of, y_of, columns, row_of = bundles.x_of, bundles.y_of, self._columns, self._rows
-        for at, old in enumerate(columns[self._types.index(Position)]):
-            row = row_of[at]
-            if x_of[row] != old.x or y_of[row] != old.y:
-                new = trusted_position(x_of[row], y_of[row])
-                for kind, column in zip(self._types, columns, strict=True):
-                    if kind is Position:
-                        column[at] = new
-                self.found[at] = self._ids[at], tuple([column[at] for column in columns])
-
-    def _follow_many(self) -> None:
-        """Do as `_follow_few`, on arrays."""
-        before, self._cells = self._cells, self._cells_of(self._array)
-        moved = np.flatnonzero(before != self._cells)
+            self._rows = self._store.rows.places.get_many(self._array).astype(np.intp)
+        before, self._cells = self._cells, self._store.bundles.positions[self._rows]
+        (moved,) = (before != self._cells).nonzero()
         if 2 * len(moved) > len(self._ids):
             self._set_positions(*_coordinates(self._cells))
             return

@@ -124,7 +124,6 @@ class Views(dict[int, LivePosition]):
         self._source = source
 
     def of(self, entity: int) -> LivePosition:
-        """Return the view of an entity that has a position."""
         if (view := self.get(entity)) is None:
             view = self[entity] = object.__new__(LivePosition)  # this spares a call of `__init__`
             _set_source(view, self._source)

@@ -26,13 +26,11 @@ def no_bits() -> Bits:
 
 
 def plane_of(planes: Any, chunk: int, which: int) -> Bits:
-    """Read one of a chunk's planes."""
     start = which * planes.strides[0] + chunk * _BYTES
     return int.from_bytes(planes.cast("B")[start : start + _BYTES], "little")
 
 
 def set_plane(planes: Any, chunk: int, which: int, bits: Bits) -> None:
-    """Write one of a chunk's planes."""
     start = which * planes.strides[0] + chunk * _BYTES
     planes.cast("B")[start : start + _BYTES] = bits.to_bytes(_BYTES, "little")
 

@@ -55,14 +55,12 @@ def local_step(node: Record, dx: float, dy: float) -> Point:
 
 @kernel
 def local_point(node: Record, x: float, y: float) -> Point:
-    """Return a point in a node's coordinates."""
     dx, dy = local_step(node, x - node.x, y - node.y)
     return dx + node.local_x, dy + node.local_y
 
 
 @kernel
 def local_arrow(node: Record, a: Arrow) -> Arrow:
-    """Return an arrow in a node's coordinates."""
     return local_point(node, a[0], a[1]) + local_point(node, a[2], a[3])
 
 

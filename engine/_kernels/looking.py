@@ -1,6 +1,5 @@
 """Look along a row of cells, and through windows."""
 
-
 from .grid import CHUNK_SIDE, cell_index, holder
 from .jit import as_index, entry, kernel, signed
 from .layout import Array, Bars, Directory, Grid, Tiles

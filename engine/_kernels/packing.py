@@ -84,19 +84,16 @@ _MOVE_BITS = 2
 
 @kernel
 def move_of(entity: Whole, way: Whole) -> Whole:
-    """Pack a move."""
     return (entity << _MOVE_BITS) + way  # type: ignore[no-any-return]
 
 
 @kernel
 def entity_of_move(move: Whole) -> Whole:
-    """Return the entity that moved."""
     return move >> _MOVE_BITS
 
 
 @kernel
 def way_of_move(move: Whole) -> Whole:
-    """Return the way that it went."""
     return move & ((1 << _MOVE_BITS) - 1)
 
 
@@ -120,13 +117,11 @@ BLAMELESS = (IN_THE_WAY + 1) << _CULPRIT_BITS  # above every blame, so that `min
 
 @kernel
 def blame_of(cause: int, culprit: int) -> int:
-    """Pack a blame."""
     return cause << _CULPRIT_BITS | culprit
 
 
 @kernel
 def cause_of(blame: Whole) -> Whole:
-    """Return the number of a blame's cause."""
     return blame >> _CULPRIT_BITS
 
 
@@ -168,13 +163,11 @@ MOST_COST_WITH_DIAGONALS = MOST_COST // 2
 
 @kernel
 def label_of(cost: int, way: int, way_bits: int) -> int:
-    """Pack a label."""
     return (cost + 1) << way_bits | way
 
 
 @kernel
 def cost_of_label(label: int, way_bits: int) -> int:
-    """Return the cost of the way."""
     return (label >> way_bits) - 1
 
 
@@ -208,13 +201,11 @@ def piece_of(start: int, end: int) -> int:
 
 @kernel
 def effort_of(strength: int, from_field: bool) -> int:
-    """Pack an effort."""
     return -strength if from_field else strength
 
 
 @kernel
 def strength_of(effort: int) -> int:
-    """Return the strength of the force."""
     return abs(effort)
 
 

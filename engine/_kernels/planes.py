@@ -37,7 +37,6 @@ def bit_at(planes: Array, which: int, cell: int) -> int:
 
 @kernel
 def add_bit(planes: Array, which: int, cell: int) -> None:
-    """Add a cell to a plane."""
     planes[as_index(which), _line_of(cell)] |= 1 << (cell & PLANE_LINES - 1)
 
 

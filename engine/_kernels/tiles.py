@@ -54,7 +54,6 @@ def _lay(tiles: Tiles, start: int, bodies: Bodies, row: int, value: int, way: in
 
 @entry
 def lay_row(tiles: Tiles, start: int, bodies: Bodies, row: int, value: int, way: int) -> None:
-    """Lay the tiles of one row."""
     _lay(tiles, start, bodies, row, value, way)
 
 
@@ -104,7 +103,6 @@ def shift_tiles(tiles: Tiles, starts: Array, shifts: Array) -> None:
 
 @entry
 def shift_run(tiles: Tiles, start: int, dx: int, dy: int) -> None:
-    """Move one run of tiles."""
     _shift(tiles, start, dx, dy)
 
 

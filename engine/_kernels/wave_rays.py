@@ -44,7 +44,6 @@ WAVE = np.dtype(
 
 @kernel
 def probe_in_wave(wave: Record, k: int, only: Filter) -> Probe:
-    """Return the probe of ray k."""
     aim = 0.0, 0.0, wave.dx[k], wave.dy[k]
     return Probe(wave.origin_x[k], wave.origin_y[k], aim, only.mask, (0, 0), only.ignore)
 

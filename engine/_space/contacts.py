@@ -28,5 +28,4 @@ def find_contacts(store: Store) -> Array:
 
 
 def contact_set(pairs: Array) -> set[Contact]:
-    """Return each of these pairs once, as a `Contact`."""
     return set(map(Contact._make, pairs.tolist()))

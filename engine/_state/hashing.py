@@ -22,14 +22,14 @@ from typing import Any
 
 from ...components._columns import checked_layout
 from .._entities.state import FACTS, State
-from .._entities.treatment import is_few_atoms, needs_copy
+from .._entities.treatment import needs_copy
 from .._kernels.layout import PAGE_BITS
 from .._storage.columns import values_at
 from .._storage.pages import BITS, offsets_in
 from .._storage.tables import Tables
 from .freezer import Pages
 from .pages import NO_LEAF, Book, Leaf, Roster, loose_owners, loose_values, roster_of, with_loose
-from .spelling import Speller, name_of, spelt_atoms
+from .spelling import Speller, name_of
 
 _Spell = Callable[[object, int], str]
 """It gives the text of an entity's component that never changes."""
@@ -133,11 +133,6 @@ def _finished(
 
 def _spelt_resources(state: State, speller: Speller | None, literal: bool) -> str:
     """A speller that has met loose components numbers the resources after those."""
-    if speller is None and is_few_atoms(state.resources):
-        try:
-            return spelt_atoms(state.resources)
-        except ValueError:  # the speller explains a number that is too long to write
-            pass
     return (speller or Speller(literal)).describe(state.kept_resources(), "of resources")
 
 

@@ -69,7 +69,6 @@ NO_BOOK = Book({})
 
 
 def leaf_of(books: Books, number: int) -> Leaf:
-    """Return the leaf of a page."""
     return books.get(number >> BOOK_BITS, NO_BOOK).leaves.get(number, NO_LEAF)
 
 
@@ -81,10 +80,6 @@ def leaves_of(books: Books) -> Iterator[tuple[int, Leaf]]:
 
 def with_leaves(books: Books, leaves: dict[int, Leaf]) -> Books:
     """Return books that have these leaves instead. `NO_LEAF` takes one out."""
-    if len(books) == 1 and NO_LEAF not in leaves.values():  # as in a solver
-        ((at, book),) = books.items()
-        if len(merged := book.leaves | leaves) == len(book.leaves):
-            return {at: Book(merged)}
     changed: dict[int, dict[int, Leaf]] = {}
     for number, leaf in leaves.items():
         changed.setdefault(number >> BOOK_BITS, {})[number] = leaf

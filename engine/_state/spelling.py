@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from enum import Enum
 from hashlib import blake2b
-from operator import itemgetter
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
@@ -32,14 +31,6 @@ _PREFIXED = {
 def name_of(named: Any) -> str:
     """Return a type's or a function's bare name: a module is `__main__` in one process only."""
     return _PREFIXED.get(named) or named.__name__
-
-
-def spelt_atoms(atoms: dict[Any, Any]) -> str:
-    """Return what a new speller gives for a dict of numbers and strings, in a tenth of the time."""
-    if not atoms:
-        return "#0;dict()"
-    items = sorted([(ascii(key), ascii(value)) for key, value in atoms.items()], key=itemgetter(0))
-    return f"#0;dict({','.join(map(':'.join, items))})"
 
 
 class Speller:
@@ -209,7 +200,6 @@ class Texts:
         self._weight = self._first_weight = 0
 
     def of(self, value: object, entity: int) -> str:
-        """Return the text of an entity's component."""
         if known := self._new.get(id(value)):
             return known[1]
         known = self._old.get(id(value))

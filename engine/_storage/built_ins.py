@@ -74,8 +74,6 @@ class InWelds(NamedTuple):
 
 
 class BuiltIn(NamedTuple):
-    """`BuiltIn` describes one built-in component."""
-
     kind: type
     home: InRow | InTiles | InTable | InWelds | None  # None if no kernel reads it
     stirs: bool  # whether a change to it can set a body moving, so that `settle` must go on

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...components import Position
 from .._kernels.layout import Array
 from .._kernels.packing import entity_of_move
 
@@ -20,7 +19,6 @@ Topic = tuple[tuple[type, ...], int]
 Entry = tuple[int | Array | None, Topic]
 """Who has changed in what. None says that anybody may have moved."""
 
-_STEPS: Topic = (Position,), STEPPED
 _ENTRY_WEIGHT = 32  # an entry itself takes about as much memory as this many ids
 _IDS_KEPT_FOR_EACH_ENTITY = 4
 _LEAST_LIMIT = 8192
@@ -60,14 +58,6 @@ class Log:
         if stirs:
             self.last_stir = end
         self._room -= _ENTRY_WEIGHT + len(who) if type(who) is np.ndarray else _ENTRY_WEIGHT
-        if self._room < 0:
-            self._forget_older_half()
-
-    def note_steps(self, moves: Array) -> None:
-        """Do `note` for the packed moves of a pass. Every tick has some, so this does no more."""
-        self._entries.append((moves, _STEPS))
-        self.end = self.last_move = self.last_stir = self.end + 1
-        self._room -= _ENTRY_WEIGHT + len(moves)
         if self._room < 0:
             self._forget_older_half()
 

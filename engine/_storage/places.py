@@ -29,7 +29,6 @@ class Places:
         self._directory: Directory | None = None
 
     def get(self, entity: int) -> int:
-        """Return one entity's place."""
         return self._place_in[self._start_of.get(entity >> PAGE_BITS, 0) + (entity & WITHIN_PAGE)]
 
     def set(self, entity: int, place: int) -> None:
@@ -39,7 +38,6 @@ class Places:
         self._place_in[self._start_of[entity >> PAGE_BITS] + (entity & WITHIN_PAGE)] = place
 
     def get_many(self, ids: Array) -> Array:
-        """Return the places of any ids."""
         return self._cells.take(self._indexes(ids))
 
     def set_many(self, ids: Array, places: Array | int) -> None:

@@ -38,7 +38,6 @@ class Page:
         """Each entity's types in the order that it got them. Some may since have been removed."""
 
     def order_at(self, offset: int) -> Order:
-        """Return one entity's order."""
         return self.orders[offset % len(self.orders)]  # type: ignore[no-any-return]
 
     def note_gain(self, offset: int, gained: Order, is_new: bool) -> None:

@@ -63,7 +63,6 @@ class TileMap:
             self._take_up(np.array([start], np.uint32))
 
     def drop_many(self, ids: Array) -> None:
-        """Do `drop` for many."""
         if self.count and (starts := self._starts.get_many(ids)).any():
             self._starts.set_many(ids[starts != 0], 0)
             self._take_up(starts[starts != 0])
@@ -163,7 +162,6 @@ class Ground:
             tiles.drop(entity)
 
     def drop_many(self, ids: Array) -> None:
-        """Do `drop` for many."""
         for tiles in self._all:
             tiles.drop_many(ids)
 

@@ -18,8 +18,6 @@ from .._storage.built_ins import WAY_OF
 from .._storage.refusing import check_step
 from .ledger import PASS_NAMES, Ledger, Placement
 
-_FEW = 32
-
 
 class Claims:
     """`Claims` holds the bodies that have moved or been held in this tick.
@@ -117,12 +115,7 @@ def row_of_body(entities: Entities, entity: int) -> int:
 
 
 def _distinct_rows(entities: Entities, bodies: Iterable[int]) -> Array:
-    """Return the bodies' rows, each once. For a few, a dict is quicker than the array calls."""
-    if not isinstance(bodies, np.ndarray):
-        bodies = list(bodies)
-        if len(bodies) < _FEW:
-            rows = dict.fromkeys(row_of_body(entities, entity) for entity in bodies)
-            return np.fromiter(rows, np.uint32, len(rows))
+    """Return the bodies' rows, each once."""
     ids = id_array("bodies", bodies)
     found = rows_of_many(entities, "bodies", ids, BODY)
     if (ids[1:] > ids[:-1]).all():  # as `world.ids` gives them

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...components import Position
 from .._entities.entities import Entities
 from .._entities.state import NO_CONTACTS
 from .._errors import StateError
 from .._kernels.layout import Array
 from .._kernels.packing import entity_of_move
 from .._storage.built_ins import DIRECTIONS
+from .._storage.log import STEPPED
 
 serials = itertools.count(1)
 """Numbers for ticks that never repeat, not even after an undo."""
@@ -19,7 +21,6 @@ serials = itertools.count(1)
 PASS_NAMES = tuple(direction.name.lower() for direction in DIRECTIONS)
 """The name of a pass in each way."""
 
-_FEW = 16
 _NO_MOVES = np.zeros(0, np.int64)
 
 Blames = Callable[[], Array]
@@ -75,7 +76,7 @@ class Ledger:
 
     def commit(self, name: str, moves: Array) -> None:
         """Note the packed moves that some bodies have just made, as a pass."""
-        (self.entities or self.open_entities()).arrays.log.note_steps(moves)
+        (self.entities or self.open_entities()).arrays.log.note(moves, (Position,), STEPPED, True)
         self.passes.append((name, moves))
         if self._claimed is not None:
             self._claimed.update(entity_of_move(moves).tolist())
@@ -100,8 +101,6 @@ class Ledger:
 
     def moved(self) -> list[int]:
         """Return the bodies that have moved, in id order."""
-        if len(self.passes) == 1 and len(moves := self.passes[0][1]) < _FEW:
-            return sorted(map(entity_of_move, moves.tolist()))  # sooner done than numpy is called
         return entity_of_move(self.moves()).tolist()  # type: ignore[no-any-return]
 
     def hold(self, entity: int) -> None:

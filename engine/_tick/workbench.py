@@ -8,20 +8,20 @@ import numpy as np
 from ...components import Direction
 from .._entities.merge_queue import NO_QUEUE
 from .._entities.state import State
-from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array, Directory, RayScene, Tiles
+from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, PUSH, Array, Directory, RayScene, Tiles
+from .._kernels.packing import move_of
 from .._space.contacts import find_contacts
 from .._space.crossings import Crossings, find_crossings
 from .._storage.built_ins import WAY_OF
 from .._storage.occupancy import Occupancy
 from .._storage.records import RecordList
-from .lone_push import lone_push
 from .report import Report
 from .schedule import Schedule, pushes_of, schedule_of
 from .tick import Ticker
 
 _Memory = TypeVar("_Memory")
-_NO_SINGLES = np.zeros(0, np.int64)
 _NO_ROWS = np.zeros(0, np.uint32)
+_NO_SINGLES = np.zeros(0, PUSH)
 _NO_BATCH = np.zeros((0, 3), np.int64)
 
 
@@ -69,23 +69,24 @@ class Workbench:
 
     @property
     def forces(self) -> RecordList:
-        """The record of each `Force`."""
         return self._store.forces
 
     def pending_pushes(self) -> tuple[Array, Array]:
-        """Return the single pushes, as (row, way, strength) end to end, and the batches as one."""
-        singles: list[int] = []
+        """Return the single pushes on bodies, as records, and the batches as one."""
+        singles: list[tuple[int, int, int]] = []
         batches: list[Array] = []
+        row_of, traits_of = self._store.rows.places.get, self._store.bundles.traits_of
         for pending in self._state.pushes:
             if isinstance(pending, tuple):
                 entity, direction, strength = pending
-                singles += self._store.rows.places.get(entity), WAY_OF[direction], strength
+                if strength and traits_of[row := row_of(entity)] & BODY:
+                    singles.append((move_of(entity, WAY_OF[direction]), row, strength))
             else:
                 batches.append(pending)
         batch = (
             batches[0] if len(batches) == 1 else np.concatenate(batches) if batches else _NO_BATCH
         )
-        return np.array(singles, np.int64) if singles else _NO_SINGLES, batch
+        return np.array(singles, PUSH) if singles else _NO_SINGLES, batch
 
     def row_directory(self) -> Directory:
         """Return where kernels find an entity's row."""
@@ -100,8 +101,7 @@ class Workbench:
         self, collect: Callable[["Workbench"], Array], order: tuple[Direction, ...]
     ) -> None:
         """Put the tick's forces in the report, in place of the pending pushes."""
-        if (pushes := lone_push(self._store, self._state.pushes)) is None:
-            pushes = collect(self)
+        pushes = collect(self)
         made_for = self.ledger.serial, self._store.rows.handovers
         self._ticker.report.schedule = schedule_of(pushes, order, made_for)
         self._state.pushes = []
@@ -134,7 +134,6 @@ class Workbench:
         self._state.waiting.extend(before, joined)
 
     def drop_queue(self) -> None:
-        """Empty the queue."""
         self._state.queue = NO_QUEUE
 
     def rows_of(self, entities: Array) -> Array:

@@ -45,7 +45,6 @@ def check_components(components: tuple[object, ...]) -> None:
 
 
 def as_piece(entry: object) -> Piece:
-    """Return an entry of a legend as a `Piece`."""
     if isinstance(entry, Piece):
         return entry
     return Piece(*as_components(entry))

@@ -1,7 +1,7 @@
 """Move a tick's only force, as a puzzle's is, along a short lane of plain bodies.
 
 One force has no other to meet, so it needs no planes. Setting those up would add a quarter to the
-step of a small level, and would take several times as long uncompiled.
+step of a small level, and would more than double it uncompiled, which a solver notices.
 """
 
 from ...engine._kernels.bodies import GRID_FULL, is_plain, step_row

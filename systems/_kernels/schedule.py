@@ -21,7 +21,6 @@ from ...engine._kernels.planes import (
 )
 from ...engine._kernels.tiles import first_tile
 
-PUSH_WIDTH = 3  # a single push comes as its row, its way and its strength
 _TILES_WORTH_A_CHUNK = 8
 
 
@@ -36,24 +35,12 @@ def collect_forces(forces: Array, out: Array) -> int:
 
 
 @entry
-def collect_pushes(
-    entities: Array,
-    cells: Array,
-    directory: Directory,
-    singles: Array,
-    batch: Array,
-    out: Array,
-    count: int,
-) -> int:
-    """Add the pending pushes on bodies, and return the new count."""
+def collect_pushes(cells: Array, directory: Directory, batch: Array, out: Array, count: int) -> int:
+    """Add a batch's pushes on bodies, and return the new count."""
     for i in range(len(batch)):
         row = place_of(directory, batch[i, 0])
         if cells[row]:
             count = _add(out, count, move_of(batch[i, 0], batch[i, 1]), row, batch[i, 2])
-    for i in range(0, len(singles), PUSH_WIDTH):
-        row, way, strength = singles[i], singles[i + 1], singles[i + 2]
-        if cells[row]:
-            count = _add(out, count, move_of(entities[row], way), row, strength)
     return count
 
 

@@ -40,7 +40,6 @@ class Units(NamedTuple):
 
 @kernel
 def unit_of(units: Units, row: int) -> int:
-    """Return the leader of a row's unit."""
     return signed(units.members[as_index(row)].leader) or row
 
 

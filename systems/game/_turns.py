@@ -15,7 +15,6 @@ class Listener(Watcher):
         self.events: list[Any] = []
 
     def hear(self, event: object) -> None:
-        """Keep an event."""
         self.events.append(event)
 
 

@@ -125,7 +125,7 @@ def test_saving_changes_only_what_was_edited(edit, mark, ending):
     desk.tap("s")
     assert (
         FILE.read_bytes()
-        == (mark + text.replace("#@#   #", "#@#  ##").replace("\n", ending)).encode()
+        == (mark + text.replace("#@    #", "#@   ##").replace("\n", ending)).encode()
     )
     assert sorted(path.name for path in FILE.parent.iterdir() if path.is_file()) == [
         "game.py",
@@ -182,9 +182,9 @@ def test_the_top_left_edges_move_with_shift_and_a_margin_of_spaces_moves_nothing
 def test_a_change_elsewhere_is_reloaded_and_kept_beside_ours(edit):
     desk = edit()
     desk.paint("#", (1, 1))
-    change(FILE, "#@#   #", "#@#  ##")
+    change(FILE, "#@    #", "#@   ##")
     desk.tap("s")
-    assert "##     #" in FILE.read_text() and "#@#  ##" in FILE.read_text()
+    assert "##     #" in FILE.read_text() and "#@   ##" in FILE.read_text()
 
 
 @pytest.mark.parametrize("answer", ["c", "d", "escape"])

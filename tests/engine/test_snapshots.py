@@ -9,12 +9,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from jostle.components import Body, Direction, Force, Position
 from jostle.engine import History, InvalidType, StateError, System, World, shared, skipped
-from jostle.engine._state.spelling import Speller, spelt_atoms
 from jostle.systems import physics
 from jostle.systems.testing import Scene
 
@@ -341,14 +338,6 @@ def test_frozen_objects_keep_their_identity_and_their_hidden_attributes():
         3,
         [],
     )
-
-
-ATOMS = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
-
-
-@given(st.dictionaries(ATOMS, ATOMS))
-def test_simple_resources_are_spelt_as_any_others_would_be(resources):
-    assert spelt_atoms(resources) == Speller(False).describe(resources, "of resources")
 
 
 def test_a_marker_is_spelt_just_as_the_general_code_spells_it():

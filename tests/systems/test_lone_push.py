@@ -1,4 +1,4 @@
-"""A tick with one push is scheduled without the kernel, and must come out the same."""
+"""A tick with one push is moved without the planes, and must come out the same."""
 
 import random
 

@@ -46,8 +46,6 @@ class Change(NamedTuple):
 
 @dataclass
 class _Pad:
-    """This is one pad, with what is down on it."""
-
     number: int
     devices: list[Any] = field(default_factory=list)  # SDL closes them once they are dropped
     is_known: bool = False  # its raw events then only repeat its named ones

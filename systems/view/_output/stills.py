@@ -44,7 +44,6 @@ def _whole_level(game: Game, world: World, size: tuple[int, int]) -> pygame.Surf
 
 
 def picture_of(screen: Screen, size: tuple[int, int], alpha: float = 1.0) -> pygame.Surface:
-    """Return a picture of a screen."""
     surface = pygame.Surface(size, 0, 32)
     screen.draw(surface, screen.game.title, alpha=alpha)
     screen.draw_games_hud(surface)

@@ -30,7 +30,6 @@ class Lettering(NamedTuple):
         return round(length * self.scale)
 
     def picture(self, text: str, size: int, color: Rgb) -> pygame.Surface:
-        """Return a picture of one line of text."""
         return _picture(text[:_LONGEST], self.px(size), color, os.fspath(self.font or "") or None)
 
     def width(self, text: str, size: int) -> int:

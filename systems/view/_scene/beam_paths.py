@@ -20,8 +20,6 @@ _SQUARE = np.array([(0, 0, 1, 0), (1, 0, 1, 1), (1, 1, 0, 1), (0, 1, 0, 0)])
 
 
 class BeamPath(NamedTuple):
-    """This is the course of one beam as it is drawn."""
-
     source: int
     points: list[Point]
     strikes: bool  # whether its last point is on something

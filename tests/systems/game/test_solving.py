@@ -71,7 +71,7 @@ def wins(game, moves):
 
 @pytest.mark.parametrize(
     ("kind", "things", "sign"),
-    [(Pull, "@$.#", ""), (Ice, "@$.", "[x]"), (Blinking, "@.$$$$$#", "."), (Falling, "@.$##", "")],
+    [(Pull, "@$.#", ""), (Ice, "@$.", "[x]"), (Blinking, "@.$$$$###", "."), (Falling, "@.$##", "")],
 )
 def test_the_solver_agrees_with_a_plain_search(kind, things, sign):
     rng, answers = random.Random(3), []
