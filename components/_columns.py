@@ -8,9 +8,8 @@ from typing import Any, Generic, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import InvalidType, InvalidValue, JostleError
+from ._errors import InvalidType, InvalidValue, JostleError, counted
 from ._packed import check_numbers, checked_number, checked_numbers, layout_of
-from ._words import counted
 
 _Kind = TypeVar("_Kind")
 _WIDE = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64, "c": np.complex128}

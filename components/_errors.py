@@ -1,4 +1,4 @@
-"""The root of Jostle's errors. It lives in the lowest layer so that every layer can raise it."""
+"""The root of Jostle's errors, and a helper for their words. Every layer can import these."""
 
 
 class JostleError(Exception):
@@ -11,3 +11,8 @@ class InvalidValue(JostleError, ValueError):
 
 class InvalidType(JostleError, TypeError):
     """An argument is the wrong kind of thing."""
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """Return "1 tick" or "2 ticks". `many` is needed only if it is not `one` with an s."""
+    return f"{count} {one if count == 1 else many or one + 's'}"

@@ -4,7 +4,7 @@ from collections import deque
 from typing import Any
 
 from ..components import _checks as check
-from ..components._words import counted
+from ..components._errors import counted
 from ._errors import InvalidType
 from ._state.footprint import Footprint
 from ._state.snapshots import Snapshot

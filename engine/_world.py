@@ -14,8 +14,8 @@ from ..components import ALL, Columns, Direction, Link, Position
 from ..components import _checks as check
 from ..components._checks import MAX_AMOUNT, Cell
 from ..components._checks import cell as checked_cell
+from ..components._errors import counted
 from ..components._grid import checked_direction
-from ..components._words import counted
 from ._entities import bulk, many
 from ._entities.kept_query import KeptIds, KeptQuery
 from ._entities.parts import as_id, cells_of

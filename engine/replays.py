@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Union
 
 import esper
 
-from ..components._words import counted
+from ..components._errors import counted
 from ._entities.pending import Pending
 from ._entities.state import loaded_pushes, saved_pushes
 from ._errors import FileError, InvalidType, InvalidValue, StateError

@@ -3,13 +3,12 @@
 from ..components._movement import Rule
 from ..engine._kernels.jit import can_compile
 from ..engine._seams.for_systems import Claims, Schedule, make_indivisible
-from ._movement import MovementClaim
+from ._movement import MovementClaim, update_sensors
 from ._physics import physics
 from ._pistons import Pistons
 from ._raycast import Raycast, trace_beams
 from ._rotators import Rotators
 from ._scheduler import ForceScheduler, flow_order
-from ._sensors import update_sensors
 from ._settle import Settled, settle
 from ._warm_up import warm_up
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..components import Body, Direction, Position, Rotator
 from ..engine import InvalidValue, System, World, spatial
-from ._sensors import update_sensors
+from ._movement import update_sensors
 
 
 class _Swing(NamedTuple):

@@ -26,7 +26,7 @@ import esper
 
 from ..components import Body, Direction, Force, ForceField, Look, Piston, Position, Sensor
 from ..components._checks import Cell
-from ..components._words import counted
+from ..components._errors import counted
 from ..engine import InvalidType, InvalidValue, NotFound, Report, World
 from ..engine._seams.for_drawings import (
     as_piece,

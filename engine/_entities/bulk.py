@@ -8,8 +8,8 @@ import numpy as np
 
 from ...components import Columns, Link, Piston, Position, Shape
 from ...components._columns import checked_arrays, checked_layout, columns_of, kind_in, wide_type
+from ...components._errors import counted
 from ...components._packed import layout_of
-from ...components._words import counted
 from .._arrays import cell_array
 from .._errors import InvalidValue, NotFound
 from .._kernels.layout import Array

@@ -1,15 +1,16 @@
-"""Keep a world's frozen pages up with its log."""
+"""Keep a world's frozen pages up with its log, and bring a torn world back from them."""
 
 from collections.abc import Collection
 
 from ...components import LineCollider, Position
 from .._entities.entities import Entities
-from .._entities.treatment import declared
+from .._entities.live import LastSeen, LivePosition
+from .._entities.treatment import declared, is_skipped
 from .._kernels.layout import HAS_POSITION, PAGE_BITS, Array
+from .._storage.built_ins import Parts
 from .._storage.log import MOVED, ids_of
-from .._storage.pages import page_numbers
+from .._storage.pages import offsets_in, page_numbers
 from .._storage.tables import NO_PAGE
-from .mending import Salvage
 from .pages import NO_LEAF, Books, Leaf, Roster, leaf_of, leaves_of, roster_of, with_leaves
 from .spelling import Texts
 
@@ -119,3 +120,37 @@ class Pages:
             for number, mask in masks.items():
                 packed[number][kind] = data[start : (start := start + mask.bit_count() * size)]
         return packed
+
+
+class Salvage:
+    """This keeps the live views and the skipped components, which a restore leaves in place.
+
+    It holds them until they are back, since the mending may be interrupted in its turn.
+    """
+
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities
+        self._views: dict[int, LivePosition] = {}
+        self._skipped: dict[int, Parts] = {}
+
+    def take_and_wipe(self) -> None:
+        """Empty the torn entities, whatever state they are in."""
+        for number, page in self._entities.arrays.tables.pages.items():
+            for kind, column in page.columns.items():
+                for at in offsets_in(page.masks.get(kind, 0)):
+                    if is_skipped(value := column[at % len(column)]):
+                        self._skipped.setdefault((number << PAGE_BITS) + at, {})[kind] = value
+        self._views = self._entities.views | self._views
+        for view in self._views.values():
+            view.follow(LastSeen(Position(0, 0)))  # the true cell is lost
+        self._entities.wipe()
+
+    def put_back(self) -> None:
+        """Give what was kept to the entities that the restore has brought back."""
+        entities = self._entities
+        for entity, skipped in self._skipped.items():
+            if entity in entities.tables:
+                entities.write(entity, skipped)
+        for entity, view in self._views.items():
+            entities.attach(entity, view)
+        self._views, self._skipped = {}, {}

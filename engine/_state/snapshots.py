@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...components._words import counted
+from ...components._errors import counted
 from .._entities.entities import Entities
 from .._entities.live import LivePosition
 from .._entities.state import FACTS, State

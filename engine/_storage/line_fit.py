@@ -1,4 +1,10 @@
-"""Fit one grid to a set of segments: choose its axes, and the size of its cells."""
+"""Choose the grids for a tier of the line index, with their axes and the size of their cells.
+
+One uniform grid is the fastest thing to walk, but a far-off segment would squeeze all the others
+into a few cells. So a set that crowds its grid is split in two by place, and each half gets its
+own. Long segments that run in many directions fill every cell of any grid. So they are split by
+direction, until a grid with long and thin cells can part them.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,10 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.layout import Array, Arrow, Point
-from .._kernels.line_frame import PADDING
+from .._kernels.line_frame import PADDING, TRUSTED
 from .._kernels.line_survey import Axes, count_crowding, survey
 from .._kernels.vectors import LANES
 
+MOST_CROWDING = 32.0
+MOST_LOAD = 24.0  # this many entries cost a search about as much as one more grid would
 CELLS_PER_SEGMENT = 0.2  # which about fills the lanes of the vector test, for an even spread
 MOST_REFINEMENT = 16.0  # patchy or long segments get up to this many times the cells
 MOST_ENTRIES_PER_SEGMENT = 12.0  # long segments get a coarser grid, to keep memory linear
@@ -17,6 +25,8 @@ FEW = 32  # so few segments are quick to search in any grid
 _LEAST_SIDE = 2.0**-30
 _MOST_CELLS_LONG = 2.0**28  # in the shorter side of a cell; well within what a walk can trust
 _TURNING_PAYS = 4.0  # segments this many cells long fit better in a grid that lies along them
+
+_Node = list[float]
 
 
 class Fit(NamedTuple):
@@ -101,3 +111,55 @@ def _scales_for(box: Arrow, lengths: Point, count: int, cells: float) -> Point:
         sides[1 - long] = max(sizes[1 - long] * cells_along / cells, least_sides[1 - long])
     least = max(_LEAST_SIDE, max(sizes) / _MOST_CELLS_LONG)
     return 1 / max(sides[0], least), 1 / max(sides[1], least)
+
+
+def plan_nodes(
+    segments: Array, start: int, stop: int, first_node: int, first_cell: int
+) -> tuple[list[tuple[float, ...]], list[tuple[int, Array]], int]:
+    """Return the nodes in depth-first order, the members of each grid, and where the cells end."""
+    nodes: list[_Node] = []
+    grids = []
+    pending: list[Array | _Node] = [np.arange(start, stop, dtype=np.int32)]
+    while pending:
+        members = pending.pop()
+        if isinstance(members, list):  # a node whose children are now all placed
+            members[-1] = first_node + len(nodes)
+            continue
+        fit = fit_grid(segments, members)
+        halves = _halves(segments, members, fit)
+        if not halves:
+            grids.append((first_node + len(nodes), members))
+        columns, bands = (0, 0) if halves else map(math.ceil, fit.extent)
+        nodes.append([*_frame_of(fit), *fit.extent, columns, bands, first_cell, 0])
+        first_cell += columns * bands
+        pending += [nodes[-1], *halves]
+    return [tuple(node) for node in nodes], grids, first_cell
+
+
+def _frame_of(fit: Fit) -> tuple[float, ...]:
+    """Return the fields of a node that say what its local coordinates are."""
+    x, y, cos, sin = fit.axes
+    across, down = fit.scales
+    matrix = cos * across, sin * across, -sin * down, cos * down
+    origin = PADDING - fit.box[0] * across, PADDING - fit.box[1] * down
+    return x, y, *matrix, *origin, TRUSTED / max(fit.scales)
+
+
+def _halves(segments: Array, members: Array, fit: Fit) -> list[Array]:
+    """Return the two parts of a set that its grid does not suit, or else none."""
+    axis = complex(*fit.axes[2:])
+    if fit.crowding > MOST_CROWDING:
+        keys = _widest_edge(*(ends / axis for ends in ends_as_complex(segments, members)))
+    elif fit.load > MOST_LOAD:
+        keys = np.angle(doubled_directions(segments, members) / axis**2)
+    else:
+        return []
+    low = keys <= (keys.min() + keys.max()) / 2
+    return [] if low.all() else [members[~low], members[low]]
+
+
+def _widest_edge(starts: Array, ends: Array) -> Array:
+    """Splitting on the four edges of the segments' boxes parts long ones from short ones, too."""
+    xs, ys = (starts.real, ends.real), (starts.imag, ends.imag)
+    edges = np.minimum(*xs), np.minimum(*ys), np.maximum(*xs), np.maximum(*ys)
+    return max(edges, key=lambda edge: float(np.ptp(edge)))  # type: ignore[no-any-return]

@@ -34,7 +34,7 @@ from .._kernels.packing import EVERY_STEP
 from .._kernels.vectors import LANES
 from .built_ins import ways_barred_by
 from .growing import Pool, grown, indexes_in
-from .line_plan import plan_nodes
+from .line_fit import plan_nodes
 
 _NO_LINES = Lines(
     np.zeros(0, INDEX_NODE),

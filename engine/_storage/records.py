@@ -1,9 +1,11 @@
 """Forces, rays, welds and the like as records for the kernels, kept pointing at their rows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from .._kernels.bodies import note_welding
 from .._kernels.layout import BODY, HAS_LINES, HAS_POSITION, Array
 from .built_ins import BUILT_INS, InTable, homes
 from .bundles import Bundles
@@ -13,7 +15,6 @@ from .links import Links
 from .places import Places
 from .rows import Rows
 from .tables import Tables
-from .welds import Welds
 
 _TABLED = homes(InTable)
 _DTYPES = {kind: home.dtype for kind, home in _TABLED.items()}
@@ -166,3 +167,52 @@ def _sample(kind: type, component: Any) -> tuple[float, ...]:
     if component is None:
         return (0,) * len(_DTYPES[kind])
     return 0, (*BUILT_INS[kind].named_by(component), -1)[0], 0, *_TABLED[kind].pack(component)
+
+
+class Welds:
+    """`Welds` keeps the welds whose two entities both have rows. A weld's ends lie side by side."""
+
+    def __init__(self, bundles: Bundles) -> None:
+        self._bundles = bundles
+        self._first_end: dict[tuple[int, type], int] = {}
+        self._free: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._first_end)
+
+    def join(self, owner: tuple[int, type], a: int, b: int) -> None:
+        """Weld two rows, on behalf of an entity's component."""
+        bundles = self._bundles
+        first = self._free.pop() if self._free else 2 * len(self) + 2  # ends 0 and 1 are blank
+        self._first_end[owner] = first
+        if first + 2 > len(bundles.weld_ends):
+            bundles.replace(weld_ends=grown(bundles.weld_ends, first + 2))
+        ends, heads = bundles.weld_ends, bundles.rows["weld"]
+        for end, row, other in ((first, a, b), (first + 1, b, a)):
+            ends[end] = other, heads[row], 0
+            ends["previous"][heads[row]] = end
+            heads[row] = end
+            note_welding(bundles.bodies, bundles.logs, row)
+
+    def part(self, owner: tuple[int, type]) -> None:
+        """Break the weld that this component made, if it made one."""
+        if not (first := self._first_end.pop(owner, 0)):
+            return
+        self._free.append(first)
+        bundles, ends = self._bundles, self._bundles.weld_ends
+        for end, far_end in ((first, first + 1), (first + 1, first)):
+            _, following, previous = ends.item(end)
+            row = ends["other"].item(far_end)
+            ends["previous"][following] = previous
+            if previous:
+                ends["next"][previous] = following
+            else:
+                bundles.rows["weld"][row] = following
+            note_welding(bundles.bodies, bundles.logs, row)
+
+    def partners(self, row: int) -> Iterator[int]:
+        """Yield the row at the other end of each weld on this one."""
+        end = self._bundles.rows["weld"].item(row)
+        while end:
+            other, end, _ = self._bundles.weld_ends.item(end)
+            yield other

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...components import Direction
+from ...components._errors import counted
 from ...components._grid import checked_direction
-from ...components._words import counted
 from .._entities.entities import Entities
 from .._entities.many import cells_of_many, id_array, rows_of_many
 from .._entities.teleports import Teleport

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...components import Direction
 from ...components import _checks as check
+from ...components._errors import counted
 from ...components._grid import checked_direction
-from ...components._words import counted
 from .._arrays import whole_array
 from .._entities.many import ways_for, wholes_for
 from .._errors import InvalidValue

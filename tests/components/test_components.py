@@ -5,6 +5,8 @@ import pickle
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from jostle.components import (
     ALL,
@@ -22,7 +24,12 @@ from jostle.components import (
     Shape,
     Weld,
 )
-from jostle.engine import InvalidType, InvalidValue
+from jostle.engine import (
+    InvalidType,
+    InvalidValue,
+)
+
+EDGE = 2**30
 
 UP = Direction.UP
 SAMPLES = [
@@ -119,3 +126,16 @@ def test_asdict_and_astuple_keep_a_direction():
     assert dataclasses.astuple(Force(UP))[0] is UP
     with pytest.raises(ValueError, match="not a valid Direction"):
         Direction(iter([1, 1]))
+
+
+CELLS = st.tuples(st.integers(-EDGE, EDGE), st.integers(-EDGE, EDGE))
+
+
+@given(CELLS, CELLS)
+def test_a_position_indexes_and_subtracts_as_a_pair(a, b):
+    here, there = Position(*a), Position(*b)
+    assert (here[0], here[-1], here[:], len(here), np.array([here]).tolist()) == (*a, a, 2, [[*a]])
+    offset = here - there
+    assert offset == a - there == (a[0] - b[0], a[1] - b[1])
+    assert (there + offset, offset + there, here - offset) == (here, here, there)
+    assert type(here - offset) is Position

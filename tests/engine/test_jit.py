@@ -106,7 +106,7 @@ def test_paths_in_the_cache_fit_windows_under_the_stores_python(tmp_path, ask):
 def test_bounds_checks_are_not_served_from_the_cache_of_unchecked_code(tmp_path, ask):
     (tmp_path / "kernels.py").write_text(
         "import numpy as np\nfrom jostle.engine._kernels.jit import entry\n"
-        "read = entry()(lambda values: values[2])\nask = lambda _: read(np.arange(9)[:2])\n"
+        "read = entry(lambda values: values[2])\nask = lambda _: read(np.arange(9)[:2])\n"
     )
     assert ask(NUMBA_BOUNDSCHECK="0") == "2\n"
     with pytest.raises(AssertionError, match="IndexError"):

@@ -1,12 +1,17 @@
+import copy
 import enum
 import gc
+import inspect
 import random
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import esper
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from jostle.components import (
     Body,
@@ -29,7 +34,10 @@ from jostle.engine import (
     StateError,
     System,
     World,
+    geometry,
 )
+from jostle.engine._kernels.tiles import unchain_runs
+from jostle.engine._world import internals_of
 from jostle.systems import MovementClaim, physics
 from jostle.systems.testing import Scene
 
@@ -308,3 +316,55 @@ def test_growing_the_rows_keeps_lines_rays_welds_and_snapshots_right():
         assert world.step().beams[laser].path == ((0.5, -8.5), (5, -8.5))
         world.restore(snapshot)
         assert world.body_at((4, -9)) == mirror
+
+
+def test_what_a_call_returns_is_the_callers():
+    scene = Scene(">.>#", floor="._")
+    world, report = scene.world, scene.step()
+    meetings = geometry.intersect_segments_many([(0, 0)], [(2, 2)], [(0, 2)], [(2, 0)])
+    reads = [
+        *(
+            lambda name=name: getattr(report, name)
+            for name in ("moved", "moves", "passes", "blocked", "entered")
+        ),
+        lambda: report.passes[0].moves,
+        lambda: world.query(Body),
+        lambda: world.components(1),
+        lambda: world.cells(1),
+        lambda: world.systems.names,
+    ]
+    for read in reads:
+        before = copy.copy(read())
+        read().clear()
+        assert read() == before and before
+    meetings.t[:] = meetings.u[:] = meetings.point[:] = 0
+    assert (meetings[0].t, meetings[0].u, meetings[0].point) == (0.5, 0.5, (1, 1))
+    World().step().moved.append(1)
+    assert World().step().moved == []
+
+
+@given(st.permutations(range(12)))
+def test_things_that_share_a_cell_can_leave_it_in_any_order(order):
+    world = World()
+    ids = [world.spawn(Position(0, 0), Sensor()) for _ in order]
+    left = set(ids)
+    for place in order:
+        world.add(ids[place], Position(1, 0)) if place % 2 else world.despawn(ids[place])
+        left.remove(ids[place])
+        assert world.at((0, 0)) == sorted(left)
+    assert world.at((1, 0)) == ids[1::2]
+
+
+def test_leaving_a_crowded_cell_does_not_walk_past_the_others():
+    class Counting:
+        reads = 0
+
+        def __getitem__(self, index):
+            Counting.reads += 1
+            return tiles.tiles.view(np.recarray)[index]
+
+    world = World()
+    world.spawn_many([(0, 0)] * 200, Sensor())
+    tiles = internals_of(world).state.store.ground.everything.tiles
+    inspect.unwrap(unchain_runs)(tiles._replace(tiles=Counting()), np.array([1], np.uint32))
+    assert (world.at((0, 0)), 0 < Counting.reads < 10) == (list(range(2, 201)), True)

@@ -31,7 +31,7 @@ def grid_of(world):
     return internals_of(world).state.store.bundles.grid
 
 
-@entry()
+@entry
 def apply_each(planes, way):
     cells, through = plane_of(planes, 1, 0), plane_of(planes, 1, 1)
     set_plane(planes, 1, 2, stepped(cells, way))

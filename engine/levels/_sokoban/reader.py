@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ....components._words import counted
+from ....components._errors import counted
 from ..._errors import FileError, InvalidType
 from .. import _limits as limits
 from .._level_file import LevelFile

@@ -8,7 +8,7 @@ from typing import Any
 
 import pygame
 
-from ....components._words import counted
+from ....components._errors import counted
 from ....engine import FileError, InvalidType, InvalidValue
 from ....engine._seams.for_tiles import read_bytes
 from ...game._art import LARGEST_SPRITE, Sprite
