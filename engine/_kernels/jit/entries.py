@@ -173,7 +173,7 @@ def _is_cached(job: Job) -> bool:
 
             answers.append(compiler.is_cached(job.function, samples))
 
-    if cache.has(job.function):
+    if _is_numba_installed() and cache.has(job.function):
         Job(job.function, job.samples, ask).finish()
     return any(answers)
 
