@@ -31,7 +31,7 @@ def push_players(world: World, way: Direction) -> None:
 
 def on_goal(world: World) -> bool:
     """Tell whether a player stands on a goal."""
-    return any(world.at(cell, Goal) for _, (cell, _) in world.query(Position, Player))
+    return any(World.at(world, cell, Goal) for _, (cell, _) in world.query(Position, Player))
 
 
 def add_machines(world: World) -> None:

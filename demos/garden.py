@@ -71,6 +71,7 @@ class Garden(GridGame):
                 for firefly in world.at(world.get(hero, Position), Firefly):
                     world.despawn(firefly)
                     world.emit("caught")
+        world.step()
         world.resources["known"] |= lit_cells(world)
 
     def outcome(self, world: World) -> Outcome | None:

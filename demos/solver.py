@@ -60,7 +60,8 @@ class _WithMoves(GridGame):
 
     def outcome(self, world: World) -> Outcome | None:
         with self._as_the_game_knows_it(world):
-            return self._game.outcome(world)
+            outcome = self._game.outcome(world)
+        return "won" if outcome == "won" else "lost" if outcome else None
 
     def fingerprint(self, world: World) -> object:
         with self._as_the_game_knows_it(world):

@@ -1,5 +1,6 @@
 """Run a user's `.py` file for its list `levels`, and say where its errors come from."""
 
+import contextlib
 import importlib
 import linecache
 import os
@@ -76,7 +77,10 @@ def modules_beside(path: str) -> dict[str, Path]:
 def forget_modules(path: str) -> None:
     """Have the next `levels_in` read all of a game's code again."""
     for name in modules_beside(path):
-        del sys.modules[name]
+        # Python takes bytecode as fresh after an edit of the same size within the same second.
+        if bytecode := getattr(sys.modules.pop(name), "__cached__", None):
+            with contextlib.suppress(OSError):
+                os.unlink(bytecode)
     importlib.invalidate_caches()
     linecache.clearcache()
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..components import _checks as check
 from ..engine import InvalidType, InvalidValue, StateError, World, spatial
 from ..engine._seams.for_view import bounds
-from .game._any_game import actions_of, checked_games, play_turn, started
+from .game._any_game import actions_of, checked_games, outcome_of, play_turn, start_of
 from .game._game import Game
 
 try:
@@ -55,7 +55,7 @@ class GameEnv(Env[NDArray[np.uint8], int]):
         """What each index stands for: the `actions` that the levels have at their starts."""
         boxes = []
         for game in self._games:
-            world = started(game)
+            world = start_of(game)
             self.actions += [x for x in actions_of(game, world) if x not in self.actions]
             boxes.append(game.bounds or bounds(world) or (0, 0, 1, 1))
         self._corners = np.floor(boxes)[:, :2].astype(np.int64)
@@ -74,7 +74,7 @@ class GameEnv(Env[NDArray[np.uint8], int]):
         super().reset(seed=seed)
         level = (options or {}).get("level", self.np_random.integers(len(self._games)))
         level = check.whole("level", level, 0, len(self._games) - 1)
-        self.world, self._level, self._steps = started(self._games[level]), level, 0
+        self.world, self._level, self._steps = start_of(self._games[level]), level, 0
         return self._observed(), {"level": level}
 
     def step(self, action: int) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
@@ -87,7 +87,7 @@ class GameEnv(Env[NDArray[np.uint8], int]):
             chosen = None
         play_turn(game, world, chosen)
         self._steps += 1
-        outcome = game.outcome(world)
+        outcome = outcome_of(game, world)
         reward = float(self._reward(world)) if self._reward else _REWARDS[outcome]
         is_cut_short = not outcome and self._steps >= self._max_steps
         return self._observed(), reward, bool(outcome), is_cut_short, {"level": self._level}

@@ -11,7 +11,7 @@ from ..engine import InvalidValue, Snapshot, StateError, World
 from ..engine._seams.for_games import Action, digest_without, written
 from ._movement import MovementClaim
 from ._scheduler import ForceScheduler, has_own_order
-from .game._any_game import actions_of, play_turn, started
+from .game._any_game import actions_of, outcome_of, play_turn, start_of
 from .game._game import Game
 from .game._grid_game import GridGame
 
@@ -45,15 +45,16 @@ def solve(
     """Return a shortest solution as `play_moves` takes it, or None if there is none.
 
     It tries each of the game's `actions` in each state, breadth first. None is exact if the rules
-    read only the world and `world.tick % period`. If the game has a method `fingerprint(world)`,
-    states for which that is equal count as one. It raises `GaveUp` after `max_states`.
+    read only the world, as `state_hash` sees it, and `world.tick % period`. If the game has a
+    method `fingerprint(world)`, states for which that is equal count as one. It raises `GaveUp`
+    after `max_states`.
 
     With a `pool`, each depth is shared out, and the answer is the same. `progress` is called often,
     with the number of states and the depth.
     """
-    limit, world = check.amount("max_states", max_states), started(game)
+    limit, world = check.amount("max_states", max_states), start_of(game)
     search = _Search(game, _period_of(game, world), getattr(game, "fingerprint", None))
-    if outcome := game.outcome(world):
+    if outcome := outcome_of(game, world):
         return "" if outcome == "won" else None
     seen = {search.key_of(world)}
     states: list[Snapshot] = [world.snapshot()]
@@ -155,7 +156,7 @@ class _Search(NamedTuple):
                 if number:
                     world.restore(state)
                 play_turn(game, world, action)
-                if (outcome := game.outcome(world)) == "won":
+                if (outcome := outcome_of(game, world)) == "won":
                     return [*found.values(), _Successor(parent, action, None, None)]
                 if not outcome and (key := self.key_of(world)) not in seen and key not in found:
                     found[key] = _Successor(parent, action, key, world.snapshot())

@@ -39,7 +39,7 @@ from ..engine._seams.for_drawings import (
 from ..engine.levels import Piece
 from ._physics import physics
 from .game import GridGame
-from .game._any_game import started
+from .game._any_game import start_of
 
 __all__ = ["HiddenEntityWarning", "Scene", "assert_play", "assert_steps"]
 
@@ -314,7 +314,7 @@ class _PlayedScene(Scene):
     def __init__(self, game_class: type[GridGame], drawing: str, moves: str) -> None:
         self._lay_out(drawing, _resolved(game_class.legend, classes_by_name(game_class.components)))
         game = game_class(level_of_rows(self._rows(drawing), game_class.legend))
-        self.world, self._moves = started(game), moves
+        self.world, self._moves = start_of(game), moves
         self._drawn_as = {entity: key for key, made in game.spawned.items() for entity in made}
         game.play_moves(self.world, moves)
 

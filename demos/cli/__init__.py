@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from ...engine import JostleError
 from .. import user_code
 from ._arguments import parser
+from ._play import play
 from ._terminal import flush, warn
 
 __all__ = ["main"]
@@ -31,6 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         warn("interrupted")
         return 130
+    except SystemExit as error:
+        if options is None or options.command is play:  # there a game may end itself
+            raise
+        warn(*user_code.described(error, getattr(options, "file", "")))
+        return 2
     except Exception as error:
         file = getattr(options, "file", "")
         if not (isinstance(error, JostleError) or user_code.is_code(file)):

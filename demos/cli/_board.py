@@ -8,12 +8,14 @@ from ...engine import World
 from ...engine.levels import Level, SokobanLevel, TextLevel
 from ...systems.game import Game, GridGame
 from ..base import Demo
+from ..sokoban import Sokoban
 from ._terminal import warn
 
 _Cell = tuple[int, int]
 
 _MOST_CELLS, _LONGEST_SIDE = 4096 * 1024, 10_000  # as large as a drawn level can be
 _EXCERPT = 200, 100
+_SOKOBAN_STACKS = {"*": "$.", "+": "@."}
 _ARROWS = dict(zip(Direction, "^v<>", strict=True))
 
 
@@ -56,10 +58,10 @@ def _legend_of(game: Game) -> tuple[Mapping[int, str], Mapping[str, object]]:
         return {}, {}
     characters = {e: key for key, made in game.spawned.items() if len(key) == 1 for e in made}
     own = game.level.legend if isinstance(game.level, TextLevel) else {}
-    return characters, {"*": "$.", "+": "@."} if isinstance(game.level, SokobanLevel) else {
-        **game.legend,
-        **own,
-    }
+    stacks = _SOKOBAN_STACKS if isinstance(game, Sokoban) else {}
+    if isinstance(game.level, SokobanLevel):
+        return characters, _SOKOBAN_STACKS
+    return characters, {**stacks, **game.legend, **own}
 
 
 def size_of(game: Game) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from ...engine import World
 from ...systems import view
-from ...systems.game import Game, actions_in, each_turn, play_turn
+from ...systems.game import Game, actions_in, each_turn, outcome_of, play_turn, start_of
 from ._board import board
 from ._files import read, solution_of
 from ._terminal import counted, progress, say, say_json
@@ -34,7 +34,7 @@ def length_of(moves: str) -> int:
 
 def played(game: Game, moves: str, waits: int = 0) -> World:
     """Return the game's world after these moves and waits."""
-    world = game.start()
+    world = start_of(game)
     for _ in progress(each_turn(game, world, moves), length_of(moves), "moves"):
         pass
     for _ in progress(range(waits), waits, "ticks"):
@@ -50,7 +50,7 @@ def write_gif(game: Game, path: str, moves: str, waits: int = 0) -> None:
 
 def result(game: Game, world: World) -> dict[str, object]:
     """Return what a run came to, as JSON values."""
-    solved = game.outcome(world) == "won"
+    solved = outcome_of(game, world) == "won"
     return {"solved": solved, "ticks": world.tick, "board": board(game, world)}
 
 
@@ -59,6 +59,6 @@ def show(game: Game, world: World, *, turns: int, as_json: bool = False) -> None
     if as_json:
         say_json(result(game, world))
         return
-    ending = {"won": "solved after ", "lost": "lost after ", None: ""}[game.outcome(world)]
+    ending = {"won": "solved after ", "lost": "lost after ", None: ""}[outcome_of(game, world)]
     length = counted(turns, "move") if turns and not world.tick else counted(world.tick, "tick")
     say(*board(game, world), "    ".join(filter(None, [ending + length, game.status(world)])))

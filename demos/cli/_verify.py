@@ -6,8 +6,8 @@ from typing import Any
 from ...components import Body, Position
 from ...engine import World
 from ...engine.levels import MalformedSolution
-from ...systems.game import Game, each_turn, replay_recording
-from ..common import Player
+from ...systems.game import Game, each_turn, outcome_of, replay_recording, start_of
+from ..common import Player, PushingGame
 from ._files import Opened, read, solution_of
 from ._run import length_of
 from ._terminal import counted, progress, say, say_json
@@ -46,14 +46,18 @@ def _verify_recording(file: Opened, options: Namespace) -> int:
 def _replayed(game: Game) -> dict[str, Any]:
     if not (moves := solution_of(game)):
         return {"title": game.title, "solved": None, "moves": 0, "pushes": 0}
-    world, length, pushes, lost = game.start(), length_of(moves), 0, False
+    world, length, pushes, lost = start_of(game), length_of(moves), 0, False
     players = {*world.ids(Player).tolist(), game.player(world)}
     before = _cells_of_bodies(world)
     for _ in progress(each_turn(game, world, moves), length, "moves"):
-        after = _cells_of_bodies(world)
-        pushes += sum(e in before and e not in players for e, _ in after.items() - before.items())
-        before, lost = after, lost or game.outcome(world) == "lost"
-    solved = not lost and game.outcome(world) == "won"
+        if isinstance(game, PushingGame):  # its turn is a tick, and what it places is not pushed
+            moved = world.report.moved
+        else:
+            after = _cells_of_bodies(world)
+            moved, before = [e for e, _ in after.items() - before.items() if e in before], after
+        pushes += len(set(moved) - players)
+        lost = lost or outcome_of(game, world) == "lost"
+    solved = not lost and outcome_of(game, world) == "won"
     return {"title": game.title, "solved": solved, "moves": length, "pushes": pushes}
 
 

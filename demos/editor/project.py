@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import tomllib
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,11 +41,20 @@ class Version(NamedTuple):
     def level_of(self, draft: Draft) -> TextLevel:
         """Return the level that the file would have for a draft."""
         old: TextLevel = self.games[draft.source].level
+        if old.lines and draft.corner != (0, 0):
+            raise InvalidValue("lines count from the top left, so those edges cannot be empty")
         kept = {name: getattr(old, name) for name in ("lines", "rule", "gravity", "game", "hint")}
         drawing, title = "\n".join(draft.rows), draft.new_title or old.title
         return TextLevel(
             drawing, self.legend_of(draft), title=title, solution=draft.solution, **kept
         )
+
+    def place_of(self, older: "Version", index: int) -> int | None:
+        """Return where an older version's level now is, or None if it has changed or gone."""
+        before, title = older.drafts[index], older.games[index].level.title
+        alike = [k for k, draft in enumerate(self.drafts) if not draft.differs_from(before)]
+        alike = [k for k in alike if self.games[k].level.title == title] or alike
+        return index if index in alike else alike[0] if len(alike) == 1 else None
 
     def game_of(self, draft: Draft, level: TextLevel | None = None) -> Game:
         """Return a game like that of the draft's source, for the draft or for another level."""
@@ -123,10 +133,12 @@ class Project:
             new, _ = loaded(self.path, self.encoding, self.version.file)
         except Exception as error:
             sys.modules.update(modules)
-            self.fault, self._stamps = user_code.described(error, self.path)[0], stamps
+            self.fault = user_code.described(error, self.path)[0]
+            self._stamps = self._stamps_now() | stamps
             return False
         self._watched |= {new.file, *self._modules().values()}
-        self.fault, self._stamps = "", self._stamps_now() | stamps
+        self.fault = ""
+        self._stamps = {path: stamps.get(path, now) for path, now in self._stamps_now().items()}
         merged = self._merged_into(new)
         self.rival = new if merged is None else None
         if merged is not None:
@@ -168,22 +180,34 @@ class Project:
         return path
 
     def _adopt(self, version: Version, drafts: tuple[Draft, ...]) -> None:
+        if self.index < len(self.version.games):
+            place = version.place_of(self.version, self.index)
+            self.index = self.index if place is None else place
+        else:
+            self.index += len(version.games) - len(self.version.games)
         self.version, self.drafts = version, drafts
         self.index = min(self.index, len(drafts) - 1)
 
     def _merged_into(self, new: Version) -> tuple[Draft, ...] | None:
         """Return a new version's drafts with our changes, or None if both have changed a level."""
-        old, merged = self.version.drafts, list(new.drafts)
-        for index, (before, draft) in enumerate(zip(old, self.drafts, strict=False)):
-            is_as_it_was = index < len(merged) and not merged[index].differs_from(before)
-            if is_as_it_was:
-                merged[index] = draft
-            elif draft.differs_from(before):
-                return None
-        added = self.drafts[len(old) :]
         if new.file != self.version.file and self.has_unsaved_work:
             return None
-        return None if any(x.source >= len(merged) for x in added) else (*merged, *added)
+        old, merged, taken = self.version.drafts, list(new.drafts), set()
+        for index, (before, draft) in enumerate(zip(old, self.drafts, strict=False)):
+            if draft == before:
+                continue
+            place = new.place_of(self.version, index)
+            if place is not None and place not in taken:
+                merged[place] = replace(draft, source=place)
+                taken.add(place)
+            elif draft.differs_from(before):
+                return None
+        for draft in self.drafts[len(old) :]:
+            place = new.place_of(self.version, draft.source)
+            if place is None and len(new.games) != len(old):
+                return None
+            merged.append(draft if place is None else replace(draft, source=place))
+        return tuple(merged)
 
     def _text(self) -> str:
         try:
@@ -208,7 +232,10 @@ class Project:
         return user_code.modules_beside(self.path) if self.version.is_of_code else {}
 
     def _stamps_now(self) -> dict[Path, tuple[int, int] | None]:
-        return {path: _stamp_of(path) for path in self._watched}
+        """A module that failed to load is not known to be the game's, so a fault watches all."""
+        folder, is_broken = Path(self.path).parent, self.fault and self.version.is_of_code
+        others = [*folder.glob("*.py"), *folder.glob("*/*.py")] if is_broken else []
+        return {path: _stamp_of(path) for path in (*self._watched, *others)}
 
 
 def _stamp_of(path: Path) -> tuple[int, int] | None:

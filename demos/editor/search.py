@@ -9,7 +9,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
-from ...systems.game import Game, actions_in, each_turn
+from ...systems.game import Game, actions_in, each_turn, outcome_of
 from ...systems.solving import GaveUp, solve
 from .. import user_code
 from ..catalog import has_goal
@@ -162,7 +162,7 @@ def _searched(game: Game, stored: str, pipe: Any, drafts: SimpleQueue[Draft]) ->
 def _wins(game: Game, moves: str) -> bool:
     world = game.start()
     try:
-        outcomes = [game.outcome(world) for _ in each_turn(game, world, moves)]
+        outcomes = [outcome_of(game, world) for _ in each_turn(game, world, moves)]
     except ValueError:  # as for a key that the game no longer has
         return False
     return outcomes[-1] == "won" and "lost" not in outcomes

@@ -7,7 +7,7 @@ from typing import Any
 from ...components import Direction
 from ...engine import InvalidType, InvalidValue, World
 from ...engine._seams.for_games import Action
-from ._game import Game
+from ._game import Game, Outcome
 from ._grid_game import GridGame
 from ._turns import known_actions, whole_turn
 
@@ -23,13 +23,22 @@ def checked_games(games: Game | Sequence[Game]) -> list[Game]:
     return listed
 
 
-def started(game: Game) -> World:
+def start_of(game: Game) -> World:
     """Return the world in which a game begins, or raise if it gives none."""
     if not isinstance(game, Game):
         raise InvalidType(f"game must be an instance of GridGame or Game, not {game!r}")
     if not isinstance(world := game.start(), World):
         raise InvalidType(f"{type(game).__name__}.start must return a World, not {world}")
     return world
+
+
+def outcome_of(game: Game, world: World) -> Outcome | None:
+    """Return a game's outcome, or raise if a `GridGame` gives anything else, such as True."""
+    outcome = game.outcome(world)
+    if outcome and outcome not in ("won", "lost") and isinstance(game, GridGame):
+        wanted = '"won", "lost" or None'
+        raise InvalidValue(f"{type(game).__name__}.outcome must return {wanted}, not {outcome!r}")
+    return outcome or None
 
 
 def actions_of(game: Game, world: World) -> list[Action]:

@@ -20,7 +20,7 @@ from typing import Any
 
 from ...engine import FileError, InvalidValue, Snapshot, World
 from ...engine._seams import for_games as engine
-from ._any_game import checked_games, play_turn, started
+from ._any_game import checked_games, play_turn, start_of
 from ._game import Game, answer, ticks_of_turn
 from ._grid_game import GridGame
 
@@ -140,7 +140,7 @@ class _Replay:
         if type(index := line["level"]) is not int or not 0 <= index < len(self._games):
             cause = f"it is of the level {line.get('title')!r:.80}, which this game does not have"
             raise FileError(self._path, cause, number)
-        self._level, self._world = index, started(self._games[index])
+        self._level, self._world = index, start_of(self._games[index])
 
     def _play(self, line: _Line, number: int) -> None:
         game, world = self._games[self._level], self._world

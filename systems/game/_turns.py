@@ -47,6 +47,6 @@ def known_actions(
                 world.restore(start)
                 raise InvalidValue(
                     f"move {number} is the unknown key [{action[:40]}]: "
-                    f"{type(game).__name__} has {has or 'no keys'}"
+                    f"{type(game).__name__} has {has or 'no keys'} in the level {game.title!r}"
                 )
         yield action

@@ -296,3 +296,12 @@ def test_another_games_barrier_or_pistol_is_still_only_ignored(jostle):
     assert (
         "Barrier (it is not Jostle's: unknown Barrier field 'hp'" in ran.err and "Pistol" in ran.err
     )
+
+
+def test_a_box_on_a_goal_is_printed_so_in_a_toml_level_too(jostle):
+    board = jostle("run", LEVELS / "sokoban-1-loading-bay.toml", "--solution").out
+    assert "*" in board and "$" not in board
+
+
+def test_a_snakes_own_segments_are_no_pushes(jostle):
+    assert ", 0 pushes" in jostle("verify", LEVELS / "snake-1-first-bite.toml").out

@@ -266,3 +266,56 @@ def test_what_cannot_be_edited_is_refused(edit, jostle):
         edit()
     ran = jostle("edit", LEVELS / "tug.toml")
     assert ran.status == 2 and "no display" in ran.err
+
+
+def level_text(title, drawing="#@$.#", more=""):
+    return f'[[levels]]\ntitle = "{title}"\nmap = "{drawing}"\n{more}'
+
+
+def test_a_map_with_lines_cannot_lose_its_left_edge(edit):
+    FILE.write_text(text := level_text("A", more="lines = [{ points = [[2, 0], [2, 1]] }]\n"))
+    desk = edit()
+    desk.paint(" ", (0, 0))
+    desk.tap("s")
+    assert "lines count from the top left" in desk.said and FILE.read_text() == text
+
+
+def test_drafts_follow_their_levels_when_the_file_gains_one_above(edit):
+    ours = level_text("A", more='hint = "of A"\n')
+    FILE.write_text(ours)
+    desk = edit()
+    desk.paint(".", (4, 0))
+    desk.tap("n")
+    FILE.write_text(level_text("B", more='hint = "of B"\n') + ours)
+    desk.tap("s")
+    saved = [(game.hint, game.level.rows[0]) for game in user_code.levels_in(str(GAME))]
+    assert saved == [("of B", "#@$.#"), ("of A", "#@$.."), ("of A", "#@$..")]
+    assert desk.loop.project.index == 2
+
+
+def test_a_new_module_is_loaded_once_it_is_mended_and_after_each_edit(edit, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    project, helper = edit().loop.project, GAME.with_name("hints.py")
+    helper.write_text("NUMBER = (")
+    change(GAME, "\nlevels = ", "\nfrom hints import NUMBER\nCratesGame.number = NUMBER\nlevels = ")
+    assert not project.refresh() and "hints.py:1: SyntaxError" in project.fault
+    for number in 1, 2:
+        helper.write_text(f"NUMBER = {number}")
+        os.utime(helper, ns=(number, number))  # which is the same second
+        assert project.refresh() and project.version.games[0].number == number
+    assert not project.refresh()
+
+
+def test_a_first_solution_goes_beside_its_map_and_no_other_text_changes(edit):
+    first, second = level_text("a\xa0b"), "\n# the second\n" + level_text("B")
+    FILE.write_text(first + second, "utf-8")
+    project = edit().loop.project
+    project.drafts = replace(project.drafts[0], solution="R"), project.drafts[1]
+    project.save()
+    assert FILE.read_text("utf-8") == f'{first}solution = "R"\n{second}'
+
+
+def test_a_new_level_does_not_take_a_shared_solution(edit):
+    FILE.write_text('solution = "R"\n' + level_text("A"))
+    edit().tap("n", "s")
+    assert [game.solution for game in user_code.levels_in(str(GAME))] == ["R", ""]

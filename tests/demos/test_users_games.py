@@ -132,3 +132,18 @@ def test_no_level_file_makes_the_command_run_code(jostle):
         Path("a.toml").write_text(f'game = "{name}"\nmap = "."')
         assert jostle("run", "a.toml").status == 0
     assert not Path("sprung").exists()
+
+
+@pytest.mark.parametrize("command", [["solve"], ["verify"], ["run", "--moves", "R"]])
+@pytest.mark.parametrize(
+    ("method", "cause"),
+    [
+        ("outcome = lambda *_: True", 'outcome must return "won", "lost" or None, not True'),
+        ("start = lambda *_: None", "start must return a World"),
+        ("turn = lambda *_: __import__('sys').exit()", "SystemExit"),
+    ],
+)
+def test_a_slip_in_a_games_method_is_named(jostle, game, command, method, cause):
+    game.write_text(f"{game.read_text()}\nMyCratesGame.{method}\n")
+    ran = jostle(command[0], game, *command[1:])
+    assert ran.status == 2 and cause in ran.err

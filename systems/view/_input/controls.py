@@ -1,16 +1,21 @@
 """Follow the keys, the mouse's buttons and the pads: what has gone down, and what is held."""
 
-from collections.abc import Hashable, Iterator
+import re
+import warnings
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import pygame
 
+from ....engine._seams.for_tiles import unknown
 from .keys import MEANINGS, Meaning
 from .layouts import Layout
-from .pads import Change, Pads
+from .pads import BUTTON_NAMES, Change, Pads
 
 _DELAY, _INTERVAL = 0.22, 0.1  # seconds before a held key repeats, and between repeats
 _WHEEL = pygame.BUTTON_WHEELUP, pygame.BUTTON_WHEELDOWN  # pygame reports those as buttons too
+_BUTTON = re.compile(rf"mouse\d*|pad\d+ ({'|'.join(BUTTON_NAMES)})")
 
 
 class Stroke(NamedTuple):
@@ -124,3 +129,17 @@ class Controls:
 
 def _key(event: pygame.event.Event) -> Hashable:
     return getattr(event, "scancode", 0) or -event.key
+
+
+def warn_of_misspelt(names: Iterable[str], owner: str) -> None:
+    """Warn of each of a game's keys that no key or button is called."""
+    for name in names:
+        if name not in _key_names() and not _BUTTON.fullmatch(str(name)):
+            fault = unknown("key", str(name), _key_names()).partition(": there are")[0]
+            warnings.warn(f"{owner}.keys has one that can never be pressed: {fault}", stacklevel=2)
+
+
+@cache
+def _key_names() -> list[str]:
+    codes = (code for constant, code in vars(pygame).items() if constant.startswith("K_"))
+    return sorted({*map(pygame.key.name, codes)} - {""})

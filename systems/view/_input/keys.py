@@ -1,13 +1,8 @@
 """The names of keys, and what the loop makes of each."""
 
-import warnings
-from collections.abc import Iterable
-from functools import cache
-
 import pygame
 
 from ....components import Direction
-from ....engine._seams.for_tiles import unknown
 from .layouts import WASD
 
 Meaning = Direction | str
@@ -37,17 +32,3 @@ MEANINGS: dict[int, Meaning] = {
     pygame.K_0: "fit",
     pygame.K_ESCAPE: "quit",
 }
-
-
-def warn_of_misspelt(names: Iterable[str], owner: str) -> None:
-    """Warn of each of a game's keys that no key is called."""
-    for name in names:
-        if name not in _key_names() and not str(name).startswith(("mouse", "pad")):
-            fault = unknown("key", str(name), _key_names()).partition(": there are")[0]
-            warnings.warn(f"{owner}.keys has one that can never be pressed: {fault}", stacklevel=2)
-
-
-@cache
-def _key_names() -> list[str]:
-    codes = (code for constant, code in vars(pygame).items() if constant.startswith("K_"))
-    return sorted({*map(pygame.key.name, codes)} - {""})

@@ -19,6 +19,7 @@ _WAYS = {way.name.lower(): way for way in Direction}
 _KNOWN_BUTTONS = dict(
     enumerate([*_SHARED, "back", "guide", "start", *_STICKS, *_SHOULDERS, *_WAYS])
 )
+BUTTON_NAMES = tuple(_KNOWN_BUTTONS.values())
 _RAW_BUTTONS = dict(enumerate([*_SHARED, *_SHOULDERS, "back", "start"]))
 _BUTTONS = {
     pygame.CONTROLLERBUTTONDOWN: (_KNOWN_BUTTONS, True),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ....components import _checks as check
 from ....engine import FileError, InvalidType, World
-from ...game._any_game import started
+from ...game._any_game import start_of
 from ...game._game import Game
 from .._play.screen import Screen
 
@@ -23,7 +23,7 @@ def screenshot(
     """Write a PNG of a game's world, by default as it starts. It needs no display."""
     if not isinstance(game, Game):
         raise InvalidType(f"screenshot takes a Game first, not {game!r}: try Game(), path, world=")
-    picture = _whole_level(game, started(game) if world is None else world, size)
+    picture = _whole_level(game, start_of(game) if world is None else world, size)
     try:
         with open(path, "wb") as file:
             pygame.image.save(picture, file, "picture.png")

@@ -4,7 +4,7 @@ from ....components import Position
 from ....engine import World
 from ...game._game import Game, has_own
 from ...game._grid_game import GridGame
-from .._paint.camera import Box, checked_box
+from .._paint.camera import Box, Camera, checked_box
 from .._paint.text import Lettering
 from .._scene.view import View, whole_of
 
@@ -22,6 +22,7 @@ class Framing:
         self._level = game.bounds or whole_of(view)
         self._own_limits: Box | None = None
         self._followed: int | None = None
+        self._last_scale = 0.0
         view.fit(self._level)
 
     def aim(self, size: tuple[int, int]) -> None:
@@ -37,6 +38,17 @@ class Framing:
         if is_following and (player := game.player(self._view.world)) is not None:
             camera.following = self._followed = player
         camera.limits = self._own_limits if has_limits else self._usual_limits()
+        if camera.limits and isinstance(game, GridGame):
+            self._stop_zooming_out_at(camera.limits)
+        self._last_scale = camera.scale
+
+    def _stop_zooming_out_at(self, limits: Box) -> None:
+        camera, whole = self._view.camera, Camera()
+        if camera.scale < self._last_scale:
+            whole.resize(camera.size)
+            whole.fit(limits)
+            if camera.scale < (least := min(whole.scale, self._last_scale)):
+                camera.zoom(least / camera.scale)
 
     def _take_limits(self, limits: Box | None) -> None:
         """Limits that change may lead to another floor, which is then framed in its turn."""
@@ -53,6 +65,7 @@ class Framing:
     def _frame(self) -> None:
         view, bounds, limits = self._view, self._game.bounds, self._own_limits
         view.fit((bounds and limits and _shared(bounds, limits)) or limits or bounds)
+        self._last_scale = 0.0
         self.is_due, player = False, self._game.player(view.world)
         is_small = view.camera.scale < self._pen.px(_SMALLEST_PLAYABLE)
         if player is not None and is_small and self.may_follow:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....engine import History, InvalidValue, Snapshot, saves
 from ....engine._seams.for_games import digest_without, watching
-from ...game._any_game import play_turn, started
+from ...game._any_game import outcome_of, play_turn, start_of
 from ...game._game import Game, answer, ticks_of_turn
 from ...game._grid_game import GridGame
 from ...game._recordings import Recorder, ticks_one_by_one
@@ -23,10 +23,10 @@ class Playthrough:
     def __init__(self, game: Game, *, can_undo: bool, recorder: Recorder | None = None) -> None:
         if game.rate is not None and not 0 < game.rate < 1e6:
             raise InvalidValue(f"rate must be None or a number of ticks a second, not {game.rate}")
-        self.game, self.world = game, started(game)
-        self.outcome = game.outcome(self.world)
+        self.game, self.world = game, start_of(game)
+        self.outcome = outcome_of(game, self.world)
         self._history, self._can_undo, self._recorder = History(self.world), can_undo, recorder
-        self._turn_began: tuple[Snapshot, str] | None = None
+        self._turn_began: tuple[Snapshot, str, int] | None = None
 
     @property
     def history(self) -> History:
@@ -47,14 +47,14 @@ class Playthrough:
         return self._tick_by_tick(actions)
 
     def press_after_the_end(self, key: str) -> None:
-        """Let a plain game answer one of its keys, though it runs no more ticks."""
+        """Let a game's `press` answer one of its keys, though it runs no more ticks."""
         self._begin_turn()
         self.game.press(self.world, key)
         self.take_in_changes()
 
     def take_in_changes(self) -> None:
         """Call when anything but a turn may have changed the world."""
-        self.outcome = self.game.outcome(self.world)
+        self.outcome = outcome_of(self.game, self.world)
         if self._recorder:
             self._recorder.follow(self.world)
 
@@ -96,7 +96,10 @@ class Playthrough:
             self._begin_turn()
             with self._recording(action):
                 for report in ticks_of_turn(self.game, self.world, action):
-                    self.outcome, slides = self.game.outcome(self.world), slides_of_tick(self.world)
+                    self.outcome, slides = (
+                        outcome_of(self.game, self.world),
+                        slides_of_tick(self.world),
+                    )
                     is_tail = not slides or bool(self.outcome)
                     yield Picture(None, slides, (report,), is_idle=not slides, is_tail=is_tail)
 
@@ -107,8 +110,9 @@ class Playthrough:
             for other in others:
                 answer(self.game, self.world, other)
             play_turn(self.game, self.world, action)
-        self._enter_turn()
-        self.outcome = self.game.outcome(self.world)
+        has_rhythm = isinstance(self.game, GridGame) and (self.game.period or 1) > 1
+        self._enter_turn(counts_time=has_rhythm and action is None)
+        self.outcome = outcome_of(self.game, self.world)
 
     def _recording(self, action: Any, others: Sequence[Any] = ()) -> AbstractContextManager[None]:
         return self._recorder.turn(self.world, action, others) if self._recorder else nullcontext()
@@ -116,11 +120,16 @@ class Playthrough:
     def _begin_turn(self) -> None:
         self._enter_turn()
         if self._can_undo:
-            self._turn_began = self.world.snapshot(), digest_without(self.world, *_UNSEEN)
+            world = self.world
+            self._turn_began = world.snapshot(), digest_without(world, *_UNSEEN), world.tick
 
-    def _enter_turn(self) -> None:
-        """A turn takes an undo only if it has left the world other than it found it."""
+    def _enter_turn(self, *, counts_time: bool = False) -> None:
+        """A turn takes an undo only if it has left the world other than it found it.
+
+        In a game that states a `period`, a wait does that just by taking time.
+        """
         if self._turn_began:
-            (before, likeness), self._turn_began = self._turn_began, None
-            if digest_without(self.world, *_UNSEEN) != likeness:
+            (before, likeness, tick), self._turn_began = self._turn_began, None
+            has_waited = counts_time and self.world.tick != tick
+            if has_waited or digest_without(self.world, *_UNSEEN) != likeness:
                 self._history.checkpoint(before)

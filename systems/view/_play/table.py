@@ -11,11 +11,14 @@ import pygame
 
 from ....components import Direction
 from ....engine import FileError, InvalidType
+from ....engine._seams.for_games import watching
+from ...game._any_game import outcome_of
 from ...game._game import Game, has_own
 from ...game._grid_game import GridGame, Press
 from ...game._recordings import Recorder
-from .._input.controls import Controls, Stroke
-from .._input.keys import Meaning, warn_of_misspelt
+from ...game._turns import Listener
+from .._input.controls import Controls, Stroke, warn_of_misspelt
+from .._input.keys import Meaning
 from .commands import offers
 from .inspector import Inspector
 from .playthrough import Playthrough
@@ -77,7 +80,8 @@ class Table:
                 return None if is_steered else Request([key], is_own_key=True), ""
             if has_own(game, "turn", GridGame) and not is_steered:
                 return Request([key], is_own_key=True), ""
-            if has_own(game, "press"):
+            # A plain game's `press` may count on the game going on, so there the loop answers.
+            if isinstance(game, GridGame) and has_own(game, "press"):
                 self._press_after_the_end(key)
                 return None, ""
         meaning: Meaning = stroke.meaning
@@ -98,7 +102,10 @@ class Table:
         if not (isinstance(game, GridGame) and has_own(game, "respond", GridGame)):
             return None
         cell = self.screen.view.camera.cell_at(self._on_board(self._controls.pointer))
-        actions = game.respond(world, Press(stroke.name, cell, stroke.event))
+        with watching(world, listener := Listener()):
+            actions = game.respond(world, Press(stroke.name, cell, stroke.event))
+        for event in listener.events:
+            game.on_event(world, event)
         if not (actions is None or type(actions) in (list, tuple)):
             wanted = "a list of actions, or None"
             raise InvalidType(
@@ -138,7 +145,7 @@ class Table:
         elif event.type == pygame.MOUSEMOTION:
             point = self.screen.view.camera.to_world(self._on_board(event.pos))
             self.game.drag(self.run.world, self._grabbed, point)
-            self.run.outcome = self.game.outcome(self.run.world)
+            self.run.outcome = outcome_of(self.game, self.run.world)
             self.screen.doubt_fog()
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
             self._grabbed = None

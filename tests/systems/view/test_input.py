@@ -142,15 +142,62 @@ def test_a_key_that_cannot_be_pressed_gets_a_warning_also_later(desk):
         desk.tap("f")
 
 
-def test_a_plain_games_own_keys_work_after_the_end_or_give_way(desk):
-    class Mute(Game):
-        keys, start, outcome = {"escape": "menu"}, Heard.start, lambda self, world: "lost"
+def test_after_the_end_a_plain_games_keys_give_way_to_the_loops(desk):
+    desk = desk(game := Heard(keys={"escape": "menu", "f": "fire"}, outcome=lambda world: "lost"))
+    desk.tap("f", "escape", then=0.3)
+    assert (game.heard, desk.loop.running) == ([], False)
 
-    game = Heard(keys={"escape": "menu"}, outcome=lambda world: "lost")
-    desks = desk(game), desk(Mute())
-    for each in desks:
-        each.tap("escape", "up", then=0.3)
-    assert (game.heard, [each.loop.running for each in desks]) == ([(0, "escape")], [True, False])
+
+def test_after_the_end_a_grid_games_press_hears_its_keys(desk):
+    heard = []
+
+    class Lost(GridGame):
+        keys, outcome = {"escape": "menu"}, lambda self, world: "lost"
+
+        def press(self, world, key):
+            heard.append(key)
+
+    (desk := desk(Lost())).tap("escape")
+    assert (heard, desk.loop.running) == (["escape"], True)
+
+
+@pytest.mark.parametrize("name", ["mouse 1", "pad1 z", "paddle"])
+def test_a_misspelt_button_gets_a_warning(desk, name):
+    with pytest.warns(UserWarning, match="can never be pressed") as warned:
+        desk(Logged(keys=dict.fromkeys([name, "mouse3", "pad2 left shoulder"], "")))
+    assert len(warned) == 1 and name in str(warned[0].message)
+
+
+def test_an_event_that_respond_emits_is_heard(desk):
+    class Clicking(Logged):
+        def respond(self, world, press):
+            world.emit("click")
+            return []
+
+        def on_event(self, world, event):
+            self.presses.append(event)
+
+    desk(game := Clicking()).tap("i", then=0.3)
+    assert game.presses == ["click"]
+
+
+@pytest.mark.parametrize(("period", "tick"), [(2, 2), (None, 0)])
+def test_a_wait_takes_an_undo_in_a_game_that_states_a_period(desk, period, tick):
+    class Ticking(GridGame):
+        legend, level = {"@": Body()}, "@..."
+
+    (game := Ticking()).period = period
+    (desk := desk(game)).tap("right", "space", "space", "z")
+    assert desk.loop.world.tick == tick
+
+
+def test_zooming_out_stops_when_all_within_the_limits_is_seen(desk):
+    desk = desk(Logged(camera_limits=lambda world: (0, 0, 20, 20), bounds=(0, 0, 20, 20)))
+    camera, whole = desk.loop.view.camera, desk.loop.view.camera.scale
+    for key in "=", "=", *"-" * 6:
+        desk.tap(key)
+        desk.picture()
+    assert camera.scale == whole
 
 
 def test_the_keypad_has_arrows_and_a_wait(desk):
