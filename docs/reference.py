@@ -80,7 +80,7 @@ An entity is an `int`, and a component is any `object`. Where a cell or a point 
 | `ArrayLike` | from `numpy.typing`: an array, or a number or nested sequences that make one |
 | `NDArray` | from `numpy.typing`: an array, with the type of its elements in brackets |
 | `Self` | the class on which the method is called |
-| `T` | any one type, the same throughout a signature or a generic class such as `LevelFile` |
+| `T`, `U` | any one type, the same throughout a signature or a generic class such as `LevelFile` |
 
 These short names are not for import. In your own annotations, write what they stand for.
 
@@ -121,7 +121,7 @@ def type_links() -> dict[str, str]:
     """Return the anchor at which each of Jostle's types is explained."""
     types = [n.name for n in public_names() if re.fullmatch(r"[A-Z][a-z]\w*", n.name)]
     entries = {name: anchor(name) for name in types}
-    return entries | dict.fromkeys([*SHORT_NAMES, "T"], anchor("Types in signatures"))
+    return entries | dict.fromkeys([*SHORT_NAMES, "T", "U"], anchor("Types in signatures"))
 
 
 def spell(annotation: Any) -> str:
@@ -141,7 +141,8 @@ def _spell_name(name: griffe.ExprName) -> str:
         return name.name
     is_type_variable = isinstance(found.value, griffe.ExprCall)
     if is_type_variable:
-        return "type[T]" if "bound=type" in str(found.value) else "T"
+        letter = "U" if name.name == "B" else "T"
+        return f"type[{letter}]" if "bound=type" in str(found.value) else letter
     return spell(found.value)
 
 

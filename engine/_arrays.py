@@ -1,14 +1,17 @@
 """Bring users' arrays to the one type and layout that the kernels are compiled for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..components import Position
 from ..components import _checks as check
 from ._errors import InvalidType, InvalidValue
 from ._kernels.layout import MAX_CELL, Array
+
+Points = ArrayLike | Sequence[Iterable[float]]  # numpy's own type does not take a `Position`
 
 
 def floats(name: str, values: Any) -> Array:

@@ -16,6 +16,7 @@ from ..components._checks import MAX_AMOUNT, Cell
 from ..components._checks import cell as checked_cell
 from ..components._errors import counted
 from ..components._grid import checked_direction
+from ._arrays import Points
 from ._entities import bulk, many
 from ._entities.kept_query import KeptIds, KeptQuery
 from ._entities.parts import as_id, cells_of
@@ -122,7 +123,7 @@ class World(StateOwner):
         return component
 
     @overload
-    def get(self, entity: int, type: type[A]) -> A: ...
+    def get(self, entity: int | None, type: type[A]) -> A: ...
     @overload
     def get(self, entity: int | None, type: type[A], default: B) -> A | B: ...
     def get(self, entity: int | None, type: type[A], default: Any = ...) -> Any:
@@ -365,8 +366,8 @@ class World(StateOwner):
 
     def raycast_many(
         self,
-        origins: ArrayLike,
-        directions: ArrayLike,
+        origins: Points,
+        directions: Points,
         max_distance: ArrayLike = math.inf,
         *,
         ignore: Iterable[int] = (),

@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ..components import _checks as check
 from ..components._checks import Point
-from ._arrays import point_array, same_length, vector_array
+from ._arrays import Points, point_array, same_length, vector_array
 from ._kernels.intersect import OVERLAP, POINT, Meeting, meet_many, meet_one
 from ._kernels.layout import Array
 
@@ -122,9 +122,7 @@ def intersect_segments(
     return _intersection(meet_one(first, second, False))
 
 
-def intersect_lines_many(
-    p1: ArrayLike, d1: ArrayLike, p2: ArrayLike, d2: ArrayLike
-) -> Intersections:
+def intersect_lines_many(p1: Points, d1: Points, p2: Points, d2: Points) -> Intersections:
     """Do `intersect_lines` for each row of four (n, 2) arrays."""
     return _intersections(
         True,
@@ -135,9 +133,7 @@ def intersect_lines_many(
     )
 
 
-def intersect_segments_many(
-    a0: ArrayLike, a1: ArrayLike, b0: ArrayLike, b1: ArrayLike
-) -> Intersections:
+def intersect_segments_many(a0: Points, a1: Points, b0: Points, b1: Points) -> Intersections:
     """Do `intersect_segments` for each row of four (n, 2) arrays."""
     given = {"a0": a0, "a1": a1, "b0": b0, "b1": b1}
     return _intersections(False, **{name: point_array(name, given[name], _LIMIT) for name in given})

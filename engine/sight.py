@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from numbers import Integral
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ..components import ALL, Position, Shape
 from ..components import _checks as check
 from ..components._checks import Point
-from ._arrays import point_array, same_length
+from ._arrays import Points, point_array, same_length
 from ._entities.many import cells_of_many, id_array
 from ._errors import InvalidValue, NotFound
 from ._kernels.layout import Array
@@ -46,8 +46,8 @@ def line_of_sight(
 
 def line_of_sight_many(
     world: World,
-    a: ArrayLike,
-    b: ArrayLike,
+    a: Points,
+    b: Points,
     *,
     ignore: Iterable[int] = (),
     mask: int = ALL,
@@ -150,7 +150,7 @@ def _viewpoint(world: World, name: str, where: Viewpoint) -> tuple[Point, int]:
     return (cell.x + 0.5, cell.y + 0.5), int(where)
 
 
-def _viewpoints(world: World, name: str, where: ArrayLike) -> tuple[Array, Array]:
+def _viewpoints(world: World, name: str, where: Points) -> tuple[Array, Array]:
     if (
         isinstance(where, np.ndarray | list | tuple)
         and len(where)

@@ -28,7 +28,7 @@ class GameEnv(Env[NDArray[np.uint8], int]):
 
     An observation has a plane of 0 and 1 for each of `types`, as large as the largest level.
     `reward(world)` is asked after each turn; by default a win gives 1, and a loss -1. An episode is
-    truncated after `max_steps`. `reset` draws a level, or takes it as `options={"level": 2}`.
+    truncated after `max_steps`. `reset` draws a level, or takes an index: `options={"level": 0}`.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 8}

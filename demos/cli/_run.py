@@ -8,7 +8,7 @@ from ...systems import view
 from ...systems.game import Game, actions_in, each_turn, outcome_of, play_turn, start_of
 from ._board import board
 from ._files import read, solution_of
-from ._terminal import counted, progress, say, say_json
+from ._terminal import counted, progress, say, say_json, warn
 
 
 def run(options: Namespace) -> int:
@@ -18,6 +18,8 @@ def run(options: Namespace) -> int:
     screenshot = view.screenshot if options.png else None  # without pygame, fail before the work
     save_gif = view.save_gif if options.gif else None
     moves = solution_of(game) if options.solution else options.moves
+    if options.solution and not moves:
+        warn("the level has no solution stored")
     world = played(game, moves, options.ticks)
     if save_gif:
         write_gif(game, options.gif, moves, options.ticks)
@@ -61,4 +63,4 @@ def show(game: Game, world: World, *, turns: int, as_json: bool = False) -> None
         return
     ending = {"won": "solved after ", "lost": "lost after ", None: ""}[outcome_of(game, world)]
     length = counted(turns, "move") if turns and not world.tick else counted(world.tick, "tick")
-    say(*board(game, world), "    ".join(filter(None, [ending + length, game.status(world)])))
+    say(*board(game, world), "    ".join(filter(None, [ending + length, str(game.status(world))])))

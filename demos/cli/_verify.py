@@ -19,6 +19,9 @@ def verify(options: Namespace) -> int:
     if options.recording:
         return _verify_recording(file, options)
     indexes = progress(range(len(file.levels)), len(file.levels), "levels")
+    for level in file.levels:
+        if isinstance(level, Game) and not solution_of(level):
+            start_of(level)  # a misspelt component shows only then
     results = [_replayed(file.game(index)) for index in indexes]
     if options.json:
         say_json({"levels": results})

@@ -71,6 +71,8 @@ class Picture:
         self._camera, self._corner = Camera(), (0, 0)
         self._sketch: Sketch | None = None
         self._sketched: tuple[Version, Draft] | None = None
+        self._frame = pygame.Surface((0, 0))
+        self._frame_is_of: object = None
         self._icons: dict[str, pygame.Surface] = {}
         self._swatches: dict[str, pygame.Rect] = {}
 
@@ -90,7 +92,18 @@ class Picture:
     def draw(
         self, surface: pygame.Surface, palette: list[str], brush: str, verdict: Verdict
     ) -> None:
-        """Draw all but a message."""
+        """Draw all but a message. An unchanged frame is only copied, to spare the processor."""
+        project = self._project
+        pointer = pygame.mouse.get_pos() if pygame.display.get_init() else None
+        about = project.version, project.drafts, project.index, brush, verdict, pointer
+        if about != self._frame_is_of or self._frame.get_size() != surface.get_size():
+            self._frame, self._frame_is_of = surface.copy(), about
+            self._draw_afresh(self._frame, palette, brush, verdict)
+        surface.blit(self._frame, (0, 0))
+
+    def _draw_afresh(
+        self, surface: pygame.Surface, palette: list[str], brush: str, verdict: Verdict
+    ) -> None:
         project, (width, height) = self._project, surface.get_size()
         draft = project.drafts[project.index]
         self._renew(project.version, draft)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...engine import FileError, InvalidValue, StateError
 from ...engine.levels import TextLevel, read_levels
-from ...systems.game import Game, GridGame
+from ...systems.game import Game, GridGame, start_of
 from .. import user_code
 from ..catalog import game_for
 from .drafts import Draft
@@ -131,6 +131,7 @@ class Project:
             if self.version.is_of_code:
                 user_code.forget_modules(self.path)
             new, _ = loaded(self.path, self.encoding, self.version.file)
+            self._check_start(new)
         except Exception as error:
             sys.modules.update(modules)
             self.fault = user_code.described(error, self.path)[0]
@@ -178,6 +179,15 @@ class Project:
         with open(path := next(each for each in paths if not os.path.lexists(each)), "xb") as out:
             out.write(data)
         return path
+
+    def _check_start(self, new: Version) -> None:
+        """Raise if the level that is shown could start before a change, and now cannot."""
+        index = self.drafts[self.index].source
+        try:
+            start_of(self.version.games[index])
+        except Exception:
+            return
+        start_of(new.games[min(index, len(new.games) - 1)])
 
     def _adopt(self, version: Version, drafts: tuple[Draft, ...]) -> None:
         if self.index < len(self.version.games):

@@ -75,7 +75,7 @@ class GridGame(Game):
     def levels_from(
         cls, path: str | os.PathLike[str], *, encoding: str | None = None
     ) -> list[Self]:
-        """Return a game for each level of a file. A level that is invalid gets a warning.
+        """Return a game for each level of a file. An invalid Sokoban board gets a warning.
 
         A path that the working directory lacks is taken from the folder of the game's code.
         """

@@ -319,3 +319,13 @@ def test_a_new_level_does_not_take_a_shared_solution(edit):
     FILE.write_text('solution = "R"\n' + level_text("A"))
     edit().tap("n", "s")
     assert [game.solution for game in user_code.levels_in(str(GAME))] == ["R", ""]
+
+
+def test_a_misspelt_component_is_a_broken_edit_and_fails_verify(edit, jostle):
+    FILE.write_text('[legend]\n"$" = { Body = {}, Crate = {} }\n' + level_text("A"))
+    desk = edit()
+    before = desk.picture()[:, :250]
+    change(FILE, "Crate", "Crait")
+    desk.wait(0.5)
+    assert "levels.toml:2: unknown component 'Crait'" in desk.said
+    assert (desk.picture()[:, :250] == before).all() and jostle("verify", GAME).status == 2

@@ -120,7 +120,7 @@ class Screen:
                 panel = surface.subsurface(self.area.topright, size)
                 self.inspector.draw_panel(self.pen, panel, world, passes)
         if self.area.top:
-            hud.draw_heading(self.pen, surface, title, game.hint, game.status(world))
+            hud.draw_heading(self.pen, surface, title, game.hint, str(game.status(world)))
 
     def draw_games_hud(self, surface: pygame.Surface) -> None:
         """Let a `GridGame` draw over all else."""
