@@ -80,7 +80,8 @@ An entity is an `int`, and a component is any `object`. Where a cell or a point 
 | `ArrayLike` | from `numpy.typing`: an array, or a number or nested sequences that make one |
 | `NDArray` | from `numpy.typing`: an array, with the type of its elements in brackets |
 | `Self` | the class on which the method is called |
-| `T`, `U` | any one type, the same throughout a signature or a generic class such as `LevelFile` |
+| `T` | any one type, the same throughout a signature or a generic class such as `LevelFile` |
+| `U` | a second such type |
 
 These short names are not for import. In your own annotations, write what they stand for.
 
