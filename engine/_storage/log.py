@@ -1,5 +1,6 @@
 """The one record of what has changed in a world. Each reader keeps a cursor into it."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
@@ -42,7 +43,9 @@ class Log:
         """Where the log ended after the last change that can set a body moving."""
         self._entity_count = entity_count
         self._entries: list[Entry] = []
-        self._room = _LEAST_LIMIT
+        self._weight = 0  # of all the entries that there have been
+        self._weights_before: list[int] = []  # what that was before each entry
+        self._full_at = _LEAST_LIMIT
         self._topics: dict[Topic, int] = {}  # where the log ended after each, the latest last
         self._first = 0  # the earliest cursor for which the topics are all there
 
@@ -57,8 +60,9 @@ class Log:
             self._topics[topic] = self.last_edit = end
         if stirs:
             self.last_stir = end
-        self._room -= _ENTRY_WEIGHT + len(who) if type(who) is np.ndarray else _ENTRY_WEIGHT
-        if self._room < 0:
+        self._weights_before.append(self._weight)
+        self._weight += _ENTRY_WEIGHT + len(who) if type(who) is np.ndarray else _ENTRY_WEIGHT
+        if self._weight > self._full_at:
             self._forget_older_half()
 
     def since(self, cursor: int) -> list[Entry] | None:
@@ -84,18 +88,13 @@ class Log:
 
     def forget_all(self) -> None:
         """Have every reader start afresh."""
-        self._entries, self._topics = [], {}
+        self._entries, self._weights_before, self._topics = [], [], {}
         self.end = self.last_edit = self.last_stir = self._first = self.end + 1
 
     def _forget_older_half(self) -> None:
         limit = _LEAST_LIMIT + _IDS_KEPT_FOR_EACH_ENTITY * self._entity_count()
-        weight = kept = 0
-        for who, _ in reversed(self._entries):
-            more = _ENTRY_WEIGHT + len(who) if type(who) is np.ndarray else _ENTRY_WEIGHT
-            if 2 * (weight + more) > limit:
-                break
-            weight, kept = weight + more, kept + 1
-        self._entries = self._entries[len(self._entries) - kept :]
-        self._room = limit - weight
+        first = bisect_left(self._weights_before, self._weight - limit // 2)
+        self._entries, self._weights_before = self._entries[first:], self._weights_before[first:]
+        self._full_at = next(iter(self._weights_before), self._weight) + limit
         if len(self._topics) > _MOST_TOPICS:
             self._first, self._topics = self.end, {}

@@ -1,5 +1,6 @@
 """All that the built-in systems use of a world beyond its public calls."""
 
+import struct
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from .tick import Ticker
 _Memory = TypeVar("_Memory")
 _NO_ROWS = np.zeros(0, np.uint32)
 _NO_SINGLES = np.zeros(0, PUSH)
+_pack_push = struct.Struct("=qIi").pack  # the fields of PUSH; numpy is slow to read tuples
 _NO_BATCH = np.zeros((0, 3), np.int64)
 
 
@@ -73,20 +75,20 @@ class Workbench:
 
     def pending_pushes(self) -> tuple[Array, Array]:
         """Return the single pushes on bodies, as records, and the batches as one."""
-        singles: list[tuple[int, int, int]] = []
+        singles = bytearray()
         batches: list[Array] = []
         row_of, traits_of = self._store.rows.places.get, self._store.bundles.traits_of
         for pending in self._state.pushes:
             if isinstance(pending, tuple):
                 entity, direction, strength = pending
                 if strength and traits_of[row := row_of(entity)] & BODY:
-                    singles.append((move_of(entity, WAY_OF[direction]), row, strength))
+                    singles += _pack_push(move_of(entity, WAY_OF[direction]), row, strength)
             else:
                 batches.append(pending)
         batch = (
             batches[0] if len(batches) == 1 else np.concatenate(batches) if batches else _NO_BATCH
         )
-        return np.array(singles, PUSH) if singles else _NO_SINGLES, batch
+        return np.frombuffer(singles, PUSH) if singles else _NO_SINGLES, batch
 
     def row_directory(self) -> Directory:
         """Return where kernels find an entity's row."""
