@@ -80,6 +80,7 @@ def unwarmed(settings: Settings) -> Iterator[Row]:
 
 def _python(*arguments: str, cache: str) -> str:
     env = {"NUMBA_CACHE_DIR": cache, "JOSTLE_KERNELS": "", "SDL_VIDEODRIVER": "dummy"}
+    env["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has bytecode, as the peers do
     command = [sys.executable, *arguments]
     return subprocess.run(
         command, env=os.environ | env, cwd=cache, check=True, capture_output=True, text=True
