@@ -1,13 +1,11 @@
 """Exact intersection of lines and of segments. It needs no world.
 
-The kind of an intersection is exact for the floats given, with no epsilon. A point is within
-1e-12 of the true one, relative to the largest coordinate in the input or the answer. This holds
-for zero and for magnitudes from 1e-100 to 1e100; larger ones are refused.
+The kind of an intersection is exact for the floats given, with no epsilon.
 
 The returned point is rounded. It is within 1e-12 of the true point, relative to the largest
 coordinate in the input or the answer, however shallow the angle. A point beyond the range of floats
-is infinite. This promise holds for inputs that are zero or have a magnitude from 1e-100 to 1e100.
-Smaller inputs are accepted without the promise. Larger ones, NaN and a zero direction are refused.
+is infinite. These promises hold for inputs that are zero or have a magnitude from 1e-100 to 1e100.
+Smaller inputs are accepted without them. Larger ones, NaN and a zero direction are refused.
 """
 
 from collections.abc import Iterable

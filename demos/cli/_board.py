@@ -57,10 +57,10 @@ def _legend_of(game: Game) -> tuple[Mapping[int, str], Mapping[str, object]]:
     if not isinstance(game, GridGame):
         return {}, {}
     characters = {e: key for key, made in game.spawned.items() if len(key) == 1 for e in made}
-    own = game.level.legend if isinstance(game.level, TextLevel) else {}
-    stacks = _SOKOBAN_STACKS if isinstance(game, Sokoban) else {}
     if isinstance(game.level, SokobanLevel):
         return characters, _SOKOBAN_STACKS
+    stacks = _SOKOBAN_STACKS if isinstance(game, Sokoban) else {}
+    own = game.level.legend if isinstance(game.level, TextLevel) else {}
     return characters, {**stacks, **game.legend, **own}
 
 

@@ -184,10 +184,10 @@ class Project:
         """Raise if the level that is shown could start before a change, and now cannot."""
         index = self.drafts[self.index].source
         try:
-            start_of(self.version.games[index])
+            start_of(new.games[min(index, len(new.games) - 1)])
         except Exception:
-            return
-        start_of(new.games[min(index, len(new.games) - 1)])
+            if _can_start(self.version.games[index]):
+                raise
 
     def _adopt(self, version: Version, drafts: tuple[Draft, ...]) -> None:
         if self.index < len(self.version.games):
@@ -246,6 +246,14 @@ class Project:
         folder, is_broken = Path(self.path).parent, self.fault and self.version.is_of_code
         others = [*folder.glob("*.py"), *folder.glob("*/*.py")] if is_broken else []
         return {path: _stamp_of(path) for path in (*self._watched, *others)}
+
+
+def _can_start(game: Game) -> bool:
+    try:
+        start_of(game)
+    except Exception:
+        return False
+    return True
 
 
 def _stamp_of(path: Path) -> tuple[int, int] | None:

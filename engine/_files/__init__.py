@@ -7,9 +7,9 @@ bodies on sensors), `resources` (as key-value pairs) and `entities` (one to a li
 The checksum is the SHA-256 of all fields but `format`, `version` and itself, as
 `json.dumps(..., sort_keys=True)` writes them.
 
-Version 2 adds `queue`, the bodies that wait at merges. It has a
-list for each tick in which some of them joined, earliest first. In a replay, a tick whose hash
-covers such bodies has `"queue": true`. A file that needs neither field is written as version 1.
+Version 2 adds `queue`, the bodies that wait at merges. It has a list for each tick in which some of
+them joined, earliest first. In a replay, a tick whose hash covers such bodies has `"queue": true`.
+A file that needs neither field is written as version 1.
 
 Version 3 is for a world that has packed components. In place of `entities`, it has `ids` and
 `columns`, in which numbers are little-endian bytes in base64. `ids` holds all ids as int64, in

@@ -10,7 +10,7 @@ These rules say which states have the same hash:
 - It ignores the order of a dict or a set. If the keys are mutable objects, that holds only when
   they can be told apart by following at most four references from each.
 - It leaves out what a `cached_property` has stored, so keep no state there.
-- It ignores the `[int]` of a generic `Boxint`, an array's byte order and layout, and the
+- It ignores the `[int]` of a generic `Box[int](...)`, an array's byte order and layout, and the
   differences between NaNs.
 - It counts a live view of a position as the cell that it shows.
 """

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components import Position
 from .._entities.entities import Entities
 from .._entities.state import NO_CONTACTS
 from .._errors import StateError
@@ -14,6 +13,7 @@ from .._kernels.layout import Array
 from .._kernels.packing import entity_of_move
 from .._storage.built_ins import DIRECTIONS
 from .._storage.log import STEPPED
+from .._storage.store import JUST_POSITION
 
 serials = itertools.count(1)
 """Numbers for ticks that never repeat, not even after an undo."""
@@ -76,7 +76,8 @@ class Ledger:
 
     def commit(self, name: str, moves: Array) -> None:
         """Note the packed moves that some bodies have just made, as a pass."""
-        (self.entities or self.open_entities()).arrays.log.note(moves, (Position,), STEPPED, True)
+        log = (self.entities or self.open_entities()).arrays.log
+        log.note(moves, JUST_POSITION, STEPPED, True)
         self.passes.append((name, moves))
         if self._claimed is not None:
             self._claimed.update(entity_of_move(moves).tolist())
